@@ -105,7 +105,9 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         proof := solver.proof_by_lemmas
         or consequences.proof_from_equations(scope)
         or consequences.proof_by_instances(scope)
+        or consequences.proof_at_values(scope)
         or consequences.proof_by_rewriting(scope)
+        or (consequences.proof_by_braces(scope) if failed.step.outcome == "not-checked" else None)
     ):
         return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
     if dependencies := consequences.dependencies_of_coefficient_formula(solver.scope):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from derivations.latex.commands import FUNCTION_OF_WORD, OPAQUE_FUNCTIONS
 from derivations.latex.lowering import lags
 from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.counting import counted
 from derivations.latex.lowering.symbols import index_name, index_term, subscript_cells, subscript_template
 from derivations.latex.names import WrittenSymbol, as_symbol, spell
 from derivations.latex.tree import EMPTY, SyntaxNode, scripts
@@ -135,7 +136,7 @@ def call_term(
     arguments = [*[index_term(context, cell) for cell in cells], *_arguments(context, body)]
     if given is not EMPTY:
         arguments.append(Term(Op.CALL, tuple(_arguments(context, given)), "|"))
-    return opaque_call(context, name, at, *arguments), powers
+    return counted(name, tuple(arguments)) or opaque_call(context, name, at, *arguments), powers
 
 
 def opaque_call(context: LoweringContext, name: str, at: SyntaxNode, *arguments: Term) -> Term:

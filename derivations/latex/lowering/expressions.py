@@ -8,6 +8,7 @@ from derivations.latex.lowering import abbreviations, calls, dots, events, integ
 from derivations.latex.lowering.applications import apply_symbol
 from derivations.latex.lowering.brackets import bracket_term
 from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.counting import counted
 from derivations.latex.lowering.differentiation import leading_derivative
 from derivations.latex.lowering.distributions import distribution_term
 from derivations.latex.lowering.dot_products import is_vector
@@ -199,6 +200,9 @@ class Lowering(LoweringContext):
 
     def accented_name(self, accent: SyntaxNode) -> SyntaxNode | None:
         r"""If the node is an accent over a name, as \widehat{ATE} is, return it with one word for the letters."""
+        if accent.kind == "accent" and (words := accent.children[0]).kind == "text":
+            name = "".join(filter(str.isalnum, words.text))
+            return accent._replace(children=(words._replace(kind="word", text=name),)) if len(name) > 1 else None
         if accent.kind != "accent" or accent.children[0].kind != "product":
             return None
         factors = abbreviations.merge_letter_runs(self, accent.children[0].children)
@@ -254,7 +258,9 @@ class Lowering(LoweringContext):
                 terms[-1], at = calls.opaque_call(self, "percent", factor, terms[-1]), at + 1
                 continue
             if factor.is_("mark", "!") and terms:
-                terms[-1], at = calls.opaque_call(self, "factorial", factor, terms[-1]), at + 1
+                is_double = at + 1 < len(factors) and factors[at + 1].is_("mark", "!")
+                number = None if is_double else counted("factorial", (terms[-1],))
+                terms[-1], at = number or calls.opaque_call(self, "factorial", factor, terms[-1]), at + 1
                 continue
             if factor.kind == "number" and at and factors[at - 1].kind == "number":
                 raise factor.error("two numbers stand side by side")

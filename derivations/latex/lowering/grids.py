@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from derivations.latex.commands import FUNCTION_OF_WORD
 from derivations.latex.lowering.symbols import split_digits, subscript_cells
 from derivations.latex.names import spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined
+from derivations.terms.operators import Op
 
 Rows = Sequence[Sequence[SyntaxNode]]
 
@@ -53,9 +55,22 @@ def _with_subscripts(entry: SyntaxNode, new: Mapping[str, SyntaxNode]) -> Syntax
 
 
 def _factors(entry: SyntaxNode) -> Iterator[str]:
-    """Yield the spelling of each factor of an entry. A square is yielded twice."""
-    for factor in entry.parts("product"):
-        if factor.kind == "script" and factor.children[2].is_("number", "2"):
+    """Yield the spelling of each factor of an entry, with those in a bracket sorted.
+
+    A square is yielded twice, and Var(z) is spelled as Cov(z, z), so that a diagonal entry looks like the others.
+    """
+    factors = entry.parts("product")
+    if len(factors) == 2 and factors[1].is_("group", "(", "["):
+        name, arguments = factors[0].children[0] if factors[0].kind == "font" else factors[0], factors[1].children[0]
+        moment = Op.VAR if name.text == "V" else FUNCTION_OF_WORD.get(name.text)
+        if moment in (Op.VAR, Op.COV):
+            spellings = sorted(map(spell, arguments.parts("list")))
+            yield f"Cov{spellings * 2 if moment == Op.VAR else spellings}"
+            return
+    for factor in factors:
+        if factor.is_("group", "(", "["):
+            yield str(sorted(_factors(factor.children[0])))
+        elif factor.kind == "script" and factor.children[2].is_("number", "2"):
             yield from [spell(factor._replace(children=(*factor.children[:2], EMPTY)))] * 2
         else:
             yield spell(factor)

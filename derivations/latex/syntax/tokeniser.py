@@ -7,6 +7,7 @@ from derivations.latex.commands import ARITY, BLOCK_SPACE, FUNCTION_OF_WORD, OPA
 from derivations.latex.syntax.decimal_commas import with_decimal_commas
 from derivations.latex.syntax.dotted_subscripts import DOTTED_SUBSCRIPT, with_dotted_subscripts
 from derivations.latex.syntax.lexer import OPERAND_ENDS, WIDE_SPACE, Lexer
+from derivations.latex.syntax.size_subscripts import without_size_subscripts
 from derivations.latex.syntax.tokens import LatexToken
 
 _BARE_COMMA = re.compile("[0-9],[0-9]")
@@ -120,6 +121,7 @@ def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | N
     end = len(tex) if end is None else end
     tokens = Lexer(tex, start, end, words).scan()
     tokens = with_dotted_subscripts(tex, tokens, start, end) if DOTTED_SUBSCRIPT.search(tex, start, end) else tokens
+    tokens = without_size_subscripts(tex, tokens, start, end)
     tokens = with_decimal_commas(tokens) if _BARE_COMMA.search(tex, start, end) else tokens
     tokens = _without_redundant_braces(tokens) if "{" in tex else tokens
     tokens = _without_repeated_operators(tokens) if _OPERATOR_BEFORE_A_ROW.search(tex, start, end) else tokens

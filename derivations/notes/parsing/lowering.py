@@ -11,7 +11,7 @@ from derivations import latex
 from derivations.latex import LatexError, SyntaxNode, Vocabulary
 from derivations.latex.index_ranges import with_layout
 from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, LAW_SIGNS, LIMIT_SIGNS, as_law
-from derivations.latex.tree import bold_letters
+from derivations.latex.tree import EMPTY, bold_letters, joined
 from derivations.notes.parsing import vocabulary as notation
 from derivations.notes.parsing.layouts import LayoutTracker, defines_a_forward_difference
 from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, OpenSpan, outline
@@ -166,6 +166,19 @@ def _is_cut_at_a_comma(left: ParsedSide, right: ParsedSide) -> bool:
     return any(_DECIMAL_COMMA.match(text, max(0, at)) for text, at in edges)
 
 
+def _value_in_label(label: SyntaxNode) -> SyntaxNode:
+    """Return what a brace's label gives as a value, less any reason in words: 0 for "= 0 by assumption".
+
+    A label with another sign, or with several, gives none, and the result is then EMPTY.
+    """
+    if label.kind != "relation":
+        return label
+    if len(label.children) > 3 or label.children[1].text not in EQUALITY_SIGNS:
+        return EMPTY
+    parts = label.children[-1].parts("product")
+    return joined("product", parts[:-1]) if parts and parts[-1].kind == "text" else label.children[-1]
+
+
 class _SideReader:
     """Turns written sides into terms under one vocabulary. Each distinct text is read only once."""
 
@@ -216,9 +229,7 @@ class _SideReader:
         labels = []
         for body, label in readings[0].labels:
             with suppress(LatexError):
-                labels.append(
-                    (body, latex.lower(label.children[-1] if label.kind == "relation" else label, self.vocabulary))
-                )
+                labels.append((body, latex.lower(_value_in_label(label), self.vocabulary)))
         return ParsedSide(
             side.maths, side.start, side.end, side.tree, None, readings, tuple(labels), bold_letters(tree)
         )

@@ -26,7 +26,11 @@ from derivations.notes.scope.meanings.indexed_models import with_series_symbols
 from derivations.notes.scope.meanings.regression_function import with_means_evaluated
 from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.notes.scope.meanings.several_regressors import number_the_regressors
-from derivations.notes.scope.meanings.written_out import ranges_of_coefficients, with_zero_matrices
+from derivations.notes.scope.meanings.written_out import (
+    choose_tuples_as_columns,
+    ranges_of_coefficients,
+    with_zero_matrices,
+)
 from derivations.notes.scope.relations import earlier_equations, elimination, premises
 from derivations.terms.lettering import identity_sizes
 from derivations.terms.limits import with_scaled_variances
@@ -219,6 +223,8 @@ class StepScope:
         resolver = SymbolResolver(builder, [*supposed, *laws.variances_of_statistics(written)])
         _make_unknowns_arbitrary(resolver, suppositions)
         terms = [resolver.read(term) for term in relations]
+        if Op.TRANSPOSE in terms[0].ops:
+            choose_tuples_as_columns(builder)
         if builder.is_about_one_unit:
             terms[: len(written)] = map(events.at_first_unit, terms[: len(written)])
         events.record_letters_of_events(builder, terms)

@@ -5,10 +5,15 @@ from itertools import islice
 
 from derivations.notes.facts import PremiseFact
 from derivations.notes.parsing.parsed import ChainLink
+from derivations.notes.parsing.term_forms import has_moments, is_numeral
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency, Interpretation
-from derivations.notes.scope.relations.earlier_equations import COEFFICIENTS_REACH, coefficient_formulas
-from derivations.notes.scope.relations.instances import conditional_moment_formulas, with_terms_replaced
+from derivations.notes.scope.relations.earlier_equations import COEFFICIENTS_REACH, as_lemmas, coefficient_formulas
+from derivations.notes.scope.relations.instances import (
+    conditional_moment_formulas,
+    formula_at_values,
+    with_terms_replaced,
+)
 from derivations.notes.scope.relations.rewriting import rewritten_steps
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import proofs
@@ -36,8 +41,44 @@ def proof_by_instances(scope: StepScope) -> Proof | None:
     for lemma, values in islice(conditional_moment_formulas(scope.text, scope.facts, link), _MAX_SETS):
         sides = [with_terms_replaced(side, values).readings for side in (link.left, link.right)]
         if proof := proofs.prove(scope.read(sides=sides), Budget(_WORK)):
-            return _resting_on(lemma, proof)
+            return _resting_on(proof, lemma)
     return None
+
+
+def proof_at_values(scope: StepScope) -> Proof | None:
+    """Return a proof that the step is an earlier formula with the numbers of its sentence put in, or None."""
+    link, found = scope.link, formula_at_values(scope.text, scope.facts, scope.link)
+    if found is None:
+        return None
+    formula, values = found
+    at_values = with_terms_replaced(formula.right, {letter: number for letter, (number, _) in values.items()})
+    proof = proofs.prove(scope.read(sides=[at_values.readings, link.right.readings]), Budget(_WORK))
+    [lemma] = as_lemmas([formula])
+    given = [
+        replace(lemma, place=of.place, link=of, relation=equal(each, number)) for each, (number, of) in values.items()
+    ]
+    return proof and _resting_on(proof, lemma, *given)
+
+
+def proof_by_braces(scope: StepScope) -> Proof | None:
+    """Return a proof that takes each number under a brace of the step's left side for its value, or None.
+
+    A brace is not believed about a sum of the data or the like, which could have been worked out.
+    """
+    link, plain = scope.link, scope.plain_reading
+    values = {
+        body: label
+        for body, label in link.left.labels
+        if body is not link.left.term and (is_numeral(label) or label.op == Op.IDENTITY)
+        if has_moments(body) or Op.CALL in body.ops or plain.unknown_symbols(body)
+    }
+    if not values or link.sign != "=":
+        return None
+    sides = [with_terms_replaced(side, values).readings for side in (link.left, link.right)]
+    if not (proof := proofs.prove(scope.read(sides=sides), Budget(_WORK))):
+        return None
+    claimed = [Dependency(Assumption("constraint", value=equal(*each)), "guess") for each in values.items()]
+    return replace(proof, dependencies=(*claimed, *proof.dependencies))
 
 
 def proof_by_rewriting(scope: StepScope) -> Proof | None:
@@ -49,14 +90,14 @@ def proof_by_rewriting(scope: StepScope) -> Proof | None:
             for side, term in zip((link.left, link.right), relation.args, strict=True)
         ]
         if proof := proofs.prove(scope.without_misfits(scope.read(sides=sides), sides), budget):
-            return _resting_on(lemma, proof)
+            return _resting_on(proof, lemma)
     return None
 
 
-def _resting_on(lemma: PremiseFact, proof: Proof) -> Proof:
-    """Return the proof with an earlier equation as one more guess that it used."""
-    used = Dependency(Assumption("constraint", value=lemma.relation), "guess", lemma)
-    return replace(proof, dependencies=(used, *proof.dependencies))
+def _resting_on(proof: Proof, *lemmas: PremiseFact) -> Proof:
+    """Return the proof with these earlier equations among the guesses that it used."""
+    used = [Dependency(Assumption("constraint", value=each.relation), "guess", each) for each in lemmas]
+    return replace(proof, dependencies=(*used, *proof.dependencies))
 
 
 def reading_as_wrong_solution(scope: StepScope) -> Interpretation | None:

@@ -55,7 +55,7 @@ def test_a_factorial_is_a_constant_of_the_likelihood():
 
 
 def test_a_factorial_that_is_worked_out_is_never_refuted():
-    expect_last("$4! = 24$", "not-checked or given or proved")
+    expect_last("$4! = 24$", "proved")
 
 
 def test_the_bias_of_a_named_estimator_is_about_the_likely_parameter():

@@ -91,3 +91,48 @@ def test_a_general_equation_is_used_where_the_step_needs_it(text, expected):
 def test_the_laws_of_exponents_are_conditional_on_a_positive_base():
     step = expect_last(r"$$r^{a-b} r^{2b} = r^{a+b}$$", "conditional")
     assert step.reason == "it holds if r > 0"
+
+
+FITTED = r"The fit is $$\hat w = 2.13 + 0.57 x + 1.31 D + 0.22 G$$" + "\n\n"
+
+
+@cases(
+    {
+        "both dummies are zero": (FITTED + r"For $D = G = 0$ we get $$\hat w = 2.13 + 0.57 x$$", "conditional"),
+        "one dummy is one": (FITTED + r"For $D = 1$ and $G = 0$ we get $$\hat w = 3.44 + 0.57 x$$", "conditional"),
+        "the other's coefficient is added": (
+            FITTED + r"For $D = 1$ and $G = 0$ we get $$\hat w = 2.35 + 0.57 x$$",
+            "not-checked",
+        ),
+        "a response in words": (
+            r"The fit is $$\widehat{\text{test score}} = 6.9 - 2.3 x$$"
+            "\n\n"
+            r"Take $x = 2$, so $\widehat{\text{test score}} = 6.9 - 2.3 \times 2$.",
+            "conditional",
+        ),
+        "a dummy has no value": (FITTED + r"For $D = 0$ we get $$\hat w = 2.13 + 0.57 x$$", "not-checked"),
+    }
+)
+def test_the_numbers_of_a_sentence_are_put_into_an_earlier_formula(text, expected):
+    expect_last(text, expected)
+
+
+@cases(
+    {
+        "a term is said to vanish": (r"So $$a + \underbrace{g(c)}_{= 0 \text{ by design}} = a$$", "conditional"),
+        "another term is lost with it": (r"So $$a + b + \underbrace{g(c)}_{= 0} = a$$", "not-checked"),
+        "a bound is no value": (r"So $$a + \underbrace{g(c)}_{\ge 0} = a$$", "not-checked"),
+        "a brace does not prove its own claim": (r"So $$\underbrace{g(c) + a}_{= 0} = 0$$", "not-checked"),
+        "a brace does not excuse a slip": (
+            r"So $$\sum (x_i - \bar x) x_i + \underbrace{\sum x_i^2}_{= 0} = \sum (x_i - \bar x)^2$$",
+            "not-checked or warning or error",
+        ),
+    }
+)
+def test_a_number_under_a_brace_is_taken_for_the_value_of_what_is_above_it(text, expected):
+    expect_last(text, expected)
+
+
+def test_a_letter_in_an_exponent_is_no_standard_deviation():
+    text = r"The model is $y_i = a + b x_i + u_i$. So $\phi^{t-s} (1 - \phi^{2s}) + \phi^{t+s} = \phi^{t-s}$."
+    expect_last(text, "proved or conditional")

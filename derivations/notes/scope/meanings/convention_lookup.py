@@ -87,6 +87,8 @@ class ConventionLookup:
         """Return the convention for `name` at this step, or None, and the source of its first reading."""
         if name in ("R", "S") and not all(is_only_squared(name, term) for term in self.near):
             return None, "guess"  # R² and S² have conventions, but a bare R or S could be anything.
+        if name in ("s", "r") and self._is_an_exponent(name):
+            return None, "guess"
         if name in ("R", "S") and self.has_matrices and self._is_a_factor(name):
             return None, "guess"
         return (
@@ -159,6 +161,11 @@ class ConventionLookup:
         fitted_and_residuals = (regression.response.with_accent(HAT), regression.error.with_accent(HAT), "e")
         return model.form_source if name.whole in fitted_and_residuals else model.fit_source
 
+    def _is_an_exponent(self, name: Symbol) -> bool:
+        """True if the letter stands in an exponent near the step, where it counts something, as in φ^{t−s}."""
+        parts = (part for term in self.near if Op.POW in term.ops for part in term.walk())
+        return any(part.op == Op.POW and name in part.args[1].names for part in parts)
+
     def _is_a_factor(self, name: Symbol) -> bool:
         """True if a definition that the step uses has the letter other than squared, as X = QR has."""
         bodies = (fact.body for each in self.names for fact in stated_definitions(self.builder, each)[:1])
@@ -179,7 +186,11 @@ class ConventionLookup:
         return Convention((meaning, None), is_usual=name.letter != "H")
 
     def _as_vector(self, name: Symbol) -> Convention | None:
-        """In a step with matrices, read x as the column of the x_i or X_i, and X as the design of a straight line."""
+        """In a step with matrices, read a letter as the matrix that a model in scalar form suggests.
+
+        x is the column of the x_i or X_i, β and β̂ those of the listed coefficients, and X the design of a straight
+        line.
+        """
         size, regression = self.builder.size, self.model and self.model.regression
         if not self.has_matrices or name.below:
             return as_entry(self.builder, name, self.names) if self.has_matrices else None
@@ -189,6 +200,10 @@ class ConventionLookup:
             return Convention(
                 (node(Op.MATRIX, node(Op.ONES, size), node(Op.COLUMN, regression.regressor, i, size), data=2),)
             )
+        if regression and not (regression.is_matrix or regression.run) and len(regression.parameters) > 1:
+            for coefficients in (regression.parameters, regression.estimates):
+                if {each.with_below("") for each in coefficients} == {name}:
+                    return Convention((node(Op.MATRIX, *map(sym, coefficients), data=1), None), is_usual=True)
         if (name.is_capital and name.letter != "Y") or name.letter in (r"\beta", "b"):
             return None
         of_line = bool(regression and not regression.is_matrix and name.with_accent("") in regression.names)

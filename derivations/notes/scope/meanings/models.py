@@ -146,9 +146,21 @@ def choose_model(
         ranks[best.regression] = ranks[ranked[0]]
     rivals = [_guessed(each, candidates[each]) for each in ranked[1:] if _is_rival(each, best, ranks)]
     options: list[ModelInForce | None] = [best, *_variants(builder, best, names), *rivals[:_MAX_RIVALS]]
+    if best.regression.is_matrix and _has_small_matrix(builder):
+        lines = [
+            each for each in candidates if each.regressor is not None and each.has_intercept and not each.is_matrix
+        ]
+        options[1:1] = [_with_sources(builder, each, candidates[each]) for each in lines[:1]]
     if has_moments or has_matrices:  # The step may be about any random variables or matrices.
         options.append(None)
     return builder.choose("model", options)
+
+
+def _has_small_matrix(builder: InterpretationBuilder) -> bool:
+    """True if the step writes out a 2×2 matrix or a vector of two, as a straight line in matrix form does."""
+    sides = (side.term for side in (builder.link.left, builder.link.right) if side.term and Op.MATRIX in side.term.ops)
+    matrices = (part for side in sides for part in side.walk() if part.op == Op.MATRIX and Op.TRANSPOSE not in part.ops)
+    return any((len(each.args), each.data) in ((2, 1), (2, 2), (4, 2)) for each in matrices)
 
 
 def _without_measurements(

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from derivations.notes.facts import DefinitionFact
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms.conventions import Convention
 from derivations.terms.operators import Op
+from derivations.terms.printing.names import member_name
 from derivations.terms.regression import i, j
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol
@@ -43,6 +45,22 @@ def with_zero_matrices(builder: InterpretationBuilder, relation: Term) -> Term:
         return relation
     builder.depend_on("O is a matrix of zeros", "convention")
     return substitute(relation, {sym(name): ZERO for name in letters})
+
+
+def choose_tuples_as_columns(builder: InterpretationBuilder) -> None:
+    """Offer the reading in which each vector that is defined as a list, x = (x_1, …, x_n), is a column and no row."""
+    facts = [each.fact for each in builder.dependencies.values() if isinstance(each.fact, DefinitionFact)]
+    names = [each.head.data for each in facts if _is_a_tuple(each) and each.head.data in builder.definitions]
+    if names and builder.choose("tuples", [False, True]):
+        for name in names:
+            row = builder.definitions[name]
+            builder.definitions[name] = row.with_body(node(Op.TRANSPOSE, row.body))
+            builder.depend_on(f"{member_name(name)} is a column", "convention")
+
+
+def _is_a_tuple(fact: DefinitionFact) -> bool:
+    tree = fact.side.tree if fact.side else None
+    return tree is not None and tree.is_("group", "(") and tree.children[0].kind == "list"
 
 
 def shares_entries(body: Term, names: frozenset[Symbol]) -> bool:

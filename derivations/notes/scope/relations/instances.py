@@ -1,16 +1,17 @@
-"""Instances of earlier general equations: at an observation, at a solution, or at another value of a condition."""
+"""Instances of earlier general equations: at an observation, a solution, stated numbers, or another condition."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from derivations.notes.facts import DocumentFacts, PremiseFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedSide, Span
-from derivations.notes.parsing.term_forms import has_moments, moment_conditions, moment_operands, moments_in
+from derivations.notes.parsing.term_forms import has_moments, is_numeral, moment_conditions, moment_operands, moments_in
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.symbol import HAT, TILDE
 from derivations.terms.term import Term, substitute, sym
 
 _LOOK_BACK = 300
+_REACH_OF_A_FORMULA = 20
 
 
 def with_terms_replaced(side: ParsedSide, replacements: Mapping[Term, Term]) -> ParsedSide:
@@ -33,6 +34,34 @@ def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
     if len(generic) < 2 or has_moments(equation.relation):
         return equation
     return replace(equation, chain=tuple(with_terms_replaced(side, generic) for side in equation.chain))
+
+
+def formula_at_values(
+    text: ParsedDocument, facts: DocumentFacts, step: ChainLink
+) -> tuple[ChainLink, dict[Term, tuple[Term, ChainLink]]] | None:
+    """Return an earlier formula for the step's subject, and the numbers that the step's sentence gives its letters.
+
+    An example is ŷ = 2.1 + 0.5 x + 1.3 D, and then "for D = 1, ŷ = 3.4 + 0.5 x". Each number comes with the link that
+    gives it. Return None unless the sentence has a number for just those letters of a formula that the step lacks.
+    """
+    subject, extents = step.left.term, text.formulas[step.position].extents
+    if subject is None or subject.op not in (Op.SYM, Op.CALL) or not step.is_first or step.sign != "=":
+        return None
+    before = text.links[max(step.number - _REACH_OF_A_FORMULA, 0) : step.number]
+    values = {
+        letter: (number, each)
+        for each in before
+        if extents.sentence.covers(each.position) and each.sign == "="
+        if (letter := each.left.term) and letter.op == Op.SYM and (number := each.chain[-1].term) and is_numeral(number)
+    }
+    for other in reversed(before) if values else ():
+        is_formula = other.left.term is subject and other.sign == "=" and other.is_first and other.relation is not None
+        if is_formula and extents.section.covers(other.position) and facts.roles[other.number] != "disowned":
+            lacking = other.names - step.names
+            used = {letter: found for letter, found in values.items() if letter.data in lacking}
+            if lacking and lacking == {letter.data for letter in used}:
+                return other, used
+    return None
 
 
 def system_unknowns(equation: Term) -> tuple[Term, ...]:
