@@ -51,7 +51,7 @@ def choose_tuples_as_columns(builder: InterpretationBuilder) -> None:
     """Offer the reading in which each vector that is defined as a list, x = (x_1, …, x_n), is a column and no row."""
     facts = [each.fact for each in builder.dependencies.values() if isinstance(each.fact, DefinitionFact)]
     names = [each.head.data for each in facts if _is_a_tuple(each) and each.head.data in builder.definitions]
-    if names and builder.choose("tuples", [False, True]):
+    if names and builder.choose("tuples", ["row", "column"]) == "column":
         for name in names:
             row = builder.definitions[name]
             builder.definitions[name] = row.with_body(node(Op.TRANSPOSE, row.body))
