@@ -3,12 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from derivations import InputError, claims, prove
-from derivations.prover import holds
-from derivations.terms import models
-from derivations.terms.limits import setting_for_limits
-from derivations.terms.randomness import with_random_letters
-from derivations.terms.sampling import has_limits
+from derivations import InputError, prove
+from numeric import judge
 from tests.prover.verdict_table import cases, subjects
 
 DATA = Path(__file__).parents[1] / "data"
@@ -24,14 +20,8 @@ def _cases():
             yield pytest.param(verdict, row["model"], row["claim"], row["given"], id=f"{path.stem}: {row['claim']}")
 
 
-def _kernel_proves(claim, setting):
-    return holds(
-        claim, setting_for_limits(setting, claim) if has_limits(claim) else with_random_letters(setting, claim)
-    )
-
-
 @pytest.mark.parametrize(("verdict", "model", "claim", "given"), list(_cases()))
-def test_a_claim_gets_its_verdict(verdict, model, claim, given):
+def test_a_claim_gets_its_verdict(verdict, model, claim, given, monkeypatch):
     if verdict == "refused":
         with pytest.raises(InputError):
             prove(claim, given, model)
@@ -40,6 +30,6 @@ def test_a_claim_gets_its_verdict(verdict, model, claim, given):
     assert result.verdict in (("refuted", "undecided") if verdict == "never" else (verdict,)), result.reason
     if verdict in ("refuted", "never"):
         # A sample may refute a claim before the kernel sees it, so the kernel is also asked alone.
-        reading = claims.read([claim], given, models.model(model))
-        links = claims.links(reading.terms[0])
-        assert not all(_kernel_proves(link, reading.setting) for link in links)
+        monkeypatch.setattr(judge, "cross_check", lambda *_: judge.Check("agrees"))
+        monkeypatch.setattr(judge, "find_counterexample", lambda *_: None)
+        assert prove(claim, given, model).verdict != "proved"
