@@ -28,7 +28,10 @@ _TIMES = (r"\cdot", "*", BLOCK_SPACE)
 
 
 class Lowering(LoweringContext):
-    """Turns one tree into a term. Call `term` on the root; the attributes then say what was met."""
+    """Converts one LaTeX syntax tree to a term.
+
+    Call `term` on the root. The attributes then list the symbols met and the options taken at ambiguous notation.
+    """
 
     steps = depth = 0
 
@@ -52,7 +55,7 @@ class Lowering(LoweringContext):
         if not symbol.powers:
             return symbols.symbol_term(self, symbol, at)
         first, *powers = symbol.powers
-        is_time = is_last and superscripts.is_time(self, symbol)
+        is_time = is_last and superscripts.has_time_exponent(self, symbol)
         if symbol.stem == "e" and symbol.below is EMPTY and (is_time or self.is_exponent(first)):
             term = node(Op.EXP, self.term(first))
         elif is_time:
@@ -157,7 +160,7 @@ class Lowering(LoweringContext):
         return add(*leading, self.apply_sign(parts[at], run.bind(Op.SUM)), *trailing)
 
     def scripted_term(self, at: SyntaxNode) -> Term:
-        """Return the term for scripts on something other than a symbol: a bracket, a norm or a vector of ones."""
+        """Return the term for a subscript or superscript on something other than a symbol: (a + b)², ‖v‖², 1_n."""
         base, below, above = at.children
         if found := events.leading_indicator(self, [at]):
             return found[0]
@@ -199,7 +202,10 @@ class Lowering(LoweringContext):
         return ZERO if digit.text == "0" else node(Op.ONES, *symbols.size_below(self, below))
 
     def accented_name(self, accent: SyntaxNode) -> SyntaxNode | None:
-        r"""If the node is an accent over a name, as \widehat{ATE} is, return it with one word for the letters."""
+        r"""If the node is an accent over letters that form one name, as in \widehat{ATE}, merge them into one word.
+
+        Return the node so changed, or None for any other node.
+        """
         if accent.kind == "accent" and (words := accent.children[0]).kind == "text":
             name = "".join(filter(str.isalnum, words.text))
             return accent._replace(children=(words._replace(kind="word", text=name),)) if len(name) > 1 else None
@@ -311,7 +317,10 @@ class Lowering(LoweringContext):
         return mul(*terms), count
 
     def operand(self, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
-        r"""Return the term that starts these factors, and how many factors it takes: 2 for \log x."""
+        r"""Convert the first operand among factors written side by side; return its term and how many it used.
+
+        For \log x \cdot y, that is log x and 2.
+        """
         first = factors[0]
         if first.kind == "big":
             self.descend(first)
@@ -358,7 +367,10 @@ class Lowering(LoweringContext):
     def with_missing_underscore(
         self, symbol: WrittenSymbol, first: SyntaxNode, following: SyntaxNode
     ) -> SyntaxNode | None:
-        r"""Return y_i for the two factors yi, or \beta_1 for \beta1, with a remark. Otherwise return None."""
+        r"""If two touching factors look like a symbol whose _ was forgotten, return the subscripted node; else None.
+
+        So yi gives y_i, and \beta1 gives \beta_1. A remark for the user is recorded.
+        """
         base, below, above = scripts(following)
         if first.end != following.start or symbol.below is not EMPTY or below is not EMPTY or symbol.powers:
             return None

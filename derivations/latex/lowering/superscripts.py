@@ -43,7 +43,7 @@ def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol
     return symbol._replace(labels=(*symbol.labels, above), powers=symbol.powers[1:])
 
 
-def is_time(context: LoweringContext, symbol: WrittenSymbol) -> bool:
+def has_time_exponent(context: LoweringContext, symbol: WrittenSymbol) -> bool:
     r"""True if the superscript T or t of a symbol such as e^T or \rho^t is read as a power, and not a transpose."""
     above, vocabulary = symbol.powers[0], context.vocabulary
     if not above.is_("letter", "T", "t") or symbol.bold or symbol.below is not EMPTY:

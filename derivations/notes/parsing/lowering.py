@@ -38,7 +38,10 @@ _SECTION = EnclosingSpans._fields.index("section")
 
 
 def parse_document(document: NotesDocument) -> ParsedDocument:
-    """Return the sentences, formulas and links of a document. A side that cannot be read holds its error."""
+    """Parse a scanned document of notes into its sentences, its formulas as terms, and the steps a = b to check.
+
+    Nothing is raised for bad LaTeX: the side of a relation that cannot be read holds its error.
+    """
     draft = outline(document)
     by_section: defaultdict[OpenSpan, list[DraftFormula]] = defaultdict(list)
     for formula in draft.formulas:

@@ -59,9 +59,7 @@ class LinkContext:
         self.found.add_stated_assumptions(assumptions, self.prose, self.link.place, self.link)
 
     def is_defined(self, symbol: Term) -> bool:
-        """True if the text so far, or a convention, defines the symbol. x_i and y_i count only if the text defines
-        them.
-        """
+        """True if the text so far, or a convention, defines the symbol. For x_i and y_i only the text counts."""
         is_observation = symbol.data.lower() in ("x_{#}", "y_{#}") and symbol.data not in self.found.definitions
         return not is_observation and self.definitions.has_meaning(symbol)
 

@@ -57,9 +57,7 @@ class RegressionData:
         ]
 
     def define_errors(self) -> None:
-        """Define the errors in the builder by ε_i = y_i − β0 − β1 x_i, or the like, for a step with no E, Var or
-        Cov.
-        """
+        """For a step with no E, Var or Cov, define the errors in the builder, as by ε_i = y_i − β0 − β1 x_i."""
         builder = self.builder
         for equation in self._equations():
             response, (*systematic, noise) = equation.args[0], equation.args[1].args

@@ -25,7 +25,10 @@ _MAX_RIVALS = 2
 
 
 class ModelInForce(NamedTuple):
-    """The regression in which a step is read, with the source of each thing that the reading takes from it."""
+    """The regression model under which a step is checked, and how sure betahat is of each thing taken from it.
+
+    Each of the three sources is "stated", "convention" or "guess".
+    """
 
     regression: Regression
     # The source of the model's equation.
@@ -58,13 +61,16 @@ class _Rank(NamedTuple):
 
 @lru_cache(maxsize=256)
 def fit_of(model: Regression, size: Term, column_count: Term | None = None) -> FitFormulas:
-    """Return the least-squares fit of `model` to `size` observations."""
+    """Return the formulas for the least-squares fit of `model` to `size` observations: estimates, residuals and so on.
+
+    `column_count` is the number of coefficients, for a model that does not list its regressors.
+    """
     return FitFormulas(model, size, column_count)
 
 
 @lru_cache(maxsize=1 << 14)
 def convention_in(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the conventional meanings of `name` in this fit, or None if it has none."""
+    """Return the formulas that a symbol such as SSE or β̂_1 customarily stands for in this regression, or None."""
     return conventions.of_fit(name, fit)
 
 
@@ -99,7 +105,7 @@ def _count_explained(model: Regression, names: frozenset[Symbol], has_moments: b
 
 
 def named_model_at(builder: InterpretationBuilder) -> NamedModelFact | None:
-    """Return the built-in model or notation in force at the step.
+    """Return the built-in model or notation that the user selected by name, if it applies at the builder's step.
 
     Return None if there is none, or if the text has since stated its own model, which the named one only completes.
     """
@@ -114,9 +120,10 @@ def named_model_at(builder: InterpretationBuilder) -> NamedModelFact | None:
 def choose_model(
     builder: InterpretationBuilder, names: frozenset[Symbol], has_matrices: bool, has_moments: bool
 ) -> ModelInForce | None:
-    """Return the latest model that explains the most of `names`, or None if the step is about no regression.
+    """Return the regression model that a step with the symbols `names` is about, or None if it is about none.
 
-    Other models that may be meant become the further options of the open question "model".
+    By default it is the latest model that accounts for the most of those symbols. The builder's choice on the question
+    "model" may select another plausible one. The flags say whether the step has matrices, and an E, Var or Cov.
     """
     stated = _stated_models(builder)
     candidates = _candidates(builder, stated, has_matrices)

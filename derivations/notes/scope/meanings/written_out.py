@@ -17,10 +17,10 @@ _SHOW_ENTRIES = (Op.MATRIX, Op.COLUMN, Op.SUM, Op.MEAN)
 
 
 def is_needless_written_out_form(body: Term, near: Sequence[Term], size: Term) -> bool:
-    """True if a definition only writes a matrix out by rows or entries, and the step does not need that form.
+    """True if `body`, a matrix's definition, only lists its rows or entries, and the step has no need of them.
 
-    `body` is the definition, and `near` has the sides near the step. The step is then about the matrix as a whole, and
-    is decided best with a letter for it.
+    `near` has the sides near the step. The step is then about the matrix as a whole, and is best checked with a letter
+    for it.
     """
     if Op.COLUMN not in body.ops:
         return False
@@ -33,7 +33,10 @@ def is_needless_written_out_form(body: Term, near: Sequence[Term], size: Term) -
 
 
 def with_zero_matrices(builder: InterpretationBuilder, relation: Term) -> Term:
-    """Return the relation with 0 for an O that has no meaning, and is only a block of a matrix or a side beside one."""
+    """Return the equation with the undefined letter O replaced by 0, where it plainly stands for a zero matrix.
+
+    That is as a block of a matrix, or in bold as a whole side. The convention is recorded in the builder.
+    """
     letters = [name for name in relation.names if name.letter == "O"]
     if not letters or relation.op != Op.EQ or not builder.formula.section.has_matrices:
         return relation
@@ -64,7 +67,7 @@ def _is_a_tuple(fact: DefinitionFact) -> bool:
 
 
 def shares_entries(body: Term, names: frozenset[Symbol]) -> bool:
-    """True if a definition writes out a matrix by columns, and a step with these names has all their sequences."""
+    """True if `body` is a matrix written out from sequences such as x_i and z_i, all of which are among `names`."""
     sequences = {name for name in body.names if name.slots}
     return body.op == Op.MATRIX and bool(sequences) and sequences <= names
 

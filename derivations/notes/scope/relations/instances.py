@@ -15,17 +15,20 @@ _REACH_OF_A_FORMULA = 20
 
 
 def with_terms_replaced(side: ParsedSide, replacements: Mapping[Term, Term]) -> ParsedSide:
-    """Return the side with these replacements made in its usual reading, which becomes its only one."""
+    """Return a copy of one side of a relation with these substitutions made in its term.
+
+    Any alternative meanings of ambiguous notation are dropped.
+    """
     return replace(
         side, readings=tuple(each._replace(term=substitute(each.term, replacements)) for each in side.readings[:1])
     )
 
 
 def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
-    """Return η_i = log μ_i for η = log μ, or else the equation unchanged.
+    """Restate an earlier equation with the observation index that `step` uses: η = log μ becomes η_i = log μ_i.
 
-    The index is added if the equation has no free index or moment, and the step writes at least two of its letters only
-    with an index.
+    This is done if the equation has no free index or moment, and the step writes at least two of its letters only with
+    an index. Otherwise the equation is returned unchanged.
     """
     if equation.relation is None or equation.relation.free or step.relation is None or not step.relation.free:
         return equation
@@ -65,7 +68,7 @@ def formula_at_values(
 
 
 def system_unknowns(equation: Term) -> tuple[Term, ...]:
-    """Return the letters of v, if the equation is a system M v = c with v written out as a column of letters."""
+    """If the equation is a linear system M v = c, with v a column of letters, return those letters; otherwise ()."""
     left = equation.args[0]
     column = left.args[-1] if left.op == Op.MUL else left
     is_system = column is not left and column.op == Op.MATRIX and all(each.op == Op.SYM for each in column.args)
@@ -73,9 +76,9 @@ def system_unknowns(equation: Term) -> tuple[Term, ...]:
 
 
 def at_the_solution(equation: ChainLink, step: ChainLink) -> ChainLink:
-    """Return a system M (b; θ) = c in the names that the step gives its solution, such as b̂ and θ̂.
+    """Restate an earlier system M (b; θ) = c with the names that `step` gives its solution, such as b̂ and θ̂.
 
-    It is returned unchanged unless the step has none of its unknowns, and just one marked form of each.
+    It is returned unchanged unless the step has none of its unknowns, and just one form of each with a hat or a tilde.
     """
     unknowns = system_unknowns(equation.relation) if equation.relation else ()
     if not unknowns or any(each.data in step.names or each.data.accents or each.args for each in unknowns):
@@ -95,9 +98,9 @@ def at_the_solution(equation: ChainLink, step: ChainLink) -> ChainLink:
 def conditional_moment_formulas(
     text: ParsedDocument, facts: DocumentFacts, step: ChainLink
 ) -> Iterator[tuple[PremiseFact, dict[Term, Term]]]:
-    """Yield each earlier formula for a moment such as E(Y | X = x) that the step uses at another x, latest first.
+    """Yield the earlier formulas, such as E(Y | X = x) = α + βx, that `step` uses at another value of x; latest first.
 
-    Each comes as a lemma, with a mapping from the step's moments to their values by that formula.
+    Each comes with a mapping from the step's moments to their values by that formula: E(Y | X = 2) to α + 2β.
     """
     wanted = [each for each in moments_in(step.relation) if _conditioning_values(each)] if step.relation else []
     for other in reversed(text.links[max(step.number - _LOOK_BACK, 0) : step.number]) if wanted else ():
