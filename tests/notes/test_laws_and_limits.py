@@ -108,3 +108,19 @@ def test_degrees_of_freedom_are_not_a_statistic_of_an_earlier_section():
     text = "# Shape\n\nLet $k = \\frac1n \\sum_i (x_i - \\bar x)^4$.\n\n# Tests\n\n"
     text += r"The model is $y = X\beta + \varepsilon$, with $\varepsilon \sim N(0, \sigma^2 I)$. Then "
     expect_last(text + r"$RSS/\sigma^2 \sim \chi^2_{n-k}$.", "proved or conditional")
+
+
+STUDENTISED = r"Let $X_1,\dots,X_n$ be iid $N(\mu,\sigma^2)$. Then "
+
+
+@cases(
+    {
+        "by se": (r"$\frac{\bar X - \mu}{se(\bar X)} \sim t_{n-1}$", "conditional"),
+        "by se, with a degree too many": (r"$\frac{\bar X - \mu}{se(\bar X)} \sim t_n$", "not-checked or warning"),
+        "by s with a hat": (r"$\frac{\bar X - \mu}{\hat s/\sqrt n} \sim t_{n-1}$", "conditional"),
+        "by a capital S": (r"$\frac{\bar X - \mu}{S/\sqrt n} \sim t_{n-1}$", "conditional"),
+        "by S without the root": (r"$\frac{\bar X - \mu}{S/n} \sim t_{n-1}$", "not-checked or warning"),
+    }
+)
+def test_a_mean_is_studentised_in_the_usual_spellings(text, expected):
+    expect_last(STUDENTISED + text, expected)

@@ -23,6 +23,7 @@ from derivations.notes.scope.assumptions.regression_data import RegressionData
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.meanings import events, likelihoods
 from derivations.notes.scope.meanings.indexed_models import with_series_symbols
+from derivations.notes.scope.meanings.marginal_effects import with_marginal_effects
 from derivations.notes.scope.meanings.regression_function import with_means_evaluated
 from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.notes.scope.meanings.several_regressors import number_the_regressors
@@ -212,6 +213,7 @@ class StepScope:
         builder = InterpretationBuilder(self.text, self.facts, link, dict(choices), may_be_indexed)
         written = _claims(builder, sides or (link.left.readings, link.right.readings))
         written = [with_means_evaluated(builder, events.with_events_read(builder, claim)) for claim in written]
+        written = [with_marginal_effects(builder, claim) for claim in written]
         directives = [
             (each, source) for each in self.facts.directive_premises if (source := each.source_at(link.position))
         ]

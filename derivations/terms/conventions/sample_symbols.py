@@ -86,7 +86,7 @@ def of_sample(name: Symbol, sequence: Symbol, size: Term, squares: Term | None =
     """
     squares = squares or scatter(sym(sequence, i), sym(sequence, i), size)
     unbiased, plain = square_root(squares / (size - 1)), square_root(squares / size)
-    if name in ("s", "S", "s_{n}", "S_{n}"):
+    if name in ("s", "S", "s_{n}", "S_{n}", r"\hat{s}", r"\hat{S}"):
         return Convention((unbiased, plain))
     if name == r"\hat{\sigma}":
         return Convention((plain, unbiased))
@@ -129,6 +129,11 @@ def of_function(name: str, arguments: tuple[Term, ...], fit: FitFormulas | None)
             return Convention((deviation,))
         estimated = square_root(node(Op.VAR, first) * fit.mean_square / sym(r"\sigma") ** 2)
         return Convention((estimated, deviation), is_standard=True)
+    if word in ("se", r"\hat{se}") and len(arguments) == 1 and first.op == Op.MEAN:
+        body, over, size = first.args[0], first.args[1], first.args[-1]
+        observation = substitute(body, {over: i})
+        squares = scatter(observation, observation, size)
+        return Convention((deviation, square_root(squares / (size - 1)) / square_root(size)))
     if fit and name in ("RSS", "SSE", "SSR") and len(arguments) == len(fit.model.parameters):
         at_arguments = dict(zip(map(sym, fit.model.parameters), arguments, strict=True))
         return Convention((substitute(fit.objective, at_arguments),))

@@ -25,6 +25,11 @@ _VARIABLE_LETTERS = "xyzwuveXYZWUV"
 _SUM_OF_SQUARES_PAIRS = {"SSE": ("SSE", "SSR"), "RSS": ("RSS", "ESS")}
 
 
+def _is_studentised_mean(term: Term) -> bool:
+    """True if the term has a sample mean, a root and the letter S, as (X̄ − μ)/(S/√n) has."""
+    return Op.MEAN in term.ops and Op.SQRT in term.ops and "S" in term.names
+
+
 @dataclass(frozen=True)
 class ConventionLookup:
     """Finds the conventional meanings of the symbols of one step. It ignores the document's own definitions."""
@@ -85,7 +90,8 @@ class ConventionLookup:
 
     def convention(self, name: Symbol) -> tuple[Convention | None, FactSource]:
         """Return the convention for `name` at this step, or None, and the source of its first reading."""
-        if name in ("R", "S") and not all(is_only_squared(name, term) for term in self.near):
+        is_a_deviation = name == "S" and not self.has_matrices and any(map(_is_studentised_mean, self.near))
+        if name in ("R", "S") and not is_a_deviation and not all(is_only_squared(name, term) for term in self.near):
             return None, "guess"  # R² and S² have conventions, but a bare R or S could be anything.
         if name in ("s", "r") and self._is_an_exponent(name):
             return None, "guess"
