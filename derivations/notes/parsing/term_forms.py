@@ -33,6 +33,11 @@ def has_moments(term: Term) -> bool:
     return not MOMENTS.isdisjoint(term.ops)
 
 
+def is_closed_formula(term: Term | None) -> bool:
+    """True if there is a term, and it has no moment, no probability and no call of a function."""
+    return term is not None and not has_moments(term) and Op.CALL not in term.ops
+
+
 def has_events(term: Term) -> bool:
     """True if the term contains an indicator, a probability, or a moment given an event such as D = 1."""
     return Op.INDICATOR in term.ops or (has_moments(term) and next(relations_in_events([term]), None) is not None)

@@ -15,6 +15,7 @@ from derivations.notes.parsing.term_forms import (
     has_measured_decimal,
     has_moments,
     has_value,
+    is_closed_formula,
     is_likelihood,
     is_number,
     names_a_solution,
@@ -231,7 +232,7 @@ class DefinitionReader:
         parent = name.with_above("") if name.above == "-1" else DISTRIBUTION_FUNCTIONS.get(name)
         own = self._found.definitions.get(definition_key(head), ())[-1:]
         return any(
-            each.body and each.written_in.covers(possible.link.position)
+            is_closed_formula(each.body) and each.written_in.covers(possible.link.position)
             for each in self._found.definitions.get(f"{parent}()", ())[-1:]
             if not own or own[0].span.start < each.span.start
         )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource
-from derivations.notes.parsing.term_forms import DISTRIBUTION_FUNCTIONS, has_matrices, has_moments
+from derivations.notes.parsing.term_forms import DISTRIBUTION_FUNCTIONS, has_matrices, has_moments, is_closed_formula
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.solutions import solved_for
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
@@ -64,12 +64,15 @@ def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> Definit
 def density(builder: InterpretationBuilder, call: Term, own: list[DefinitionFact]) -> CandidateMeaning | None:
     """Return the guess that f is the derivative of F, if the passage has defined F since it last defined f; or None.
 
-    `own` are the text's definitions of the called function.
+    `own` are the text's definitions of the called function. In a chain with moments or integrals nothing is guessed,
+    since f is there read as the density of a variable.
     """
     if call.data not in DISTRIBUTION_FUNCTIONS or len(call.args) != 1:
         return None
+    if any(has_moments(side.term) or Op.INTEGRAL in side.term.ops for side in builder.link.chain if side.term):
+        return None
     fact = _latest_definition(builder, DISTRIBUTION_FUNCTIONS[call.data])
-    if fact is None or not fact.written_in.covers(builder.position):
+    if fact is None or not is_closed_formula(fact.body) or not fact.written_in.covers(builder.position):
         return None
     if any(each.span.start > fact.span.start and each.span.start <= builder.position for each in own):
         return None
