@@ -28,9 +28,9 @@ _LAG_OPERATORS = ("L", "B")
 
 
 def function_key(head: WrittenSymbol) -> str:
-    r"""Return a key that all uses of one function share.
+    r"""Return a string by which to recognise other uses of a symbol as a function: its letter and kinds of script.
 
-    M_X and M_Y have one key, but \beta, \beta_1 and \beta^2 have three.
+    The subscript's content is ignored: M_X and M_Y both give "M_". But \beta, \beta_1 and \beta^2 give three keys.
     """
     is_squared = any(power.kind == "number" for power in head.powers)
     subscript = "" if head.below is EMPTY else "_"
@@ -43,10 +43,10 @@ def _is_coefficient(head: WrittenSymbol) -> bool:
 
 
 def has_lone_argument(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Vocabulary) -> bool:
-    r"""True if `factor` is a bracket around one symbol or number, which a product would not need.
+    r"""True if `factor`, written after the symbol `head`, is parentheses around one symbol or number, as in g(x).
 
-    Two cases do not count. Numbers and means are put into a formula in brackets, as in \beta_1(0). Brackets also keep a
-    power clear of an accent or a script, as in n(\bar x)^2.
+    A product would need no parentheses, so this suggests a function call. Two cases do not count: a value put into a
+    formula, as in \beta_1(0), and parentheses that keep a power clear of an accent or a script, as in n(\bar x)^2.
     """
     bracket = scripts(factor)[0]
     if not bracket.is_("group", "(") or head.name() in vocabulary.entries:
@@ -75,7 +75,10 @@ def _plainly_multiplies(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Voc
 
 
 def is_call(context: LoweringContext, head: WrittenSymbol, factor: SyntaxNode) -> bool:
-    """True if the symbol `head` is a function of `factor`, the bracket that follows it."""
+    """True if the symbol `head` and the bracket `factor` after it are a function call, as f(x) is.
+
+    False if they are a product, as n(n - 1) is.
+    """
     vocabulary, bracket = context.vocabulary, scripts(factor)[0]
     body, name = bracket.children[0], head.name(spell(head.below))
     if name in vocabulary.functions or head.letter in OPAQUE_FUNCTIONS:
@@ -117,9 +120,9 @@ def _arguments(context: LoweringContext, items: SyntaxNode) -> list[Term]:
 def call_term(
     context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, bracket: SyntaxNode
 ) -> tuple[Term, tuple[SyntaxNode, ...]]:
-    """Return the call of `head` on a bracket, and the powers that still apply to its value.
+    """Return the term for the unknown function `head` applied to `bracket`, and any powers left to apply to it.
 
-    The 2 of f^2(x) is such a power. The -1 of g^{-1}(x) is part of the function's name.
+    The 2 of f^2(x) is such a power. The -1 of g^{-1}(x) is part of the function's name. `at` is the function's node.
     """
     powers = head.powers
     if powers and powers[0].kind != "number" and spell(powers[0]) not in ("T", r"\top"):
@@ -140,13 +143,19 @@ def call_term(
 
 
 def opaque_call(context: LoweringContext, name: str, at: SyntaxNode, *arguments: Term) -> Term:
-    """Return the call of an unknown function, and record where that function is first used."""
+    """Return the term name(arguments) for a function of which nothing is known.
+
+    If this is the function's first use, its node `at` is recorded in `context.calls`.
+    """
     context.calls.setdefault(name, at)
     return Term(Op.CALL, arguments, name)
 
 
 def kronecker_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> Term | None:
-    """Return the factors as one call if ⊗ stands among them. It binds more loosely than a product."""
+    """If ⊗ stands among the factors of a product, return the term (those before) ⊗ (those after); else None.
+
+    The Kronecker product is represented as a call of an unknown function.
+    """
     at = next((at for at, factor in enumerate(factors) if factor.is_("mark", KRONECKER)), 0)
     if not 0 < at < len(factors) - 1:
         return None
@@ -158,7 +167,11 @@ def kronecker_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> T
 def difference_call(
     context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factors: Sequence[SyntaxNode]
 ) -> tuple[Term, int] | None:
-    r"""If `head` is \Delta as an operator, return its call on what follows, and how many factors that takes."""
+    """If the symbol `head` is the difference operator Δ, apply it to the start of `factors`; else return None.
+
+    Return the term and how many factors it used. Δy_t gives y_t − y_{t−1}; on anything but a time series, Δ is an
+    unknown function.
+    """
     following = scripts(factors[0])[0]
     if head.stem != r"\Delta" or head.bold or following.kind == "mark":
         return None
@@ -195,7 +208,11 @@ def _starts_with_a_series(context: LoweringContext, factors: Sequence[SyntaxNode
 
 
 def lag_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
-    """If the factors start with lag operators and a series in t, return that call and how many factors it takes."""
+    """If the factors start with lag operators on a time series, as (1 − φL) y_t does, apply them; else return None.
+
+    Return the term, here y_t − φ y_{t−1}, and how many factors it used. If the lags cannot be written out, the term is
+    a call of an unknown function.
+    """
     count = next((at for at, factor in enumerate(factors) if not _is_lag_polynomial(factor)), 0)
     if not count or not _starts_with_a_series(context, factors[count:], is_after_a_letter=factors[0].kind == "letter"):
         return None

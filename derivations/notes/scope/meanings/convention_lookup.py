@@ -32,7 +32,10 @@ def _is_studentised_mean(term: Term) -> bool:
 
 @dataclass(frozen=True)
 class ConventionLookup:
-    """Finds the conventional meanings of the symbols of one step. It ignores the document's own definitions."""
+    """Finds what symbols such as SSE, β̂ or S_xy customarily mean at one step, given the regression model there.
+
+    It does not return the document's own definitions.
+    """
 
     builder: InterpretationBuilder
     named_model: NamedModelFact | None
@@ -89,7 +92,10 @@ class ConventionLookup:
         )
 
     def convention(self, name: Symbol) -> tuple[Convention | None, FactSource]:
-        """Return the convention for `name` at this step, or None, and the source of its first reading."""
+        """Return the customary formulas for the symbol `name` at this step, or None, and how sure the first one is.
+
+        How sure is "stated", "convention" or "guess".
+        """
         is_a_deviation = name == "S" and not self.has_matrices and any(map(_is_studentised_mean, self.near))
         if name in ("R", "S") and not is_a_deviation and not all(is_only_squared(name, term) for term in self.near):
             return None, "guess"  # R² and S² have conventions, but a bare R or S could be anything.

@@ -51,7 +51,10 @@ def with_zero_matrices(builder: InterpretationBuilder, relation: Term) -> Term:
 
 
 def choose_tuples_as_columns(builder: InterpretationBuilder) -> None:
-    """Offer the reading in which each vector that is defined as a list, x = (x_1, …, x_n), is a column and no row."""
+    """Redefine each vector written as a list, x = (x_1, …, x_n), as a column, if the builder's choices say so.
+
+    By default such a vector stays a row.
+    """
     facts = [each.fact for each in builder.dependencies.values() if isinstance(each.fact, DefinitionFact)]
     names = [each.head.data for each in facts if _is_a_tuple(each) and each.head.data in builder.definitions]
     if names and builder.choose("tuples", ["row", "column"]) == "column":
