@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from derivations.kernel.laws.gaussian_forms import GaussianForms
+from derivations.kernel.matrices import inverses
 from derivations.kernel.matrices.explicit import ExplicitMatrices
 from derivations.kernel.matrices.limits import MatrixLimits
 from derivations.kernel.moments import operators as moment_rules
@@ -66,6 +67,13 @@ def matrix_limit(draw):
     return node(Op.PLIM, statistic) + named
 
 
+def determinant_of_a_sum(draw):
+    """The determinant of a multiple of I or of an inverse, plus a multiple of a product of matrices."""
+    factors = [Y, Z, transposed(Y), Z**-1, times(X, transposed(X)), times(u, transposed(u))]
+    first = draw.choice([1, 1, 2, -3]) * draw.choice([node(Op.IDENTITY, N), Y**-1, Z**-1, Z])
+    return node(Op.DET, first + draw.choice([ONE, c]) * times(*draw.choices(factors, k=draw.choice([2, 3]))))
+
+
 def with_opaque_pieces(draw):
     """A moment, or a sum, of a product with an unknown function."""
 
@@ -98,6 +106,7 @@ def triangular(draw):
 KINDS = {
     "written-out matrices": (written_out, Setting()),
     "matrix limits": (matrix_limit, Setting(shapes={"X": (N, p), "u": (N, ONE)})),
+    "determinants": (determinant_of_a_sum, Setting(shapes={"X": (N, p), "u": (N, ONE), "Y": (N, N), "Z": (N, N)})),
     "opaque pieces": (with_opaque_pieces, Setting(random=frozenset("XYZ")).assuming(Assumption("unrelated", (X, Z)))),
     "triangular sums": (triangular, Setting()),
 }
@@ -133,6 +142,12 @@ FAULTS = {
         lambda self, op, entry, at, real=ExplicitMatrices.from_entry: real(
             self, op, entry.ring.one if op == Op.DIAG else entry, at
         ),
+    ),
+    "a word under a determinant may be reversed": (
+        "determinants",
+        inverses,
+        "rotations",
+        lambda word: [word[::-1] if all(each.names <= {"Y", "Z"} for each in word) else word],
     ),
     "no piece grows": (
         "matrix limits",

@@ -160,10 +160,10 @@ class StepScope:
     def without_misfits(
         self, reading: Interpretation, sides: Sequence[Sequence[FormulaReading]] | None = None
     ) -> Interpretation:
-        """Return the reading itself if its shapes fit. Otherwise make arbitrary each letter with a meaning from afar.
+        """Return the reading itself if its shapes fit. Otherwise return it with its defined letters made arbitrary.
 
-        Such a meaning is a convention or another passage's definition, for a letter that is not the model's. The
-        misfit shows that the letter has been put to another use. `sides` are those that the reading was made with.
+        The misfit suggests that a letter has been put to another use, or its definition misread. The model's own
+        letters keep their meanings. `sides` are those that the reading was made with.
         """
         if not isinstance(reading.with_shapes, ShapeError):
             return reading
@@ -171,11 +171,7 @@ class StepScope:
         written = self.link.names.union(*[each.relation.names for each, _ in suppositions.premises])
         of_model = {*model.names, *model.estimates} if model else set()
         facts = {name: each.fact for name in sorted(written - of_model) if (each := reading.dependencies.get(name))}
-        freed = [
-            name
-            for name, fact in facts.items()
-            if fact is None or (isinstance(fact, DefinitionFact) and not fact.written_in.covers(self.link.position))
-        ]
+        freed = [name for name, fact in facts.items() if fact is None or isinstance(fact, DefinitionFact)]
         if not freed:
             return reading
         return self.read(reading.choices, suppositions._replace(unknowns=(*suppositions.unknowns, *freed)), sides)
