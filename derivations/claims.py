@@ -343,6 +343,6 @@ def _judge(relation: Term, reading: ParsedClaim) -> Result:
         condition, advice = provisos.say_they_are(names, "fixed"), provisos.advise_declaring(names, "fixed")
         reason = f"it holds if {condition}, which nothing says: {advice}"
         return Result("undecided", relation, setting, reason)
-    if result.verdict == "refuted" and (hint := provisos.sample_moment(relation, reading.setting)):
+    if result.verdict == "refuted" and (hint := provisos.hint_about_sample_moments(relation, reading.setting)):
         return Result("undecided", relation, setting, hint)
     return result

@@ -1,4 +1,4 @@
-"""Untrusted search: certificates for the kernel, and counterexamples from `numeric`."""
+"""Decides claims: it searches for certificates for the kernel, and asks `numeric` for counterexamples."""
 
 from derivations.prover.decision import contradiction, decide, find_theorem, holds
 from derivations.prover.result import Result, Verdict

@@ -57,6 +57,8 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
         if reduction.ratio is None:
             return _own_moments(claim, reduction.setting, given) + _squares_uncorrelated(claim, reduction.setting)
         _, top, bottom = reduction.ratio
+        if not _vanishes_at_the_mean(top, reduction, budget):
+            return []  # The numerator is non-central. This is far quicker to see than that it is no χ².
         mean, degrees = reduction.forms.mean, [_degrees_of_freedom(each, reduction) for each in (top, bottom)]
         own_law = has_law(top * mean(bottom) / (bottom * mean(top)), FISHER, *degrees)
         return _moments_of_parts(reduction)[:3] if attempt(own_law, reduction.setting, budget)[0] else []
@@ -65,10 +67,10 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
 
 
 def is_off_centre(claim: Term, setting: Setting) -> bool:
-    """True if a claim needs its statistic to be centred at 0, and the kernel cannot show that it is.
+    """True if the claim needs its statistic to have mean 0, and the kernel cannot show that it has.
 
-    The claim is a law other than a normal one with a mean that is not 0, or a relation whose right side is 0. Such a
-    claim may be meant under a hypothesis on the parameters.
+    A χ², t, F or N(0, v) law needs that, and so does a relation whose right side is 0. An example is β̂₁/se ~ t, which
+    holds only under the null hypothesis β₁ = 0.
     """
     if claim.op != Op.HAS_LAW:
         return claim.args[1] is ZERO and attempt(claim, setting)[0] is None
@@ -78,8 +80,13 @@ def is_off_centre(claim: Term, setting: Setting) -> bool:
     with suppress(OutOfReachError, UndefinedError):
         reduction = LawReduction(claim, setting)
         form = reduction.ratio.numerator if reduction.ratio else reduction.normaliser.normal_term(statistic)
-        return attempt(equal(reduction.forms.at_the_mean(form), ZERO), reduction.setting)[0] is None
+        return not _vanishes_at_the_mean(form, reduction)
     return True
+
+
+def _vanishes_at_the_mean(form: Term, reduction: LawReduction, budget: WorkBudget | None = None) -> bool:
+    """True if the kernel shows that the form is 0 where each normal variable has its mean."""
+    return attempt(equal(reduction.forms.at_the_mean(form), ZERO), reduction.setting, budget)[0] is not None
 
 
 def _is_a_ratio_law(claim: Term) -> bool:

@@ -108,7 +108,7 @@ def open_question(claim: Term, setting: Setting, numbers: frozenset[str]) -> str
     return ""
 
 
-def sample_moment(claim: Term, setting: Setting) -> str:
+def hint_about_sample_moments(claim: Term, setting: Setting) -> str:
     """Return a hint if a moment of the model's data has no index, as in Cov(x, y). Otherwise return ""."""
     moments = [part for part in claim.walk() if part.op in (Op.VAR, Op.COV)]
     bare = [each for part in moments for each in part.args if each.op == Op.SYM and each.data not in setting.names]

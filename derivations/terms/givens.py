@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from derivations.errors import InputError
+from derivations.terms.events import NAMED_EVENT, indicator, probability, relations_in_events
 from derivations.terms.laws import assume_law
 from derivations.terms.lettering import USUALLY_NUMBERS
 from derivations.terms.operators import RELATIONS, Op
@@ -37,11 +38,40 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
         return setting.assuming(Assumption("constraint", value=within, origin=origin))
     if changed := assume_law(setting, relation, origin):
         return changed
+    if events := _independent_events(relation):
+        return assume(setting, node(Op.INDEPENDENT, *events), origin)
+    if distinct := _mean_product_of_two_members(relation):
+        return setting.assuming(Assumption("constraint", value=distinct, origin=origin))
     if relation.op not in RELATIONS:
         raise InputError(f"{to_text(relation)} is given, but is not an equation or an inequality")
     if relation.op == Op.EQ and (changed := _as_definition(setting, relation.args[0], relation.args[1], origin)):
         return changed
     return setting.assuming(Assumption("constraint", value=relation, origin=origin))
+
+
+def _independent_events(relation: Term) -> list[Term]:
+    """Return the letters A and B if the given is P(A ∩ B) = P(A) P(B) for two named events, and otherwise []."""
+    events = list(dict.fromkeys(relations_in_events([relation]))) if Op.INDICATOR in relation.ops else []
+    if relation.op != Op.EQ or len(events) != 2 or any(each.data != NAMED_EVENT or each.free for each in events):
+        return []
+    a, b = map(indicator, events)
+    joint, product = (
+        {probability(a * b), probability(b * a)},
+        {probability(a) * probability(b), probability(b) * probability(a)},
+    )
+    is_the_product_rule = not (joint.isdisjoint(relation.args) or product.isdisjoint(relation.args))
+    letters = [each.args[0] for each in events]
+    return letters if is_the_product_rule and not any(each.args for each in letters) else []
+
+
+def _mean_product_of_two_members(relation: Term) -> Term | None:
+    """Return E[u_i u_j] = c as a relation that says nothing at i = j. Return None for any other given."""
+    match relation:
+        case Term(Op.EQ, (Term(Op.E, (Term(Op.MUL, (a, b)), *_)) as moment, value)) if not value.free:
+            if is_definable(a) and is_definable(b) and a.data == b.data and a is not b:
+                apart = 1 - mul(*[node(Op.DELTA, p, q) for p, q in zip(a.args, b.args, strict=True) if p is not q])
+                return relation.with_args([apart * moment, apart * value])
+    return None
 
 
 def _covariance_within_a_group(relation: Term) -> Term | None:
