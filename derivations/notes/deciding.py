@@ -52,6 +52,8 @@ class Decision:
     shares_slip_with: int | None = None
     # A typing slip in the step, as the place where its chain starts and what is wrong. A chain may repeat its slip.
     typo: tuple[FilePlace, str] | None = None
+    # True for a warning on a definition or a model. The steps that use it keep their own outcomes.
+    is_on_a_given: bool = False
     meanings: tuple[report.SymbolMeaning, ...] = ()
 
 

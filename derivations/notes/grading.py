@@ -50,10 +50,13 @@ def needs_a_well_read_passage(step: UnprovedStep) -> bool:
     """True if the only evidence for a warning on this step is that it fails as it is read.
 
     Other evidence is a repair, shapes that cannot fit, or a chain with no doubt that holds up to its last link. None of
-    these counts for a second formula for one of the author's symbols, which may give it a new meaning.
+    these counts for a second formula for one of the author's symbols, which may give it a new meaning. If the shapes
+    are only guessed, the evidence must be that the chain holds elsewhere.
     """
     if step.has_an_own_subject:
         return True
+    if step.has_guessed_shapes:
+        return not (step.is_in_a_sound_chain or step.solver.is_detour)
     spoils_a_sound_chain = not step.doubts and step.link.is_last and step.solver.previous_holds
     return not (step.repair or step.solver.on_samples == "shapes" or spoils_a_sound_chain)
 

@@ -29,8 +29,11 @@ def _in_its_passage(decisions: Sequence[Decision], number: int) -> Decision:
     confirmed = sum(outcome in ("proved", "conditional") for outcome in outcomes)
     unchecked = outcomes.count("not-checked")
     decided = len(outcomes) - unchecked
-    if confirmed >= _ENOUGH_CONFIRMED and decided >= _WELL_READ_FROM * len(outcomes):
-        return decision.if_well_read or decision
+    if decision.if_well_read and confirmed >= _ENOUGH_CONFIRMED and decided >= _WELL_READ_FROM * len(outcomes):
+        # A step that only undoes an earlier failure says nothing that the earlier one does not.
+        undone = decision.if_well_read.undoes_slip_of
+        is_withheld = undone is not None and _in_its_passage(decisions, undone) is decisions[undone].if_badly_read
+        return decision if is_withheld else decision.if_well_read
     if unchecked >= _ENOUGH_UNCHECKED and decided < _BADLY_READ_BELOW * len(outcomes):
         return decision.if_badly_read or decision
     return decision
@@ -67,7 +70,7 @@ def merge_reports(decisions: Sequence[Decision]) -> list[CheckedStep]:
         for mark in filter(None, (step.fix and step.fix.edits, decision.typo)):
             if not slip and first_reports.setdefault(mark, step.place) != step.place:
                 slip = first_reports[mark]
-        if slip or step.outcome in _REPORTED:
+        if (slip or step.outcome in _REPORTED) and not decision.is_on_a_given:
             slips[number] = slip or step.place
             if decision.shares_slip_with is not None:
                 spoilt[decision.shares_slip_with] = slips[number]

@@ -27,4 +27,10 @@ def with_typo_reported(text: ParsedDocument, facts: DocumentFacts, link: ChainLi
     if step.outcome == "error" or step.fix:
         return replace(decision, typo=mark, if_badly_read=None)
     warning = replace(new_step(link, "undecided", SUSPECT, typo.reason), help=typo.help)
-    return Decision(warning, undoes_slip_of=decision.undoes_slip_of, typo=mark, meanings=decision.meanings)
+    return Decision(
+        warning,
+        undoes_slip_of=decision.undoes_slip_of,
+        typo=mark,
+        is_on_a_given=step.outcome == "given",
+        meanings=decision.meanings,
+    )

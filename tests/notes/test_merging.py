@@ -21,6 +21,12 @@ def test_a_warning_with_no_evidence_of_its_own_is_withheld_among_unchecked_steps
     expect_last(FOREIGN + step, "not-checked")
 
 
+def test_wrong_arithmetic_with_values_put_in_is_withheld_among_unchecked_steps():
+    step = r"With $a = 2.5$ and $b = 3.5$, we get $a b + 1 = 8.25$."
+    expect_last(step, "warning")
+    expect_last(FOREIGN + "\n\n" + step, "not-checked")
+
+
 def test_a_warning_with_a_repair_stands_among_unchecked_steps():
     step = expect_last(
         FOREIGN + LINE + r"$$\beta_0 = \bar y - \hat\beta_1 \bar x$$ So $\hat\beta_0$ is known.", "warning"

@@ -94,6 +94,7 @@ SOUND = {
     "a row times a column": r"T = g_{11} z_1 + g_{12} z_2 + \dots + g_{1m} z_m",
     "a vector over its squared length": r"k = (g'g)^{-1} g",
     "a sandwich in a square matrix": r"K = D (G'G)^{-1} D",
+    "the trace of a matrix with one entry": r"\operatorname{tr}(B) = B",
     "a label that is a matrix": r"K = P^G G^T",
     "a factor split off a density": r"q = \frac{1}{\sqrt{2\pi}} e^{\frac{t^2}{2}} e^{-\frac{(z-t)^2}{2}}",
     "a minus in the denominator": r"g(z) = \frac{1}{\sqrt{2\pi}} \exp\left(\frac{z^2}{-2}\right)",
@@ -130,6 +131,16 @@ def test_a_transpose_is_compared_with_the_matrix_just_written():
 def test_a_slip_that_a_chain_repeats_is_reported_once():
     steps = expect(r"$$T + q = \sum_{j=1}^m z_m w = u + v \sum_{j=1}^m z_m$$", "warning, not-checked")
     assert steps[1].code == "same-slip"
+
+
+def test_a_slip_in_a_definition_hides_nothing_in_the_steps_that_use_it():
+    text = r"Let $T = \sum_{j=1}^m z_m$. Then $2T = 2 m z_m$, and $(T + 1)^2 = T^2 - 2T + 1$."
+    expect(text, "warning, proved, error")
+
+
+def test_a_sum_is_examined_after_dots_in_a_chain():
+    steps = steps_of(r"$$z_m = z_{m-1} + w_m = \cdots = z_0 + \sum_{j=1}^m w_m$$")
+    assert steps[-1].reason == "the sum is over j, but its terms have m and no j"
 
 
 def test_a_step_that_is_proved_as_written_is_left_alone():

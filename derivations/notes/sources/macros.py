@@ -50,7 +50,8 @@ _BUILT_IN |= {style + name: Macro("\\" + name) for style in "td" for name in ("s
 # From the physics, commath and derivative packages. Authors' own style files often define the first two alike.
 _BUILT_IN |= {
     "abs": Macro(r"\left| #1 \right|", "sm"),
-    "norm": Macro(r"\left\| #1 \right\|", "sm"),
+    # It takes no size, since \norm[0, 1] is some authors' normal law, and has no argument after the bracket.
+    "norm": Macro(r"\left\| #1 \right\|", "m"),
     "pqty": Macro(r"\left( #1 \right)", "sm"),
     "bqty": Macro(r"\left[ #1 \right]", "sm"),
     "vb": Macro(r"\mathbf{#1}", "sm"),

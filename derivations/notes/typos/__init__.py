@@ -1,6 +1,6 @@
 """Typing slips that the form of a formula shows, whatever its symbols mean. Finding one needs no proof or sample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derivations.latex import SyntaxNode
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument, ParsedSide
@@ -25,18 +25,19 @@ _LOOK_BACK = 3
 
 def find_typo(text: ParsedDocument, link: ChainLink) -> Typo | None:
     """Return the first typing slip that the form of a step shows, or None."""
-    searches = (_within(link.left, link), _within(link.right, link), _between_sides(text, link))
+    at = link.chain_index
+    searches = (_within(link.chain, at), _within(link.chain, at + 1), _between_sides(text, link))
     return next((typo for search in searches for typo in search if typo), None)
 
 
-def _within(side: ParsedSide, link: ChainLink) -> Iterator[Typo | None]:
-    """Yield the result of each search within one side. A search runs only if the text has what it needs."""
-    tree, tex = side.tree, side.tex
+def _within(chain: Sequence[ParsedSide], at: int) -> Iterator[Typo | None]:
+    """Yield the result of each search within one side of a chain. A search runs only if the text has what it needs."""
+    tree, tex = chain[at].tree, chain[at].tex
     if tree is None:
         return
     if "_" in tex and "=" in tex:
-        near = link.chain[max(link.chain_index - 1, 0) : link.chain_index + 3]
-        yield idle_sum(tree, [each.tree for each in near if each.tree and each is not side])
+        neighbours = (*chain[max(at - 1, 0) : at], *chain[at + 1 : at + 2])
+        yield idle_sum(tree, [each.tree for each in neighbours if each.tree])
     if any(dots in tex for dots in ("dots", "...", "…", "⋯")):
         yield broken_run(tree)
     if "^" in tex and "-" in tex:

@@ -32,8 +32,9 @@ def matrix_for_a_number(left: Term, right: Term) -> Typo | None:
     """Return a slip if the right side is a multiple of a matrix whose determinant or trace is the left; or None.
 
     An example is tr(cA) = cA. Every other letter must be a small one with no transpose, so that it is a number.
+    tr(A) = A is no slip, since it is said of a matrix with one entry.
     """
-    if left.op not in (Op.DET, Op.TRACE) or has_matrices(right):
+    if left.op not in (Op.DET, Op.TRACE) or right.op != Op.MUL or has_matrices(right):
         return None
     capitals = [each for each in factors(right) if any(name.is_capital for name in each.names)]
     if len(capitals) != 1 or capitals[0].op != Op.SYM or capitals[0] not in factors(left.args[0]):

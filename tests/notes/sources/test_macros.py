@@ -37,6 +37,7 @@ def formulas(text, name="notes.tex"):
         (r"\newenvironment{eq}{\[}{\]} \begin{eq}a=b\end{eq}", "a=b"),
         (r"\newenvironment{m}{\begin{bmatrix}}{\end{bmatrix}} $\begin{m}a\end{m}$", r"\begin{bmatrix}a\end{bmatrix}"),
         (r"\newcommand{\f}[2]{#1/#2} $\f{a}$", r"\f{a}"),
+        (r"\begin{align*}a\sim\norm[0,1]\end{align*}", r"a\sim\left\|[\right\|0,1]"),
     ],
 )
 def test_a_macro_stands_for_its_body(text, expected, name):
