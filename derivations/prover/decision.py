@@ -61,6 +61,11 @@ def find_theorem(claim: Term, setting: Setting, budget: WorkBudget | None = None
     return attempt(claim, setting_to_judge(claim, setting), budget)[0]
 
 
+def fails_on_a_sample(claim: Term, setting: Setting) -> bool:
+    """True if a claim whose shapes are filled in is false on one of the samples that would cross-check its proof."""
+    return judge.cross_check(claim, setting_to_judge(claim, setting)).status == "differs"
+
+
 def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
     """Return assumptions that the kernel shows cannot all hold, or else (). `term` helps to infer shapes."""
     try:

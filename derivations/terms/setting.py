@@ -24,6 +24,7 @@ Kind = Literal[
     "apart",
     "constraint",
 ]
+_NO_NAMES: frozenset[Symbol] = frozenset()
 
 
 def is_definable(term: Term) -> bool:
@@ -155,15 +156,12 @@ class Setting:
 
     def names_used_by(self, *terms: Term) -> frozenset[Symbol]:
         """Return the names that the terms use, directly or through definitions and equations."""
-        found: set[Symbol] = set()
-        waiting = [name for term in terms for name in term.names]
-        while waiting:
-            name = waiting.pop()
-            if name not in found:
-                found.add(name)
-                if meaning := self.meaning(name):
-                    waiting.extend(meaning.body.names)
-        return frozenset(found)
+        found = new = terms[0].names if len(terms) == 1 else _NO_NAMES.union(*[term.names for term in terms])
+        definitions, equations = self.definitions, self.equations if self.assumptions else {}
+        while bodies := [each.body.names for name in new if (each := definitions.get(name) or equations.get(name))]:
+            new = _NO_NAMES.union(*bodies) - found
+            found |= new
+        return found
 
     def defining(self, *definitions: Definition) -> Setting:
         """Return the setting with these definitions added. Each replaces any earlier one of its symbol."""

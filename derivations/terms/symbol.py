@@ -10,7 +10,7 @@ r"""The name of a symbol, as a value with parts.
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 HAT, BAR, TILDE = r"\hat", r"\bar", r"\tilde"
 
@@ -37,27 +37,27 @@ class Symbol(str):
     def __reduce__(self) -> tuple[type[Symbol], tuple[object, ...]]:
         return Symbol, (self.letter, self.accents, self.below, self.above)
 
-    @property
+    @cached_property
     def accent(self) -> str:
         """The outermost accent, or an empty string."""
         return self.accents[0] if self.accents else ""
 
-    @property
+    @cached_property
     def slots(self) -> int:
         """The number of indices that the symbol takes, which is the count of # in it: 1 for x_{#}, 0 for σ."""
         return self.count("#")
 
-    @property
+    @cached_property
     def is_capital(self) -> bool:
         """True if the symbol's letter, Latin or Greek, is a capital."""
         return self.letter.lstrip("\\")[:1].isupper()
 
-    @property
+    @cached_property
     def is_greek(self) -> bool:
         r"""True if the symbol's letter is a bare LaTeX command, such as \beta."""
         return self.letter.startswith("\\") and self.letter[1:].isalpha()
 
-    @property
+    @cached_property
     def is_word(self) -> bool:
         """True if the symbol's name, apart from accents and scripts, is several letters, as SSE is."""
         return len(self.letter) > 1 and self.letter.isalpha()
@@ -78,22 +78,22 @@ class Symbol(str):
         """Return the symbol with this superscript label. An empty string takes the label off."""
         return _made(self.letter, self.accents, self.below, above)
 
-    @property
+    @cached_property
     def whole(self) -> Symbol:
         """The symbol without the index places (#) of its subscript: x for x_{#}, and x_{1} for x_{#1}."""
         return self.with_below(self.below.replace("#", "").strip(","))
 
-    @property
+    @cached_property
     def member(self) -> Symbol:
         """The symbol with an index place (#) put at the front of its subscript: x_{#}, which is x_i, for x."""
         return self.with_below("#" + self.below)
 
-    @property
+    @cached_property
     def bare(self) -> Symbol:
         """The symbol with no subscript, as a sentence speaks of a variable: X for X_{#} and X_{1}."""
         return self.with_below("")
 
-    @property
+    @cached_property
     def other_case(self) -> Symbol:
         """The symbol with its letter in the other case: X for x, x for X. A Greek letter or a word is unchanged."""
         return self.with_letter(self.letter.swapcase()) if len(self.letter) == 1 else self

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 from operator import attrgetter
 from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
@@ -29,7 +29,7 @@ class Term:
     The Python operators + - * / ** build new terms, and `repr` shows a term as plain text.
     """
 
-    __slots__ = ("__weakref__", "_key", "args", "data", "free", "names", "op", "ops")
+    __slots__ = ("__weakref__", "_key", "_parts", "args", "data", "free", "names", "op", "ops")
     __match_args__ = ("op", "args", "data")
     op: Operator
     args: tuple[Term, ...]
@@ -41,6 +41,8 @@ class Term:
     # All the operators in it, its own included.
     ops: frozenset[Operator]
     _key: str
+    # Its subterms, once `walk` has listed them.
+    _parts: tuple[Term, ...] | None
 
     def __new__(cls, op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
         return _term(op, args, data)
@@ -95,13 +97,16 @@ class Term:
 
     def walk(self) -> Iterator[Term]:
         """Yield every distinct subterm, this one first, in reading order."""
-        seen, stack = set(), [self]
-        while stack:
-            term = stack.pop()
-            if term not in seen:
-                seen.add(term)
-                yield term
-                stack.extend(reversed(term.args))
+        if self._parts is None:
+            found: dict[Term, None] = {}
+            stack = list(reversed(self.args))
+            while stack:
+                term = stack.pop()
+                if term not in found:
+                    found[term] = None
+                    stack += term.args[::-1]
+            _set(self, "_parts", tuple(found))
+        return chain((self,), self._parts or ())
 
 
 _set = object.__setattr__
@@ -141,6 +146,7 @@ def _term(op: Operator, args: tuple[Term, ...], data: Any) -> Term:
     _set(term, "names", _with(names, data) if op in (Op.SYM, Op.ALL) else names)
     _set(term, "ops", _with(ops, op))
     _set(term, "_key", "")
+    _set(term, "_parts", None)
     return _TERMS.setdefault((op, args, data), term)
 
 
@@ -157,7 +163,7 @@ def as_term(value: Operand) -> Term:
 
 def node(op: Operator, *args: Operand, data: Any = None) -> Term:
     """Return the term that applies an operator to these arguments. Python numbers become terms."""
-    return _term(op, tuple(map(as_term, args)), data)
+    return _term(op, tuple([arg if isinstance(arg, Term) else num(arg) for arg in args]), data)
 
 
 def sym(name: str, *indices: Operand) -> Term:
@@ -278,7 +284,7 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
 
     The rule must add no free index.
     """
-    return rule(term.with_args([rewrite(arg, rule) for arg in term.args]) if term.args else term)
+    return rule(_term(term.op, tuple([rewrite(arg, rule) for arg in term.args]), term.data) if term.args else term)
 
 
 def rename(term: Term, names: Mapping[str, str]) -> Term:

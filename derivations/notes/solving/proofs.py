@@ -1,6 +1,6 @@
 """Putting a reading to the prover, with bounded work, and finding what its proof cannot do without."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -9,10 +9,11 @@ from derivations.kernel.theorem import Goal, Theorem
 from derivations.kernel.work_limits import BudgetSpentError, OutOfReachError, UndefinedError, WorkBudget
 from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.prover.moments_of_laws import MomentTest, tests_to_refute
-from derivations.terms.operators import MATRIX_OPS, Op
+from derivations.terms.dependence import letters_that_cannot_cancel
+from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import ONE, ZERO, Term, equal
 from numeric.judge import cross_check
 
 TOO_LARGE = "too large: the work allowed for one step ran out"
@@ -69,7 +70,7 @@ class Budget:
 
 def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
     """The kernel's theorem for each claim of the reading, or [] if any is missing."""
-    if budget.is_spent or reading.cannot_hold:
+    if budget.is_spent or reading.cannot_hold or letters_that_cannot_cancel(reading.claims[0], reading.setting):
         return []
     if not MATRIX_OPS.isdisjoint(reading.claims[0].ops):
         budget.left -= _FOR_A_SHAPE * sum(1 for _ in reading.claims[0].walk())
@@ -80,6 +81,9 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
         budget.left -= 5 * _OVERHEAD
         if on_samples(reading) != "agrees":
             return []
+    elif _is_quick_to_sample(*fitted[0]) and prover.fails_on_a_sample(*fitted[0]):
+        budget.left -= 2 * _OVERHEAD
+        return []
     with budget.spending() as allowed:
         theorems = []
         for claim, setting in fitted:
@@ -88,6 +92,11 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
             theorems.append(theorem)
         return theorems
     return []
+
+
+def _is_quick_to_sample(claim: Term, setting: Setting) -> bool:
+    """True for an equation with no moment and no constraint. A sample shows it false sooner than the kernel gives up."""
+    return claim.op == Op.EQ and not (setting.constraints or setting.random) and MOMENTS.isdisjoint(claim.ops)
 
 
 def holds(reading: Interpretation, budget: Budget) -> bool:
@@ -158,11 +167,44 @@ def prove(reading: Interpretation, budget: Budget) -> Proof | None:
         general = _without(reading, dropped) if dropped[0] in dependencies else None
         if general and (theorems := _theorems(general, budget)):
             reading, dependencies = general, _used(general, theorems)
+    if _is_contradictory(reading, dependencies):
+        return None
+    setting = _without_idle_constraints(reading, dependencies)
     with Budget(_WORK_FOR_A_PROOF).spending() as allowed:
-        results = [prover.decide(claim, reading.setting, allowed) for claim in reading.claims]
+        results = [prover.decide(claim, setting, allowed) for claim in reading.claims]
         if all(result.verdict == "proved" for result in results):
             return Proof(reading, dependencies, results[0].reason)
     return None
+
+
+def _constraints_among(dependencies: Iterable[Dependency]) -> list[Assumption]:
+    facts = (each.content for each in dependencies)
+    return [fact for fact in facts if isinstance(fact, Assumption) and fact.kind == "constraint"]
+
+
+def _is_contradictory(reading: Interpretation, used: Iterable[Dependency]) -> bool:
+    """True if a proof used a constraint, and the constraints give 1 = 0. To look for a sample would be in vain."""
+    if not _constraints_among(used) or isinstance(reading.with_shapes, ShapeError):
+        return False
+    with Budget(_WORK_FOR_A_PROOF // 100).spending() as allowed:
+        return prover.find_theorem(equal(ONE, ZERO), reading.with_shapes[0][1], allowed) is not None
+    return False
+
+
+def _without_idle_constraints(reading: Interpretation, used: Iterable[Dependency]) -> Setting:
+    """Return the reading's setting less the constraints on moments that a proof did not use and that have other letters.
+
+    Samples that meet such constraints are slow to find, or are never found. One in the proof's own letters stays,
+    since it may contradict the step.
+    """
+    setting, needed = reading.setting, _constraints_among(used)
+    letters = frozenset().union(*[term.names for term in reading.claims], *[each.terms[0].names for each in needed])
+    idle = [
+        fact
+        for fact in _constraints_among(reading.dependencies.values())
+        if fact not in needed and not MOMENTS.isdisjoint(fact.terms[0].ops) and not fact.terms[0].names <= letters
+    ]
+    return setting.without(*idle) if idle and not setting.has_matrices else setting
 
 
 def _used(reading: Interpretation, theorems: list[Theorem]) -> tuple[Dependency, ...]:
