@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Generic, Literal, TypeAlias, TypeVar
 
@@ -271,11 +271,17 @@ class DocumentFacts:
     # By the bare symbol.
     properties: Mapping[str, Timeline[PropertyFact]]
     topics: Mapping[Topic, Timeline[TopicMention]]
+    # What `topic_at` has found so far. Every reading of a step asks for the same few.
+    _latest_mentions: dict[tuple[Topic, int], TopicMention | None] = field(default_factory=dict, init=False)
 
     def topic_at(self, topic: Topic, position: int, since: int = 0) -> TopicMention | None:
         """Return the latest mention of `topic` that applies at `position` and begins at or after `since`, or None."""
-        mentions = self.topics[topic].applying(position) if topic in self.topics else ()
-        return next((each for each in mentions if each.span.start >= since), None)
+        if topic not in self.topics:
+            return None
+        if (topic, position) not in self._latest_mentions:
+            self._latest_mentions[topic, position] = next(iter(self.topics[topic].applying(position)), None)
+        latest = self._latest_mentions[topic, position]
+        return latest if latest and latest.span.start >= since else None
 
     def last_mention(self, topic: Topic, position: int) -> TopicMention | None:
         """Return the latest mention of `topic` up to `position`, whether or not it still applies."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar
+from functools import cached_property, wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from derivations.notes.facts import DefinitionFact, DocumentFacts, FactSource, PremiseFact, ScopedFact, Topic
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedFormula
@@ -22,6 +22,8 @@ from derivations.terms.term import Term
 Choices: TypeAlias = tuple[tuple[str, int], ...]
 _SPECULATIVE_SHAPE_STEPS = 250
 _Option = TypeVar("_Option")
+_Answer = TypeVar("_Answer")
+_Arguments = ParamSpec("_Arguments")
 
 
 class Dependency(NamedTuple):
@@ -133,6 +135,8 @@ class InterpretationBuilder:
     choices: Mapping[str, int]
     # If false, the step is read as if the text had no layout and no model of a series.
     may_be_indexed: bool = True
+    # What `once_per_step` has worked out. All the builders of one step share it.
+    answers: dict[Hashable, Any] = field(default_factory=dict)
     option_counts: dict[str, int] = field(default_factory=dict)
     dependencies: dict[Hashable, Dependency] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
@@ -206,3 +210,22 @@ class InterpretationBuilder:
         """True if the symbol occurs in the reading, and has neither a definition nor a model equation."""
         is_generated = any(each.kind == "equation" and each.subjects[0].data == name for each in self.assumptions)
         return name in self.seen and name not in self.definitions and not is_generated
+
+
+def once_per_step(
+    function: Callable[Concatenate[InterpretationBuilder, _Arguments], _Answer],
+) -> Callable[Concatenate[InterpretationBuilder, _Arguments], _Answer]:
+    """Decorate a function of a builder so that it runs once for each step and arguments, however many readings ask.
+
+    The function may use only the builder's document, facts and step. Its callers must not change what it returns.
+    """
+
+    @wraps(function)
+    def remembering(builder: InterpretationBuilder, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Answer:
+        key = function, args, *kwargs.items()
+        if key not in builder.answers:
+            builder.answers[key] = function(builder, *args, **kwargs)
+        answer: _Answer = builder.answers[key]
+        return answer
+
+    return remembering

@@ -1,7 +1,7 @@
 """Look up what the text assumes of a random variable at one step, and whether that still counts as stated."""
 
 from derivations.notes.facts import AssumptionFact, FactSource, Topic
-from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.interpretation import InterpretationBuilder, once_per_step
 from derivations.terms.operators import Op
 from derivations.terms.setting import Kind
 from derivations.terms.symbol import Symbol
@@ -22,6 +22,7 @@ _DOUBTED_BY: dict[Kind, tuple[Topic, ...]] = {
 }
 
 
+@once_per_step
 def stated_assumptions(builder: InterpretationBuilder, name: Symbol) -> list[AssumptionFact]:
     """Return what the notes assume, at the builder's step, of the random variable `name`: E[u_i] = 0 for u, say.
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derivations.notes.facts import DefinitionFact, FactSource
 from derivations.notes.parsing.term_forms import has_events
-from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.interpretation import InterpretationBuilder, once_per_step
 from derivations.terms.distributions import CHI_SQUARED, FISHER, STUDENT
 from derivations.terms.events import relations_in_events
 from derivations.terms.operators import Op
@@ -23,6 +23,7 @@ class CandidateMeaning(NamedTuple):
     fact: DefinitionFact | None = None
 
 
+@once_per_step
 def stated_definitions(builder: InterpretationBuilder, key: str) -> list[DefinitionFact]:
     """Return the notes' definitions of a symbol or function that may apply at the builder's step, the likeliest first.
 

@@ -1,9 +1,10 @@
 """Build the readings of one step, from the one that its text states to those that are only conventional."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from derivations.latex import FormulaReading
 from derivations.notes.facts import DefinitionFact, DocumentFacts
@@ -63,6 +64,7 @@ class StepScope:
 
     def __init__(self, text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> None:
         self.text, self.facts, self.link = text, facts, link
+        self._answers: dict[Hashable, Any] = {}
 
     @cached_property
     def plain_reading(self) -> Interpretation:
@@ -206,7 +208,7 @@ class StepScope:
     ) -> tuple[Interpretation, bool]:
         """Return a reading as `read` does, and whether it is in a layout or the model of a series."""
         link = self.link
-        builder = InterpretationBuilder(self.text, self.facts, link, dict(choices), may_be_indexed)
+        builder = InterpretationBuilder(self.text, self.facts, link, dict(choices), may_be_indexed, self._answers)
         written = _claims(builder, sides or (link.left.readings, link.right.readings))
         written = [with_means_evaluated(builder, events.with_events_read(builder, claim)) for claim in written]
         written = [with_marginal_effects(builder, claim) for claim in written]

@@ -95,7 +95,7 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
 
 
 def _is_quick_to_sample(claim: Term, setting: Setting) -> bool:
-    """True for an equation with no moment and no constraint. A sample shows it false sooner than the kernel gives up."""
+    """True for an equation with no moment and no constraint. If it is false, a sample shows that the soonest."""
     return claim.op == Op.EQ and not (setting.constraints or setting.random) and MOMENTS.isdisjoint(claim.ops)
 
 
@@ -192,7 +192,7 @@ def _is_contradictory(reading: Interpretation, used: Iterable[Dependency]) -> bo
 
 
 def _without_idle_constraints(reading: Interpretation, used: Iterable[Dependency]) -> Setting:
-    """Return the reading's setting less the constraints on moments that a proof did not use and that have other letters.
+    """Return the setting less each constraint on moments that has other letters and that a proof left unused.
 
     Samples that meet such constraints are slow to find, or are never found. One in the proof's own letters stays,
     since it may contradict the step.

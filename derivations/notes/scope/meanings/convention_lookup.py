@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from derivations.notes.facts import FactSource, NamedModelFact
 from derivations.notes.parsing.term_forms import is_only_squared
@@ -96,6 +97,20 @@ class ConventionLookup:
 
         How sure is "stated", "convention" or "guess".
         """
+        if self.builder.has_topic("binary"):  # The statistic of a group adds an assumption to each builder that asks.
+            return self._look_up(name)
+        if name not in self._found:
+            self._found[name] = self._look_up(name)
+        return self._found[name]
+
+    @cached_property
+    def _found(self) -> dict[Symbol, tuple[Convention | None, FactSource]]:
+        """The conventions found so far, by any reading of the step that has the same model and symbols."""
+        context = ConventionLookup, self.model, self.fit, self.names, self.has_matrices
+        found: dict[Symbol, tuple[Convention | None, FactSource]] = self.builder.answers.setdefault(context, {})
+        return found
+
+    def _look_up(self, name: Symbol) -> tuple[Convention | None, FactSource]:
         is_a_deviation = name == "S" and not self.has_matrices and any(map(_is_studentised_mean, self.near))
         if name in ("R", "S") and not is_a_deviation and not all(is_only_squared(name, term) for term in self.near):
             return None, "guess"  # R² and S² have conventions, but a bare R or S could be anything.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derivations.notes.facts import FactSource, ModelFact, NamedModelFact, Topic
 from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, indexed_by_i
-from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.interpretation import InterpretationBuilder, once_per_step
 from derivations.notes.scope.stated_definitions import names_a_block
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
@@ -104,6 +104,7 @@ def _count_explained(model: Regression, names: frozenset[Symbol], has_moments: b
     return of_regression, of_data
 
 
+@once_per_step
 def named_model_at(builder: InterpretationBuilder) -> NamedModelFact | None:
     """Return the built-in model or notation that the user selected by name, if it applies at the builder's step.
 
@@ -125,6 +126,14 @@ def choose_model(
     By default it is the latest model that accounts for the most of those symbols. The builder's choice on the question
     "model" may select another plausible one. The flags say whether the step has matrices, and an E, Var or Cov.
     """
+    return builder.choose("model", _plausible_models(builder, names, has_matrices, has_moments))
+
+
+@once_per_step
+def _plausible_models(
+    builder: InterpretationBuilder, names: frozenset[Symbol], has_matrices: bool, has_moments: bool
+) -> list[ModelInForce | None]:
+    """Return the options for `choose_model`, the likeliest first. None stands for no regression."""
     stated = _stated_models(builder)
     candidates = _candidates(builder, stated, has_matrices)
     # A step that names no block is about the whole design.
@@ -142,7 +151,7 @@ def choose_model(
     if not ranked and _may_be_residual_deviation(builder, names) and (stated or builder.has_topic("regression")):
         ranked = best_first
     if not ranked:
-        return None
+        return [None]
     best = _with_sources(builder, ranked[0], candidates[ranked[0]])
     if best.regression.run and not names.isdisjoint((best.regression.response, best.regression.error)):
         # A run has an equation for the sample alone. Of one draw, only the response and the error are known.
@@ -160,7 +169,7 @@ def choose_model(
         options[1:1] = [_with_sources(builder, each, candidates[each]) for each in lines[:1]]
     if has_moments or has_matrices:  # The step may be about any random variables or matrices.
         options.append(None)
-    return builder.choose("model", options)
+    return options
 
 
 def _has_small_matrix(builder: InterpretationBuilder) -> bool:

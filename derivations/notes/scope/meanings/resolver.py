@@ -1,26 +1,21 @@
 """Follow the symbols of a step to their meanings: first the document's own definitions, then convention."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from derivations.notes.facts import DefinitionFact, FactSource, definition_key
+from derivations.notes.facts import DefinitionFact, definition_key
 from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_moments,
     has_value,
     is_likelihood,
-    unsquared,
 )
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
-from derivations.notes.scope.meanings import derived_functions, events, likelihoods, models, sample_moments
+from derivations.notes.scope.meanings import derived_functions, events, likelihoods, models, options, sample_moments
 from derivations.notes.scope.meanings.convention_lookup import ConventionLookup
 from derivations.notes.scope.meanings.indexed_models import IndexedModels
-from derivations.notes.scope.meanings.models import ModelInForce
 from derivations.notes.scope.meanings.several_regressors import in_letters_of_the_model
 from derivations.notes.scope.meanings.unknown_functions import UnknownFunctions
-from derivations.notes.scope.meanings.written_out import is_needless_written_out_form, shares_entries
-from derivations.notes.scope.stated_definitions import CandidateMeaning, is_put_to_another_use, stated_definitions
-from derivations.terms import conventions
+from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.events import is_bound_variable
 from derivations.terms.fit_formulas import FitFormulas
@@ -33,25 +28,9 @@ from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, index, node, rewrite, sorted_by_key, substitute, sym
 
-_MAX_NAMES = 200
-_USUAL_ESTIMANDS = (r"\theta", r"\mu", r"\lambda", r"\beta", "p")
-# The symbol stands for nothing but itself.
-_ARBITRARY = CandidateMeaning(None, "convention")
-
 
 def _names_in(terms: Sequence[Term]) -> frozenset[Symbol]:
     return frozenset().union(*[term.names for term in terms])
-
-
-def _as_functions(facts: list[DefinitionFact], call: Term) -> list[DefinitionFact]:
-    """Return the definitions of a bare ℓ as those of ℓ(α, β), if their formulas have the call's letters."""
-
-    def unmarked(part: Term) -> Term:
-        return sym(part.data.with_accent(""), *part.args) if part.op == Op.SYM else part
-
-    head = rewrite(call, unmarked)
-    has_letters = all(unsquared(arg).op == Op.SYM for arg in head.args)
-    return [replace(each, head=head) for each in facts if has_letters and each.body and head.names <= each.body.names]
 
 
 def _signs_of_a_fit(terms: Sequence[Term]) -> set[Symbol]:
@@ -71,7 +50,7 @@ class SymbolResolver:
         self.builder = builder
         chain, at = builder.link.chain, builder.link.chain_index
         self._near = [side.term for side in chain[max(at - 6, 0) : at + 8] if side.term]
-        written = self._with_definition_bodies([*terms, *self._near])
+        written = options.with_definition_bodies(builder, [*terms, *self._near])
         self.names = _names_in(written)
         self._speaks_of_moments = any(has_moments(each) or has_limits(each) for each in written)
         self._functions = UnknownFunctions(builder, [*terms, *self._near], written, self._is_defined)
@@ -100,37 +79,9 @@ class SymbolResolver:
         """Return the model's fit. If it does not list its regressors, their number is chosen to suit `terms`."""
         column_count = None
         if regression.is_matrix or not regression.regressors:
-            names = _names_in(self._with_definition_bodies(list(terms)))
+            names = _names_in(options.with_definition_bodies(self.builder, terms))
             column_count = models.choose_column_count(self.builder, names)
         return models.fit_of(regression, self.builder.size, column_count)
-
-    def _with_definition_bodies(self, terms: list[Term]) -> list[Term]:
-        """Extend the list `terms` with the bodies of the document's definitions that they use, and return it."""
-        seen: set[str] = set()
-        for term in terms:
-            calls = [definition_key(part) for part in term.walk() if part.op == Op.CALL] if Op.CALL in term.ops else []
-            for key in (*sorted(term.names), *calls):
-                if key not in seen and len(seen) < _MAX_NAMES:
-                    seen.add(key)
-                    near = [
-                        each
-                        for each in stated_definitions(self.builder, key)[:1]
-                        if self._is_stated_here(each) or self._has_label(each)
-                    ]
-                    terms += [each.body for each in near if each.body]
-        return terms
-
-    @staticmethod
-    def _has_label(fact: DefinitionFact) -> bool:
-        """True if the defined symbol has a superscript label, as β̂* has. Such a symbol is seldom reused."""
-        return fact.head.op == Op.SYM and bool(fact.head.data.above)
-
-    def _is_stated_here(self, fact: DefinitionFact) -> bool:
-        """True if the definition is in force at the step, or is a plain one that follows in the same passage."""
-        builder = self.builder
-        if fact.span.start > builder.position:
-            return not fact.is_checked and builder.formula.extents.passage.covers(fact.span.start)
-        return fact.span.covers(builder.position)
 
     def _is_a_limit_of_a_vector(self, terms: Sequence[Term]) -> bool:
         """True for a step such as plim β̂ = β, with no sum or subscript, under a stated model in matrix form."""
@@ -168,11 +119,11 @@ class SymbolResolver:
         if name in builder.seen:
             return
         builder.seen.add(name)
-        question, options = self._candidates(name)
+        question, candidates = options.for_symbol(self._conventions, name)
         if self.indexed:
-            options = self.indexed.candidates(name, options)
-        body, source, fact = builder.choose(question, options)
-        if body is None or len(builder.seen) > _MAX_NAMES:
+            candidates = self.indexed.candidates(name, candidates)
+        body, source, fact = builder.choose(question, candidates)
+        if body is None or len(builder.seen) > options.MAX_NAMES:
             if fact is not None or body is not None:
                 builder.unread_symbols.add(name)
             return
@@ -187,57 +138,6 @@ class SymbolResolver:
             if not head.free and body.free:  # The report keeps the definition as it is written.
                 builder.definitions[name] = Definition(head, events.at_first_unit(body))
                 builder.is_about_one_unit = True
-
-    def _candidates(self, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
-        """Return the open question that settles a symbol's meaning, and its options, the likeliest first."""
-        position, model = self.builder.position, self.model
-        facts = stated_definitions(self.builder, name)
-        facts = [each for each in facts if not each.applies_beside or not each.applies_beside.isdisjoint(self.names)]
-        if facts and facts[0].body and is_needless_written_out_form(facts[0].body, self._near, self.builder.size):
-            facts = []
-        if facts and is_put_to_another_use(self.builder, facts[0], self._near):
-            facts = []
-        conventional = self._conventions.candidates(name)
-        convention = self._conventions.convention(name)[0] if conventional else None
-        if model and (name in model.regression.names or (convention and convention.is_standard)):
-            facts = self._since_model(model, facts)
-        if model and name in model.regression.names:
-            # A formula from another passage for one of the model's own letters is only a last resort.
-            readable = [each for each in facts if each.body]
-            facts = [each for each in readable if each.written_in.covers(position) or each.span.start > position]
-            distant = [CandidateMeaning(each.body, "guess", each) for each in readable if each not in facts]
-            conventional = [*(conventional or [_ARBITRARY]), *distant]
-            if distant and (body := distant[0].body) and shares_entries(body, self.names):
-                conventional.insert(0, conventional.pop(-len(distant)))
-        if not facts:
-            return convention.group if convention and convention.group else name, conventional or [_ARBITRARY]
-        stated = self._as_candidates(facts)
-        is_weak = stated[0].source == "guess" or (name == "I" and not facts[0].written_in.covers(position))
-        if is_weak and convention and (convention.is_usual or convention.group == "case"):
-            return name, [*conventional, *stated]
-        is_numerical = facts[0].body is not None and Op.MATRIX in facts[0].body.ops and not facts[0].body.names
-        if is_numerical and not facts[0].written_in.covers(position):
-            return name, [_ARBITRARY, *stated]  # A matrix of numbers belongs to the example that gave it.
-        if facts[0].written_in.covers(position) and not facts[0].is_checked:
-            return name, stated[:1]
-        guesses = [each._replace(source="guess") for each in conventional if each.body]
-        return name, [*stated, *guesses, _ARBITRARY]
-
-    def _since_model(self, model: ModelInForce, facts: list[DefinitionFact]) -> list[DefinitionFact]:
-        """Return the definitions that can override a meaning that the model gives.
-
-        One from before the model cannot, nor can one after the step's paragraph. A directive always can.
-        """
-        extents = self.builder.formula.extents
-        start = model.fact.span.start if model.fact else extents.division.start
-        return [each for each in facts if each.link is None or start <= each.span.start < extents.paragraph.end]
-
-    def _as_candidates(self, facts: list[DefinitionFact]) -> list[CandidateMeaning]:
-        """Return a candidate for each definition. Only the first can count as stated."""
-        return [
-            CandidateMeaning(each.body, "stated" if k == 0 and self._is_stated_here(each) else "guess", each)
-            for k, each in enumerate(facts)
-        ]
 
     def _read_part(self, term: Term) -> Term:
         """Return one node of a term as it is to be judged. Its arguments have been read already."""
@@ -312,12 +212,12 @@ class SymbolResolver:
     def _read_call(self, call: Term) -> Term:
         """Return the body of the called function at these arguments, or a stand-in if the function is unknown."""
         builder, key = self.builder, definition_key(call)
-        options = self._function_candidates(call, key)
-        if not options or key in builder.unknown_calls:
+        candidates = options.for_function(builder, call, self.fit)
+        if not candidates or key in builder.unknown_calls:
             return self._stand_in_for(call)
-        if options[0].source == "guess":
-            options.append(_ARBITRARY)
-        body, source, fact = builder.choose(key, options)
+        if candidates[0].source == "guess":
+            candidates = [*candidates, options.ARBITRARY]
+        body, source, fact = builder.choose(key, candidates)
         if body is None or not has_value(body):
             return self._stand_in_for(call)
         builder.dependencies[key] = Dependency(Definition(fact.head if fact else call, body), source, fact)
@@ -330,39 +230,7 @@ class SymbolResolver:
 
     def _is_defined(self, call: Term) -> bool:
         """True if the text or a convention gives the called function a formula."""
-        return any(each.body for each in self._function_candidates(call, definition_key(call)))
-
-    def _function_candidates(self, call: Term, key: str) -> list[CandidateMeaning]:
-        """Return the document's definitions of a called function or, if it has none, the conventional ones."""
-        facts = [each for each in stated_definitions(self.builder, key) if len(each.head.args) == len(call.args)]
-        if not facts and is_likelihood(call):
-            facts = _as_functions(stated_definitions(self.builder, call.data), call)
-        if all(self.builder.formula.extents.passage.covers(each.span.start) for each in facts):
-            # Of two formulas for one function, the one that can be followed comes first.
-            facts.sort(key=lambda each: each.body is None or (Op.CALL in each.body.ops and each.link is not None))
-        if derived := derived_functions.derivative_or_inverse(self.builder, call):
-            # Only a plain definition that is later than that of g can give g' or g⁻¹ another meaning.
-            later = [each for each in facts if not each.is_checked and each.span.start > derived.span.start]
-            facts = later or [derived]
-        if density := derived_functions.density(self.builder, call, facts):
-            return [density, *[each._replace(source="guess") for each in self._as_candidates(facts)]]
-        if not facts and call.args and (convention := conventions.of_function(call.data, call.args, self.fit)):
-            source: FactSource = "convention" if convention.is_usual else "guess"
-            return [CandidateMeaning(body, "guess" if k else source) for k, body in enumerate(convention.readings)]
-        if not facts and call.data in ("Bias", "MSE") and len(call.args) == 1:
-            return self._for_likely_estimands(call)
-        return self._as_candidates(facts)
-
-    def _for_likely_estimands(self, call: Term) -> list[CandidateMeaning]:
-        """Return Bias(W) or MSE(W) about each usual parameter that the section writes. Each is a guess."""
-        estimator, counts = call.args[0], self.builder.formula.section.symbol_counts
-        bodies = [each.body for name in estimator.names for each in stated_definitions(self.builder, name)[:1]]
-        has_squares = any(term and Op.POW in term.ops for term in (estimator, *bodies))
-        targets = [sym(name) for name in _USUAL_ESTIMANDS if counts[name]]
-        if counts[r"\sigma"]:
-            targets.insert(0 if has_squares else len(targets), sym(r"\sigma") ** 2)
-        found = [conventions.of_function(call.data, (estimator, target), self.fit) for target in targets]
-        return [CandidateMeaning(each.readings[0], "guess") for each in found if each]
+        return any(each.body for each in options.for_function(self.builder, call, self.fit))
 
     def _at_arguments(self, body: Term, head: Term, call: Term) -> Term:
         """Return a function's body with the call's arguments for its parameters, also in the definitions it uses."""
