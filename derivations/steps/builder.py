@@ -7,12 +7,14 @@ from typing import Self
 from derivations import prover
 from derivations.steps.algebra.closed_forms import shortest_form, with_share_shown
 from derivations.steps.algebra.context import RuleContext, setting_for
-from derivations.steps.algebra.joining import SQUARING, same_but_for, with_square_shown
+from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_square_shown
+from derivations.steps.algebra.products import positive_first
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, listed
 from derivations.steps.rules.limits import of_the_population
 from derivations.steps.rules.moments import covariance
 from derivations.steps.search import LEAP, Search
-from derivations.steps.search.polishing import fits_a_slide, room_for
+from derivations.steps.search.parts import part_by_part
+from derivations.steps.search.polishing import fits_a_slide, room_for, without_loops
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.printing.names import without_indices
@@ -162,6 +164,11 @@ class DerivationBuilder:
         """Let later steps cite the statement as shown above."""
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
 
+    def prepare(self, equation: Term) -> None:
+        """Let later steps cite the equation. Its own steps are shown before, or in place of, the first that does."""
+        steps = tuple(self.find_steps(*equation.args))
+        self.context.add(Lemma(ABOVE, equation, home=self.setting, steps=steps))
+
     def conclude(self, statement: Term) -> None:
         """Record the statement as one of the results, and let later steps cite it."""
         self.statements.append(statement)
@@ -169,6 +176,8 @@ class DerivationBuilder:
 
     def add_passage(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
         """Add a sentence and the steps that follow it. They are proved in `setting`, or else in the builder's."""
+        whole = list(spliced(steps, self.context))
+        steps = without_loops(whole, self.context) if len(whole) > len(steps) else whole
         words = self._add_side_calculations(words, steps, setting)
         steps = [each for step in steps for each in with_square_shown(step, self.context)]
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
@@ -193,6 +202,8 @@ class DerivationBuilder:
                 self._side_calculations.append(lemma)
                 self._add_side_calculations((), lemma.steps, setting)
                 self.add_passage(*self._side_calculation(lemma), setting)
+        if cited and words[:1] == _FIRST:
+            return (*_NEXT, *words[1:])
         return words or (("Now",) if cited else ())
 
     def _side_calculation(self, lemma: Lemma) -> tuple[Reason, Sequence[Step]]:
@@ -200,7 +211,7 @@ class DerivationBuilder:
         for earlier in self._side_calculations[: self._side_calculations.index(lemma)]:
             if swaps := same_but_for(earlier, lemma, self.context):
                 return _LIKEWISE, [Step(lemma.steps[0].left, lemma.steps[-1].right, ("the same steps, with ", *swaps))]
-        follows = self._passages and self._passages[-1].words in (_FIRST, _NEXT, _LIKEWISE)
+        follows = any(passage.steps for passage in self._passages)
         return _NEXT if follows else _FIRST, lemma.steps
 
     def include(self, other: Derivation) -> None:
@@ -212,7 +223,7 @@ class DerivationBuilder:
         """Return steps from left to right, not yet proved. With `either_way` they may run from right to left."""
         self.context.register(left, right)
         self.context.claim(left, right)
-        return self.search(left).steps(right, either_way)
+        return part_by_part(self.search(left).steps(right, either_way), self.search, self.context)
 
     def is_easy(self, equation: Term) -> bool:
         """True if the search finds a few short steps between the two sides."""
@@ -235,6 +246,7 @@ class DerivationBuilder:
             self.check(equal(expression, expression))
             raise self.undecided(expression, "no closed form was found under these assumptions")
         steps = [] if self.context.alike(expression, answer) else search.steps_to_answer(answer)
+        steps = part_by_part(steps, self.search, self.context)
         if steps and not MOMENTS.isdisjoint(answer.ops):
             steps[-1] = replace(steps[-1], right=with_share_shown(steps[-1].right, self.context))
         answer = steps[-1].right if steps else answer
@@ -356,7 +368,7 @@ class DerivationBuilder:
         return replace(step, reason=(*step.reason, *facts))
 
     def side_conditions(self) -> Iterator[Term]:
-        """Yield what must hold for the results to be defined, such as Sxx ≠ 0. That n is not zero is left out."""
+        """Yield what must hold for the results to be defined, such as Sxx ≠ 0. That n or σ is not zero is left out."""
         for condition in self._conditions:
             subject = self.context.cleaned(condition.args[0])
             condition = condition.with_args([subject, *condition.args[1:]])
@@ -368,13 +380,32 @@ class DerivationBuilder:
             # A root is zero just where what is under it is.
             under = [self.context.product(base.args[0] if base.op == Op.SQRT else base) for base in factors]
             factors = [base for product in under for base, power in product.powers if power > 0]
-            yield from (node(Op.NE, factor, ZERO) for factor in factors if factor is not self.setting.size)
+            for factor in [factor for factor in factors if not self._is_plainly_positive(factor)]:
+                yield node(Op.NE, self.context.added(positive_first(self.context.summands(factor))), ZERO)
+
+    def _is_plainly_positive(self, term: Term) -> bool:
+        """True for a term such as n + 1 or σ, which adds up sizes and numbers that are taken to be positive."""
+        parts = self.context.summands(term)
+        positive = self.setting.size.names | self.setting.positive
+        return term.names <= positive and all(p.scale > 0 and all(b.op == Op.SYM for b in p.bases) for p in parts)
+
+    def _distinct_conditions(self) -> list[Term]:
+        """Return the side conditions without repeats. Of two forms of one moment, the shorter is kept."""
+        context = self.context
+        distinct = list({context.canonical(each): each for each in self.side_conditions()}.values())
+
+        def has_shorter_form(condition: Term) -> bool:
+            shorter = [each for each in distinct if context.size(each) < context.size(condition)]
+            moments = [each for each in shorter if each.ops & MOMENTS and each.op == condition.op]
+            return any(context.holds(equal(each.args[0], condition.args[0])) for each in moments)
+
+        return [each for each in distinct if Op.E not in each.ops or not has_shorter_form(each)]
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         """Return the finished derivation. With no `answer`, its answer is the last result."""
         written = self.notation.written
         statements = tuple(map(written, self.statements))
-        conditions = tuple(map(written, {self.context.canonical(c): c for c in self.side_conditions()}.values()))
+        conditions = tuple(map(written, self._distinct_conditions()))
         answer = written(answer) if answer else statements[-1]
         citable = tuple(lemma for lemma in self.context.lemmas if lemma.source != ABOVE)
         return Derivation(

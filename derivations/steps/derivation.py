@@ -69,6 +69,12 @@ class Step:
         return tuple(part for part in self.reason if isinstance(part, Lemma))
 
 
+def chain_of(start: Term, *lines: tuple[Term, Reason]) -> list[Step]:
+    """Return the equalities that lead from `start` through these lines, each given with its reason."""
+    lefts = [start, *[line for line, _ in lines]]
+    return [Step(left, right, reason) for left, (right, reason) in zip(lefts, lines, strict=False)]
+
+
 @dataclass(frozen=True)
 class Passage:
     """A sentence, and the steps that it introduces."""

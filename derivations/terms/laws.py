@@ -15,7 +15,7 @@ from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.series import PERIOD
 from derivations.terms.setting import Assumption, Kind, Setting, is_definable
-from derivations.terms.term import ZERO, Term, add, equal, mul, node, num, substitute, untransposed
+from derivations.terms.term import ZERO, Term, add, equal, index, mul, node, num, substitute, sym, untransposed
 
 
 def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
@@ -204,8 +204,15 @@ def _apart(setting: Setting, relation: Term, origin: str) -> Setting:
     return replace(setting.assuming(*[replace(fact, origin=origin) for fact in facts]), random=setting.random | random)
 
 
+def _as_its_sequence(subject: Term, setting: Setting) -> Term:
+    """Return u_i for u, where the setting knows the sequence and has no single variable of that letter."""
+    is_whole = subject.op == Op.SYM and not subject.args and subject.data not in setting.names
+    return sym(subject.data.member, index("i")) if is_whole and subject.data.member in setting.random else subject
+
+
 def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:
     """Add X ⊥ Y; or u_i ⊥ u_j, which is how texts say that the members of a sequence are independent."""
+    subjects = tuple(_as_its_sequence(subject, setting) for subject in subjects)
     names = {subject.data for subject in subjects}
     if not all(is_definable(subject) and not setting.meaning(subject.data) for subject in subjects):
         raise InputError("only symbols that have no definition can be given as independent")

@@ -256,7 +256,7 @@ class Arranger:
         return self._added(parts) if len(parts) > 1 else None
 
     def _added(self, parts: list[Term]) -> Term:
-        """Return the sum with positive terms before negative ones, and short before long: 1 + 1/n, but n + 1."""
+        """Return the sum with positive terms before negative ones, and short before long: 1 + 1/n, 1 + ρ, but n + 1."""
         parts = [
             each for part in parts for each in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])
         ]
@@ -266,7 +266,8 @@ class Arranger:
             falling = sorted(parts, key=lambda part: -sum(power for _, power in self._context.product(part).powers))
             if falling[0].op != Op.NEG:
                 return self._context.added(falling)
-        order = [(p.op == Op.NEG, p.op == Op.NUM and not fractions, self._context.size(p), p.key) for p in parts]
+        number_last = not fractions and not all(name.startswith("\\") for part in parts for name in part.names)
+        order = [(p.op == Op.NEG, p.op == Op.NUM and number_last, self._context.size(p), p.key) for p in parts]
         return self._context.added(part for _, part in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]))
 
     def _polynomial(self, prime: Ratio) -> Term:

@@ -11,7 +11,7 @@ from typing import Any
 from derivations import prover
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.residuals import as_residual
-from derivations.steps.derivation import ABOVE, Lemma, Reason
+from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
 from derivations.terms.limits import setting_for_limits
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.sampling import has_limits
@@ -59,7 +59,7 @@ class RuleContext(Algebra):
         self.has_errors = False
         # The names that the questions use, and the sides of the claim, which no rule may simply assert.
         self.question_names: frozenset[str] = frozenset()
-        self._claimed: frozenset[Term] = frozenset()
+        self.claimed: tuple[Term, ...] = ()
         self.residual = cache(lambda name: as_residual(name, self, self.holds))
         sums = [
             meaning for meaning in setting.definitions.values() if meaning.body.op == Op.SUM and not meaning.head.args
@@ -111,13 +111,14 @@ class RuleContext(Algebra):
         """Take note of a question's sequences and named sums, so that the general lemmas apply to them too."""
         self.question_names |= self.setting.names_used_by(*terms)
         self._prefer_names()
-        meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.names_used_by(*terms))))
+        meanings = list(filter(None, map(self.setting.definitions.get, sorted(self.setting.names_used_by(*terms)))))
         self.learn_names(*[meaning.body for meaning in meanings], *terms)
         equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
         self.has_errors |= any(
             not MOMENTS.isdisjoint(term.ops) for term in terms
         ) or not self.setting.random.isdisjoint(self.setting.without(*equations).names_used_by(*terms))
-        new = {name for term in terms for name in term.names if name.count("#") == 1} - self._sequences
+        given = [each.head for each in meanings if each.origin == "given"]
+        new = {name for term in (*terms, *given) for name in term.names if name.count("#") == 1} - self._sequences
         self._sequences |= new
         for lemma in self.lemmas if new else []:
             self._learn_lemma(lemma, new)
@@ -132,12 +133,12 @@ class RuleContext(Algebra):
 
     def claim(self, *sides: Term) -> None:
         """Record the sides of the equation that is to be shown, so that no rule simply asserts it."""
-        self._claimed = frozenset(map(self.canonical, sides))
+        self.claimed = sides
         self.tried.clear()
 
     def is_claimed(self, term: Term) -> bool:
         """True if the term is a side of the equation that is to be shown."""
-        return self.canonical(term) in self._claimed
+        return any(self.alike(term, side) for side in self.claimed)
 
     def learn_names(self, *terms: Term) -> None:
         """Record each named sum in the terms, such as Sxz, so that a rule can give that sum its name."""
@@ -173,7 +174,8 @@ class RuleContext(Algebra):
                 )
                 fits = self.alike(instance, bare) or (opposite and self.fingerprint(opposite) == self.fingerprint(bare))
                 outside = ZERO in at.values()
-                if not fits or (outside and old.op in MOMENTS):
+                # A leverage is no way to speak of a point outside the sample.
+                if not fits or (outside and (old.op in MOMENTS or any(name.slots > 1 for name in new.names))):
                     continue
                 value, cited = self.with_powers(substitute(new, at)), source
                 if any(map(self.random_parts, conditions)):
@@ -192,12 +194,13 @@ class RuleContext(Algebra):
                 yield from equations
 
     def _given_the_regressors(self, source: Lemma | Assumption, conditions: tuple[Term, ...]) -> Lemma | None:
-        """Return a lemma on fixed regressors as one conditional on them; None if the kernel does not prove that."""
+        """Return a lemma on fixed regressors as one conditional on them; None if that is assumed, or not proved."""
         if isinstance(source, Assumption) or source.source == ABOVE:
             return None
         moment, value = source.statement.args
         statement = equal(moment.with_args([*moment.args, *conditions]), value)
-        fits = any(fact.given == conditions for fact in self.setting.assumptions) and self.holds(statement)
+        facts = [fact for fact in self.setting.assumptions if fact.given == conditions]
+        fits = facts and all(stated(fact) is not statement for fact in facts if fact.subjects) and self.holds(statement)
         return replace(source, statement=statement) if fits else None
 
     def citation(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
@@ -294,7 +297,7 @@ class RuleContext(Algebra):
         subject = fact.subjects[0] if fact.subjects else ZERO
         errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
         errors = errors and len(fact.subjects) == 1 and len(self.setting.random) == 1
-        who: Reason = ("the errors",) if errors else ("the ", *[p for s in fact.subjects for p in (", ", s)][1:])
+        who: Reason = ("the errors",) if errors else listed(("the ", s) for s in fact.subjects)
         match fact:
             case Assumption("mean", value=value) if errors and value is ZERO:
                 return (*who, " have mean zero", fact)

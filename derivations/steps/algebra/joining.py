@@ -1,6 +1,6 @@
 """Making lines read as one chain: steps that are better joined or split."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
@@ -29,6 +29,17 @@ def merge_steps(steps: list[Step]) -> list[Step]:
     return kept
 
 
+def spliced(steps: Iterable[Step], context: RuleContext) -> Iterator[Step]:
+    """Yield the steps, with each that only cites a side calculation of its whole line replaced by that one's steps."""
+    for step in steps:
+        own = step.lemmas[0].steps if len(step.lemmas) == 1 and not step.follows else ()
+        if own and context.alike(own[0].left, step.left) and context.alike(own[-1].right, step.right):
+            inner = [replace(own[0], left=step.left), *own[1:]]
+            yield from spliced([*inner[:-1], replace(inner[-1], right=step.right)], context)
+        else:
+            yield step
+
+
 def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
     """Yield the step, or two steps where it puts in t² and t has a root: first t itself, then its square."""
     for meaning in [context.setting.definitions.get(part.data) for part in step.reason if isinstance(part, Term)]:
@@ -44,6 +55,10 @@ def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
 
 def same_but_for(one: Lemma, other: Lemma, context: RuleContext) -> Reason:
     """Return words such as "x for y" if the other lemma's steps are the first's in other letters; else no words."""
+    first, second = one.statement.args[0], other.statement.args[0]
+    is_same_work = [step.reason for step in one.steps] == [step.reason for step in other.steps]
+    if is_same_work and first.op == second.op == Op.VAR and one.statement.args[1] is other.statement.args[1]:
+        return second.args[0], " for ", first.args[0]
     gone, new = sorted(one.statement.names - other.statement.names), other.statement.names - one.statement.names
     if len(one.steps) != len(other.steps) or not 0 < len(gone) == len(new) <= 4:
         return ()

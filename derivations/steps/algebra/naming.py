@@ -8,7 +8,7 @@ from derivations.terms import models
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import accented, without_indices
 from derivations.terms.setting import Definition, Setting
-from derivations.terms.term import Term, index, node, rewrite, sorted_by_key
+from derivations.terms.term import Term, index, node, rewrite, sorted_by_key, substitute, total
 
 # These stand for entries of (X'X)⁻¹X' and of the hat matrix. A definition that has one is given in words.
 OPAQUE = frozenset({Op.WEIGHT, Op.LEVERAGE, Op.DESIGN})
@@ -38,12 +38,20 @@ def _name_of(term: Term, meanings: list[Definition], algebra: Algebra) -> Term |
 
 
 def _by_its_range(meaning: Definition, setting: Setting) -> Definition:
-    """Return the definition of a sequence over the regressors, such as β̂ⱼ, with the index j in its head."""
+    """Return the definition of a sequence over the regressors, such as β̂ⱼ, with j for a regressor and i for a row."""
     has_a_fit = any(not OPAQUE.isdisjoint(each.body.ops) for each in setting.definitions.values())
     is_over_regressors = has_a_fit and meaning.head.data not in (models.fitted.data, models.residual.data)
     if len(meaning.head.args) != 1 or not is_over_regressors:
         return meaning
-    return Definition(meaning.head.with_args([index("j")]), meaning.at([index("j")]), meaning.origin)
+    body, row = meaning.at([index("j")]), index("i")
+    if body.op == Op.MEAN:
+        body = 1 / body.args[2] * total(*body.args)
+
+    def over_rows(part: Term) -> Term:
+        is_other = part.op == Op.SUM and part.args[3] is setting.size and row not in part.walk()
+        return part.with_args(substitute(arg, {part.args[1]: row}) for arg in part.args) if is_other else part
+
+    return Definition(meaning.head.with_args([index("j")]), rewrite(body, over_rows), meaning.origin)
 
 
 def with_names(setting: Setting, *terms: Term) -> tuple[Setting, list[Term]]:
@@ -56,12 +64,14 @@ def with_names(setting: Setting, *terms: Term) -> tuple[Setting, list[Term]]:
         return rewrite(term, lambda part: _grand_mean(part, algebra))
 
     def folded(term: Term) -> Term:
+        if term.op == Op.ADD and setting.size in term.args:
+            return algebra.cleaned(term)  # Degrees of freedom are written n - k - 1.
         return _name_of(term, earlier, algebra) or term.with_args(map(folded, term.args))
 
     for meaning in setting.definitions.values():
         if meaning.origin == "the model":
             named.append(_by_its_range(meaning.with_body(with_grand_means(folded(meaning.body))), setting))
             is_sequence = meaning.head.args and OPAQUE.isdisjoint(meaning.body.ops) and meaning.body.op != Op.SUM
-            if algebra.size(meaning.body) >= _SHORTEST_NAMED and not is_sequence:
+            if meaning.body.op == Op.MEAN or (algebra.size(meaning.body) >= _SHORTEST_NAMED and not is_sequence):
                 earlier.append(meaning)
     return setting.defining(*named), [with_grand_means(term) for term in terms]

@@ -90,7 +90,9 @@ def factor_order(base: Term) -> tuple[float, str]:
     """Return the sort key of a factor: n first, then constants, parameters, statistics, sequences and operators."""
     if base.op in TRAILING_OPERATORS:
         return 7 + (base.op in MOMENTS), ""
-    if base.op == Op.PI or (base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}):
+    is_a_count = base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}
+    # A lone T is as often a variable as a number of periods.
+    if base.op == Op.PI or (is_a_count and base.data != "T"):
         return 0.1 * (base.op == Op.ADD), ""
     symbol = base.args[0] if is_deviation(base) or base.op == Op.MEAN else base
     # Within a kind the order is alphabetical, with Greek last and accents ignored.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
-from itertools import count, permutations, product
+from itertools import count, pairwise, permutations, product
 from math import gcd, lcm
 from typing import NamedTuple
 
@@ -21,7 +21,10 @@ EQUAL_TERMS: Reason = ("equal terms cancel",)
 COMMON_DENOMINATOR: Reason = ("use a common denominator",)
 SPLIT_FRACTION: Reason = ("split the fraction",)
 ADD_AND_SUBTRACT: Reason = ("add and subtract equal terms",)
+SPLIT_A_TERM: Reason = ("split a term",)
 TURN_BRACKET: Reason = ("change the sign of the bracket",)
+# The reasons of steps that change the shape of a formula, and cancel nothing.
+RESHAPING = (MULTIPLY_OUT, FACTOR, COMMON_DENOMINATOR, SPLIT_FRACTION)
 # The reasons of steps that could not be broken into named ones.
 VAGUE: tuple[Reason, ...] = (
     ("simplify",),
@@ -31,7 +34,7 @@ VAGUE: tuple[Reason, ...] = (
 )
 # The most terms that are tried on the way, the most steps from either end, and the longest term that is worked on.
 _MOST_TRIED, _MOST_STEPS, _LONGEST = 30, 3, 70
-_MOST_USUAL = 5
+_MOST_USUAL = 7
 
 
 class Move(NamedTuple):
@@ -77,6 +80,32 @@ def _with_common_factor_out(parts: list[Product], algebra: Algebra) -> Iterator[
         yield Move(algebra.multiplied(shared, _divided(parts, shared, algebra)), FACTOR, MULTIPLY_OUT)
 
 
+def _with_sizes_collected(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+    """Collect the terms that differ only in a count, as σ² + (n - 2) σ² into (n - 1) σ²."""
+    sizes = algebra.setting.size.names
+    counts: dict[Term, list[Product]] = {}
+    for part in parts:
+        factor, rest, _ = algebra.merged(part).split_by(lambda base: not base.names <= sizes)
+        counts.setdefault(algebra.multiplied(rest), []).append(factor)
+    shared = [each for rest, found in counts.items() if len(found) > 1 and rest is not ONE for each in found]
+    if any(base.op == Op.ADD for each in shared for base in each.bases) and all(
+        power > 0 for each in shared for _, power in each.powers
+    ):
+
+        def count_of(found: list[Product]) -> Term:
+            opened = algebra.collected(algebra.summands(algebra.expanded(algebra.added(found))))
+            return algebra.added(positive_first(opened) if len(found) > 1 else found)
+
+        whole = algebra.added(algebra.multiplied(count_of(found), rest) for rest, found in counts.items())
+        yield Move(whole, COLLECT, SPLIT_A_TERM)
+
+
+def _as_difference_of_squares(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+    if [part.scale for part in parts] == [1, -1] and all(power == 2 for part in parts for _, power in part.powers):
+        a, b = (algebra.multiplied(*part.bases) for part in parts)
+        yield Move(Term(Op.MUL, (a - b, a + b)), ("a difference of squares",), MULTIPLY_OUT)
+
+
 def name_of_collecting(parts: Sequence[Product], collected: Sequence[Product], algebra: Algebra) -> Reason:
     """Return the name of the step that turns these summands into the fewer ones that `Algebra.collected` gave."""
     if len(parts) - len(collected) > 1 and all(part in parts for part in collected):
@@ -96,10 +125,12 @@ def _moves_of_sum(term: Term, algebra: Algebra) -> Iterator[Move]:
     for split in (parts, list(algebra.summands(term, False))):
         if len(collected := algebra.collected(split)) < len(split):
             reason = name_of_collecting(split, collected, algebra)
-            backward = ADD_AND_SUBTRACT if reason == EQUAL_TERMS else ("split a term",)
+            backward = ADD_AND_SUBTRACT if reason == EQUAL_TERMS else SPLIT_A_TERM
             yield Move(algebra.added(positive_first(collected)), reason, backward)
             return
     if len(parts) > 1 and not algebra.is_matrix(term):
+        yield from _with_sizes_collected(parts, algebra)
+        yield from _as_difference_of_squares(parts, algebra)
         yield from _over_common_denominator(parts, algebra)
         yield from _with_common_factor_out(parts, algebra)
     for opens in (lambda base: not is_deviation(base), lambda _: True):
@@ -112,6 +143,17 @@ def _moves_of_sum(term: Term, algebra: Algebra) -> Iterator[Move]:
             yield Move(algebra.added(algebra.merged(piece, cancel=True) for piece in pieces), *names)
 
 
+def _divided_out(whole: Product, above: Term, below: Term, algebra: Algebra) -> Iterator[Move]:
+    """Write a ratio of degrees of freedom, such as (n - 1) / (n - k - 1), as 1 + k / (n - k - 1)."""
+    excess = algebra.collected(algebra.summands(above - below))
+    size = algebra.setting.size
+    if len(excess) == 1 and size in above.args and size in below.args:
+        rest = whole._replace(powers=tuple(pair for pair in whole.powers if pair[0] not in (above, below)))
+        ratio = algebra.added([ONE, algebra.multiplied(excess[0], ONE / below)])
+        split = Term(Op.ADD, (algebra.cleaned(below), algebra.multiplied(excess[0])))
+        yield Move(algebra.multiplied(rest, ratio), ("write ", above, " as ", split), COMMON_DENOMINATOR)
+
+
 def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
     whole = algebra.merged(algebra.product(term))
     if (cancelled := algebra.merged(whole, cancel=True)) != whole:
@@ -122,6 +164,8 @@ def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
             turned = tuple((other if each is base else each, exponent) for each, exponent in whole.powers)
             changed = algebra.multiplied(Product(whole.scale * (-1) ** power, turned))
             yield Move(changed, TURN_BRACKET, TURN_BRACKET)
+        if (power, times) == (1, -1) and base.op == other.op == Op.ADD:
+            yield from _divided_out(whole, base, other, algebra)
     above = whole._replace(powers=tuple(pair for pair in whole.powers if pair[1] > 0))
     below = Product(powers=tuple(pair for pair in whole.powers if pair[1] < 0))
     brackets = [base for base in above.bases if base.op == Op.ADD]
@@ -159,7 +203,18 @@ def moves(term: Term, algebra: Algebra) -> Iterator[Move]:
             # A factor n may cancel unseen, and then the step is no factoring, and leaves no denominator.
             has_bracket = any(each.op == Op.ADD for each in algebra.subterms(whole)[1:])
             if (move.reason != FACTOR or has_bracket) and (move.reason != COMMON_DENOMINATOR or Op.DIV in whole.ops):
-                yield move._replace(term=whole)
+                yield _as_seen(move, term, whole, algebra)
+
+
+def _as_seen(move: Move, before: Term, after: Term, algebra: Algebra) -> Move:
+    """Return the move from one whole line to the next, named for what a reader sees happen there."""
+    size, both = algebra.setting.size, (before, after)
+    below = [
+        sum(power for base, power in algebra.merged(algebra.product(line)).powers if base is size) for line in both
+    ]
+    if move.reason == FACTOR and below[0] < 0 and below[1] > below[0]:
+        return Move(after, ("factor, and cancel ", size), ("multiply above and below by ", size))
+    return move._replace(term=after)
 
 
 def _path_cost(path: Path, forward: bool, algebra: Algebra) -> float:
@@ -204,7 +259,9 @@ def _named_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
         paths[forward, key] = path
         if (met := paths.get((not forward, key))) is not None:
             down, up = (path, met) if forward else (met, path)
-            meetings.append((_path_cost(down, True, algebra) + _path_cost(up, False, algebra), down, up))
+            reasons = [*[move.reason for move in down], *[move.backward for move in reversed(up)]]
+            undone = sum({*pair} == {SPLIT_FRACTION, COMMON_DENOMINATOR} for pair in pairwise(reasons))
+            meetings.append((_path_cost(down, True, algebra) + _path_cost(up, False, algebra) + 2 * undone, down, up))
         elif len(path) < _MOST_STEPS:
             heappush(waiting, (0.5 * len(path) + 0.15 * size, next(order), forward, path))
 

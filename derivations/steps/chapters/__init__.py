@@ -3,11 +3,12 @@
 A result may cite those before it, and each of its statements may cite the statements before it.
 """
 
+from derivations.steps.chapters.any_regressors import ANY_REGRESSORS
 from derivations.steps.chapters.autocorrelation import AUTOCORRELATION
 from derivations.steps.chapters.changes import CHANGES
 from derivations.steps.chapters.consistency import CONSISTENCY
 from derivations.steps.chapters.errors import IN_THE_ERRORS
-from derivations.steps.chapters.groups import ANOVA, FIXED_EFFECTS, TWO_BY_TWO
+from derivations.steps.chapters.groups import ANOVA, FIXED_EFFECTS, RANDOM_EFFECTS, TWO_BY_TWO
 from derivations.steps.chapters.instruments import INSTRUMENTS, MEASUREMENT_ERROR
 from derivations.steps.chapters.line import LINE
 from derivations.steps.chapters.matrices import MATRICES
@@ -30,12 +31,14 @@ CHAPTERS = (
     MEASUREMENT_ERROR,
     INSTRUMENTS,
     MULTIPLE,
+    ANY_REGRESSORS,
     CHANGES,
     UNEQUAL_VARIANCES,
     RANDOM_SAMPLE,
     MATRICES,
     TWO_BY_TWO,
     ANOVA,
+    RANDOM_EFFECTS,
     FIXED_EFFECTS,
     AUTOCORRELATION,
 )

@@ -66,6 +66,39 @@ ANOVA = Chapter(
     ),
 )
 
+_BETWEEN = sym(r"\sigma_{\tau}") ** 2
+_OF_A_MEAN = _BETWEEN + s2 / N
+
+RANDOM_EFFECTS = Chapter(
+    "Random effects",
+    "anova-random",
+    (
+        equalities(
+            "random-group-means",
+            "The mean and the variance of a group's mean",
+            *(group_mean, mu + effect + mean(sym(r"\varepsilon_{##}", i, j), j)),
+            *(expectation(group_mean), mu, var(group_mean), _OF_A_MEAN),
+            hints=1,
+        ),
+        equalities(
+            "random-grand-mean",
+            "The mean and the variance of the grand mean",
+            *(grand_mean, 1 / groups * total(group_mean, i, groups)),
+            *(expectation(grand_mean), mu, var(grand_mean), _OF_A_MEAN / groups),
+            avoid=("anova-means",),
+            hints=1,
+        ),
+        equalities(
+            "random-between",
+            "The mean square between the groups grows with the variance of their effects",
+            *(SSA, N * total(group_mean**2, i, groups) - groups * N * grand_mean**2),
+            *(expectation(SSA), (groups - 1) * (s2 + N * _BETWEEN), expectation(sym("MSA")), s2 + N * _BETWEEN),
+            avoid=("anova-means",),
+            hints=1,
+        ),
+    ),
+)
+
 t, periods, beta = index("t"), sym("T"), sym(r"\beta")
 x_it, y_it, u_it = (sym(letter + "_{##}", i, t) for letter in "xyu")
 dx, dy, du = (member - mean(member, t, periods) for member in (x_it, y_it, u_it))

@@ -8,8 +8,8 @@ from derivations.terms.term import Term, equal, mean, sym
 
 x, y, z, error = sym("x"), sym("y"), sym("z"), sym(r"\varepsilon")
 true, noise = sym("x^{*}"), sym("v")
-z_i, g = sym("z_{#}", i), sym("g_{#}", i)
-dz, dg = z_i - mean(z_i, i), g - mean(g, i)
+z_i, x_hat = sym("z_{#}", i), sym(r"\hat{x}_{#}", i)
+dz, dx_hat = z_i - mean(z_i, i), x_hat - models.x_bar
 S_zx, S_zy, S_zz = sym("S_{zx}"), sym("S_{zy}"), sym("S_{zz}")
 _SUMS = (equal(S_zy, sum_i(dz * dy)), equal(S_zx, sum_i(dz * dx)))
 _LINE = equal(y, beta_0 + beta_1 * x + error)
@@ -75,10 +75,10 @@ INSTRUMENTS = Chapter(
         equalities(
             "two-stages",
             "Two-stage least squares gives the same estimate",
-            sum_i(dg * dy) / sum_i(dg**2),
+            sum_i(dx_hat * dy) / sum_i(dx_hat**2),
             S_zy / S_zx,
-            given=(*_SUMS, equal(S_zz, sum_i(dz**2)), equal(g, models.x_bar + S_zx / S_zz * dz)),
-            about=("So the ", g, " are the fitted values of the first stage."),
+            given=(*_SUMS, equal(S_zz, sum_i(dz**2)), equal(x_hat, models.x_bar + S_zx / S_zz * dz)),
+            about=("So the ", x_hat, " are the fitted values of the first stage. Their mean is ", models.x_bar, "."),
         ),
     ),
 )

@@ -58,8 +58,7 @@ MOMENTS_OF_ESTIMATES = Chapter(
                 x_0,
                 " is any fixed value of the regressor, and ",
                 forecast,
-                " is the height of the fitted line there. The results on leverages carry over to it, "
-                "since their derivations never use that the point is in the sample.",
+                " is the height of the fitted line there.",
             ),
         ),
         equalities(

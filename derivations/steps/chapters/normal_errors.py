@@ -1,16 +1,14 @@
 """Named results that need normal errors."""
 
 from derivations.steps.chapters.entry import CatalogueEntry, Chapter, equalities
-from derivations.steps.chapters.shorthand import has_law, m, s2, sum_i, var
+from derivations.steps.chapters.shorthand import has_law, s2, sum_i, var
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.terms.models import (
     SSE,
     Sxx,
     beta_0,
     beta_1,
-    i,
     intercept,
-    j,
     sigma,
     slope,
     x,
@@ -18,15 +16,10 @@ from derivations.terms.models import (
     y,
 )
 from derivations.terms.operators import Op
-from derivations.terms.term import N, Term, node, sym, total
+from derivations.terms.term import N, node, sym
 
 _SIGMA_HAT = sym(r"\hat{\sigma}")
 _CONSTANT = -(N / 2 * node(Op.LOG, 2 * node(Op.PI) * s2))
-
-
-def _maker(row: Term, column: Term) -> Term:
-    """An entry of the matrix that makes the residuals."""
-    return node(Op.DELTA, row, column) - sym("h_{##}", row, column)
 
 
 NORMAL_ERRORS = Chapter(
@@ -52,11 +45,6 @@ NORMAL_ERRORS = Chapter(
             ),
             closing=("It is the only stationary point, so it is the maximum over all variances.",),
         ),
-        equalities(
-            "sse-variance",
-            "The variance of the residual sum of squares",
-            *(total(_maker(i, m) * _maker(j, m), m), _maker(i, j), var(SSE), 2 * (N - 2) * sigma**4),
-        ),
         CatalogueEntry(
             "slope-law",
             "The estimates are normal",
@@ -68,6 +56,7 @@ NORMAL_ERRORS = Chapter(
         CatalogueEntry(
             "sse-law", "The residual sum of squares is chi-squared", (has_law(SSE / s2, "chi-squared", N - 2),)
         ),
+        equalities("sse-variance", "The variance of the residual sum of squares", var(SSE), 2 * (N - 2) * sigma**4),
         CatalogueEntry(
             "t-law", "The t statistic", (has_law((slope - beta_1) / (_SIGMA_HAT / node(Op.SQRT, Sxx)), "t", N - 2),)
         ),

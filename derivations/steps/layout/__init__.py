@@ -11,6 +11,7 @@ from derivations.steps.derivation import Derivation, Reason, Step, listed
 from derivations.steps.layout.citations import Citations
 from derivations.steps.layout.preamble import LemmaList, Preamble
 from derivations.terms.operators import Op
+from derivations.terms.term import Term
 
 DETAILS = ("full", "brief")
 _CHAPTER_OF = {entry.name: part for part in CHAPTERS for entry in part.entries}
@@ -50,6 +51,14 @@ def fold_steps(steps: Sequence[Step]) -> list[Step]:
             kept.append(replace(step, left=step.left if step.follows else waiting[0].left, reason=reason))
             waiting = []
     return kept
+
+
+def _in_words(conditions: Sequence[Term]) -> list[Reason]:
+    """Return the side conditions, with those on the rank of a design as one sentence, which comes last."""
+    formulas: list[Reason] = [(each,) for each in conditions if each.args[0].op != Op.DESIGN]
+    return (
+        formulas if len(formulas) == len(conditions) else [*formulas, ("the regressors are not perfectly collinear",)]
+    )
 
 
 def _lemma_list(preamble: bool, for_students: bool, names: bool) -> LemmaList:
@@ -100,7 +109,7 @@ class DerivationLayout:
         if len(derivations) > 1:
             return list(self._numbered(derivations))
         (alone,) = derivations
-        conditions = self.words(listed((condition,) for condition in alone.conditions))
+        conditions = self.words(listed(_in_words(alone.conditions)))
         ending = [Paragraph(["This holds wherever ", *conditions, "."])] if conditions else []
         return [*self.setup(alone), *self.working(alone), *ending]
 

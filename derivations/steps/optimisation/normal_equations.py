@@ -11,6 +11,7 @@ from derivations.steps.algebra.products import Product
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.optimisation.statistics import WeightedMeans, with_central_moments
 from derivations.steps.rules import apply_until_done, moments, sums
 from derivations.steps.rules.calculus import ARITHMETIC, Placeholders, depends, with_values
 from derivations.terms.operators import Op
@@ -19,6 +20,8 @@ from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, equal, node
 
 _ORDINALS = ("first", "second", "third", "fourth")
+# An unknown whose value would be longer than this, with the others put in, is left in terms of them.
+_LONGEST_PUT_BACK = 36
 
 
 def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> Step:
@@ -46,6 +49,7 @@ class NormalEquations:
     def __init__(self, builder: DerivationBuilder, unknowns: Sequence[Term]) -> None:
         self._builder, self._context, self._unknowns = builder, builder.context, unknowns
         self._divisors: list[Term] = []
+        self._weighted: WeightedMeans | None = None
 
     def from_givens(self) -> Term:
         """Solve the setting's constraints, one for each unknown vector, and return the value of the last unknown."""
@@ -89,7 +93,7 @@ class NormalEquations:
         for at in reversed(range(left_so, len(solution) - 1)):
             unknown, later = self._unknowns[at], self._unknowns[at + 1 :]
             value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
-            if value is solution[unknown]:
+            if value is solution[unknown] or self._context.size(value) > _LONGEST_PUT_BACK:
                 continue
             known, solution[unknown] = solved_at(self._builder, solution), shortest_form(value, self._context)
             put = _row(unknown, value, "put in ", *listed((each,) for each in later))
@@ -134,28 +138,25 @@ class NormalEquations:
         left = context.added(part._replace(scale=sign * part.scale) for part in moving)
         return left, context.added(part._replace(scale=-sign * part.scale) for part in parts if part not in moving)
 
-    def _summed(self, zero: Term, unknown: Term) -> Term:
-        """The same with the unknowns brought out of each sum and mean that holds this one."""
+    def _summed(self, zero: Term, unknown: Term) -> tuple[Term, Reason]:
+        """Return `zero` with the unknowns brought out of each sum and mean that holds this one, and the reason."""
         context = self._context
-
         holding = [part for part in zero.walk() if part.op in (Op.SUM, Op.E) and depends(part, unknown, context)]
-        rules = [sums.term_by_term, moments.linearity, sums.opening(self._has_unknown)]
-        ends = {part: steps[-1].right for part in holding if (steps := apply_until_done(part, rules, context))}
-        return context.replaced(zero, ends.get)
+        rules = [sums.deviations_vanish, sums.term_by_term, moments.linearity, sums.opening(self._has_unknown)]
+        chains = {part: steps for part in holding if (steps := apply_until_done(part, rules, context))}
+        split = context.replaced(zero, {part: steps[-1].right for part, steps in chains.items()}.get)
+        if any(step.reason == sums.DEVIATIONS_VANISH for steps in chains.values() for step in steps):
+            return split, ("sum term by term; ", *sums.DEVIATIONS_VANISH)
+        opening = "sum term by term, and " if Op.SUM in zero.ops else "expectation is linear; "
+        return split, (f"{opening if chains else ''}rearrange",)
 
     def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
         """Return the equations that lead from "zero = 0" to the value of a scalar unknown, using the earlier
         `solution`.
         """
-        left, right = self._sides(split := self._summed(zero, unknown))
-        rows = [
-            _row(
-                left,
-                right,
-                "sum term by term, and rearrange" if split is not zero and Op.SUM in zero.ops else "rearrange",
-            )
-        ]
-        rows = rows if right is not ZERO or split is not zero else []
+        split, reason = self._summed(zero, unknown)
+        left, right = self._sides(split)
+        rows = [_row(left, right, *reason)] if right is not ZERO or split is not zero else []
         for earlier, value in solution.items():
             if depends(left, earlier, self._context):
                 left = with_values(left, {earlier: value}, self._context)
@@ -163,7 +164,15 @@ class NormalEquations:
         if len(rows) > 1 or (rows and len(self._context.summands(left)) > 1 and len(self._unknowns) == 1):
             rows += self._collected(*self._sides(left - right, turn=False))
             left, right = rows[-1].left, rows[-1].right
-        return [*rows, _row(unknown, self._solved(left - right, unknown), "solve for ", unknown)]
+        value = self._solved(left - right, unknown)
+        if not solution and len(self._unknowns) > 1:
+            own = [part for part in self._context.summands(left) if unknown in part.bases]
+            total = self._context.multiplied(own[0].split_by(self._has_unknown)[0]) if len(own) == 1 else ZERO
+            self._weighted = WeightedMeans.of(total, left - right, self._context)
+            if self._weighted:
+                reason = ("divide by ", total, "; definitions of the weighted means")
+                return [*rows, _row(unknown, self._weighted.in_means(value), *reason)]
+        return [*rows, _row(unknown, value, "solve for ", unknown)]
 
     def _collected(self, left: Term, right: Term) -> list[Step]:
         """The equation with one coefficient for each unknown: as it comes, and then in textbook terms."""
@@ -186,13 +195,27 @@ class NormalEquations:
             context.added(sorted(parts, key=lambda part: part.scale < 0))
             for parts in [*groups.values(), context.summands(right)]
         ]
+        neat, reason = self._in_textbook_terms(plain, left.names | right.names)
+        return [_row(side(plain[:-1]), plain[-1], "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
+
+    def _in_textbook_terms(self, plain: list[Term], written: frozenset[str]) -> tuple[list[Term], Reason]:
+        """Return an equation's coefficients as moments or centred sums, and the reason. It has the `written` names."""
+        context = self._context
+        if (moments := [with_central_moments(term, context) for term in plain]) != plain:
+            return moments, ("definitions of variance and covariance",)
+        weighted = [self._weighted.centred(term) for term in plain] if self._weighted else [None]
+        if all(weighted):
+            return [each[0] for each in weighted if each], ("from", *[each[1] for each in weighted if each])
         neat = [min(closed_form(term, context) or term, term, key=context.size) for term in plain]
         names = frozenset().union(*[term.names for term in neat])
-        lemmas = [each for each in context.lemmas if each.statement.args[0].data in names - left.names - right.names]
+        lemmas = [each for each in context.lemmas if each.statement.args[0].data in names - written]
         lemmas = [each for each in lemmas if each.statement.args[1].op == Op.ADD]
         centred = lemmas or any(Op.NAMED in term.ops for term in neat)
-        reason: Reason = ("write in centred sums", *lemmas) if centred else ("simplify",)
-        return [_row(side(plain[:-1]), plain[-1], "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
+        if centred:
+            return neat, ("write in centred sums", *lemmas)
+        return neat, ("write each sum as ", context.setting.size, " times its mean") if any(
+            Op.MEAN in term.ops for term in neat
+        ) else ("simplify",)
 
     def _solved(self, zero: Term, unknown: Term) -> Term:
         from sympy import solve
@@ -208,7 +231,8 @@ class NormalEquations:
         if len(roots) != 1:
             why = "have more than one solution" if roots else "have no single solution in closed form"
             raise self._builder.undecided(zero, f"the first-order conditions {why} for {to_text(unknown)}")
-        return shortest_form(placeholders.shown(from_sympy(roots[0])), self._context)
+        root = placeholders.shown(from_sympy(roots[0]))
+        return self._context.cleaned(root) if self._weighted else shortest_form(root, self._context)
 
     def _for_vector(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
         context = self._context

@@ -10,6 +10,7 @@ from derivations.steps.algebra.signs import why_not_negative
 from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.optimisation.statistics import with_central_moments
 from derivations.steps.rules import apply_until_done, differentiating, sums
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.steps.search import LEAP
@@ -39,6 +40,7 @@ def second_order(
     for variable, value in zip(over, solution.values(), strict=True):
         minors = [with_values(minor, {variable: value}, context) for minor in minors]
     values = [shortest_form(minor, context) if local or at else minor for at, minor in enumerate(minors)]
+    values = [with_central_moments(value, context) for value in values]
     subject = "the second derivative is" if len(over) == 1 else "the leading minors of the matrix of these are"
     worked = not all(map(context.alike, minors, values))
     if local or len(over) > 1:
@@ -59,7 +61,9 @@ def _hessian(
     words: Reason = ("For the second-order condition, differentiate again.",)
     for (a, slope), (b, _) in combinations_with_replacement(zip(over, gradient, strict=True), 2):
         start, again = node(Op.DIFF, node(Op.DIFF, name, a), b), node(Op.DIFF, slope, b)
-        value = apply_until_done(again, [*differentiating(b, context), sums.term_by_term], context)[-1].right
+        value = apply_until_done(
+            again, [*differentiating(b, context), sums.deviations_vanish, sums.term_by_term], context
+        )[-1].right
         steps = [Step(start, again, ("from", Lemma(ABOVE, start))), Step(again, value, ("differentiate term by term",))]
         builder.add_passage(words, steps)
         hessian[a, b], hessian[b, a], words = value, value, ()
@@ -68,7 +72,8 @@ def _hessian(
 
 def _minor(rows: Sequence[Sequence[Term]]) -> Term:
     if len(rows) == 2:
-        return Term(Op.MUL, (rows[0][0], rows[1][1])) - rows[0][1] ** 2
+        diagonal = Term(Op.MUL, (rows[0][0], rows[1][1]))
+        return diagonal if rows[0][1] is ZERO else diagonal - rows[0][1] ** 2
     entries = [entry for row in rows for entry in row]
     return entries[0] if len(rows) == 1 else node(Op.DET, node(Op.MATRIX, *entries, data=len(rows)))
 

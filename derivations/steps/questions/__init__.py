@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +16,17 @@ from derivations.steps import catalogue
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.naming import with_names
+from derivations.steps.algebra.school import VAGUE
 from derivations.steps.builder import DerivationBuilder, NotShownError
-from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
+from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, Reason, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.questions.circularity import borrowed_result, only_quotes_laws
 from derivations.steps.questions.counterexamples import simplest_counterexample
 from derivations.steps.questions.lemmas import hints_for, usable_lemmas
 from derivations.steps.questions.remarks import letter_case_hint, remarks
 from derivations.steps.strategies.consistency import RANDOM_SAMPLE, ready_for_limits
+from derivations.steps.strategies.definitions import derive_from_the_definition
 from derivations.steps.strategies.estimator import derive_estimator
 from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.relations import derive_relation
@@ -95,7 +100,9 @@ def derive(
         derivation = _written(title, [function], setting, course, lambda builder: optimise(builder, goal))
         return _with_remarks(derivation, [function], setting, start, others)
     known = None if given else _in_catalogue(claims, model, course)
-    return known or _with_remarks(_of_formula(claims, setting, course), claims, setting, start)
+    if known and not borrowed_result(known):
+        return known
+    return _with_remarks(_of_formula(claims, setting, course), claims, setting, start)
 
 
 def _with_remarks(
@@ -229,10 +236,15 @@ def _written(
     setting: Setting,
     course: Notation,
     write: Callable[[DerivationBuilder], Term | None],
+    lemmas: Iterable[Lemma] | None = None,
 ) -> Derivation:
-    """Return the derivation that `write` builds, or one that holds the verdict if there is none."""
+    """Return the derivation that `write` builds, or one that holds the verdict if there is none.
+
+    It may cite the `lemmas`, by default all that are usable.
+    """
+    lemmas = usable_lemmas(claims, RuleContext(setting), course) if lemmas is None else lemmas
     try:
-        with DerivationBuilder(setting, course, usable_lemmas(claims, RuleContext(setting), course)) as builder:
+        with DerivationBuilder(setting, course, lemmas) as builder:
             return builder.derivation(title, write(builder))
     except NotShownError as error:
         result = simplest_counterexample(error.result)
@@ -249,20 +261,55 @@ def _written(
 
 
 def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
-    def write(builder: DerivationBuilder) -> Term | None:
-        if claims[0].op not in RELATIONS | LAW_RELATIONS:
-            partial_out(builder, claims[0])
-            return builder.evaluate(claims[0])
-        for claim in claims:
-            hints = hints_for(claim, builder.context, course)
-            if hints and builder.is_easy(claim):
-                hints = []
-            for at, statement in enumerate([*hints, claim]):
-                derive_relation(builder, statement, words=catalogue.opening(at, len(hints)))
-            del builder.statements[-1 - len(hints) : -1]
-        return None
+    """Return the derivation of an expression or of relations. What would beg the question is derived, if it can be."""
+    first = _written("", claims, setting, course, partial(_write_formula, claims, None))
+    if first.verdict != "proved":
+        return first
+    writers: list[Callable[[DerivationBuilder], Term | None]] = []
+    if borrowed := borrowed_result(first):
+        # A result on any sequences is a step on the way, which the question's own letters may not need.
+        writers += [partial(_write_formula, claims, None)] if borrowed.general else []
+        writers.append(partial(_write_formula, claims, borrowed))
+    elif only_quotes_laws(first) and len(claims) == 1 and claims[0].op == Op.EQ:
+        writers.append(partial(derive_from_the_definition, claim=claims[0]))
+    earlier = list(takewhile(lambda lemma: lemma != borrowed, first.citable))
+    fuller = (_written("", claims, setting, course, write, earlier) for write in writers)
+    return next(filter(_is_smooth, fuller), first)
 
-    return _written("", claims, setting, course, write)
+
+def _is_smooth(derivation: Derivation) -> bool:
+    """True if it has steps, and none is a leap or has a vague reason."""
+    return bool(derivation.steps) and not any(step.leap or step.reason in VAGUE for step in derivation.steps)
+
+
+def _write_hints(builder: DerivationBuilder, hints: Sequence[Term]) -> Reason:
+    """Derive the hints, and return the word that leads on from them."""
+    if not hints:
+        return ()
+    for at, hint in enumerate(hints):
+        derive_relation(builder, hint, words=catalogue.opening(at, len(hints)))
+    del builder.statements[-len(hints) :]
+    return catalogue.opening(len(hints), len(hints))
+
+
+def _write_formula(claims: Sequence[Term], needed: Lemma | None, builder: DerivationBuilder) -> Term | None:
+    """Derive the `needed` result of the catalogue and then the claims. Return an expression's closed form."""
+    words: Reason = ()
+    if needed:
+        statement = builder.context.in_own_names(needed.statement)
+        partial_out(builder, statement)
+        words = _write_hints(builder, hints_for(statement, builder.context, builder.notation))
+        builder.prepare(statement)
+    if claims[0].op not in RELATIONS | LAW_RELATIONS:
+        partial_out(builder, claims[0])
+        return builder.evaluate(claims[0], words)
+    for claim in claims:
+        hints = [] if needed else hints_for(claim, builder.context, builder.notation)
+        if hints and not builder.is_easy(claim):
+            words = _write_hints(builder, hints)
+        derive_relation(builder, claim, words=words)
+        words = ()
+    return None
 
 
 def _of_estimator(

@@ -67,6 +67,17 @@ def _letters(term: Term, context: RuleContext) -> frozenset[str]:
     return term.names.union(*[each.body.names for each in sequences]) - {each.head.data for each in sequences}
 
 
+def _is_of_the_same_layout(lemma: Lemma, context: RuleContext) -> bool:
+    """False if the lemma's indices, or its random effects, are not the question's."""
+    home, here = lemma.home, context.setting
+    if home is None or not home.ranges:
+        return True
+    effects = {
+        name for name in home.names & here.names if "#" in name and (name in home.random) != (name in here.random)
+    }
+    return bool(here.ranges) and not (effects and lemma.statement.ops & MOMENTS)
+
+
 def usable_lemmas(claims: Sequence[Term], context: RuleContext, course: Notation) -> list[Lemma]:
     """Return the catalogue's lemmas up to the result that is asked for, so that it is not cited as its own proof."""
     usable, past_the_mean = [], False
@@ -83,6 +94,8 @@ def usable_lemmas(claims: Sequence[Term], context: RuleContext, course: Notation
     equations = [claim.args for claim in claims if claim.op == Op.EQ]
     differences = {context.fingerprint(side) for a, b in equations for side in (a - b, b - a)}
     for lemma in catalogue.lemmas(course, bool(context.setting.shapes)):
+        if not _is_of_the_same_layout(lemma, context):
+            continue
         subject, value = context.in_own_names(lemma.statement).args
         left, right = (any(context.alike(side, end) for side in sides) for end in (subject, value))
         if lemma.statement.op in LAW_RELATIONS:
@@ -106,13 +119,10 @@ def usable_lemmas(claims: Sequence[Term], context: RuleContext, course: Notation
 
 
 def hints_for(claim: Term, context: RuleContext, course: Notation) -> list[Term]:
-    """Return the hints of the catalogue's entry whose main statement is this claim, if they are true here too."""
+    """Return the hints of the catalogue's entry that has this claim among its results, if they are true here too."""
     for name, entry in catalogue.ENTRIES.items():
-        if (
-            entry.hints
-            and claim.op == Op.EQ
-            and context.alike(claim, context.in_own_names(catalogue.formula(name, course)))
-        ):
+        results = catalogue.formulas(name, course) if entry.hints and claim.op == Op.EQ else []
+        if any(context.alike(claim, context.in_own_names(result)) for result in results):
             hints = [context.in_own_names(course.term(hint)) for hint in entry.statements[: entry.hints]]
             if all(hint.names <= context.setting.names and context.holds(hint) for hint in hints):
                 return hints

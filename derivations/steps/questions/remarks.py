@@ -84,7 +84,9 @@ def _on_givens(names: frozenset[str], setting: Setting) -> Iterator[Reason]:
         for name, each in setting.definitions.items()
         if each.origin == "given" and name not in names
     ]
-    facts = [fact for fact in given_facts(setting) if names.isdisjoint(setting.names_used_by(*fact.terms))]
+    # A restriction of the indices, such as j ≠ l, has no names.
+    uses = {fact: setting.names_used_by(*fact.terms) for fact in given_facts(setting)}
+    facts = [fact for fact, used in uses.items() if used and names.isdisjoint(used)]
     if unused := listed([*[(relation,) for relation in idle], *map(_named, facts)]):
         yield ("Nothing in the question depends on ", *unused, ", so that is given to no effect.")
 

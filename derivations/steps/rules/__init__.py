@@ -10,6 +10,7 @@ from derivations.steps.rules import (
     any_regressors,
     calculus,
     conditioning,
+    covariances,
     groups,
     higher_moments,
     lags,
@@ -32,6 +33,7 @@ from derivations.terms.term import Term
 
 # In a longer line than this, a part that takes several steps is worked out on its own.
 _CROWDED = 20
+_AT_VALUES = conditioning.at_values_rule(lambda term, context: planned(term, context))
 ROUTINE = (
     sums.cancel_a_sum,
     substitutions.known,
@@ -44,6 +46,7 @@ ROUTINE = (
     lags.stationary,
     lags.unrelated_to_the_past,
     orthogonality.normal_equation,
+    any_regressors.own_regressor,
     any_regressors.orthogonal,
     any_regressors.exchange,
     orthogonality.orthogonal,
@@ -51,8 +54,10 @@ ROUTINE = (
     orthogonality.other_residual,
     calculus.differentiate,
     moments.model,
-    moments.law,
     moments.different_observations,
+    groups.different_cells,
+    moments.law,
+    covariances.chi_squared,
     sums.simplify,
     matrices.projection,
     matrices.transpose,
@@ -60,12 +65,16 @@ ROUTINE = (
     substitutions.uncentre,
     substitutions.name_the_sum,
     substitutions.name_for_its_moment,
+    _AT_VALUES,
+    conditioning.given_value,
+    conditioning.independent_condition,
     conditioning.iterate,
     higher_moments.central,
     moments.linearity,
     moments.shift_and_scale,
     moments.bilinearity,
     moments.uncorrelated,
+    covariances.equal_covariances,
     groups.uncorrelated_cells,
     moments.diagonal,
     conditioning.tower,
@@ -75,8 +84,10 @@ ROUTINE = (
     higher_moments.same_law,
     matrices.two_by_two,
     matrices.rows_by_columns,
+    roots.root_of_a_square,
     sums.settle_delta,
     sums.repeated_bracket,
+    sums.turn_the_square,
     sums.unordered_pairs,
     matrices.trace,
     sums.pick_out,
@@ -127,7 +138,7 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
     )
     if context.setting.ranges:
         rules += [*groups.by_way_of_the_groups(term, context), *lags.one_period_back(term, context)]
-        rules += any_regressors.decompositions(term, context) if not waiting else []
+        rules += [] if waiting else [groups.computing_formula, *any_regressors.decompositions(term, context)]
     if not waiting:
         rules += [
             roots.one_root,
@@ -136,7 +147,7 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
             sums.open_one_factor,
             *orthogonality.decompositions(term, context),
         ]
-        rules += rearrangements.rearrangements(term, goal, context) if goal else []
+        rules += [sums.about_the_mean, *rearrangements.rearrangements(term, goal, context)] if goal else []
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 

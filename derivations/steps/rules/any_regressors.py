@@ -8,8 +8,8 @@ from derivations.steps.algebra.products import Product, is_full_sum, summed_over
 from derivations.steps.rules import sums
 from derivations.steps.rules.change import Change, Rule, rule
 from derivations.steps.rules.substitutions import putting
-from derivations.terms.operators import Op
-from derivations.terms.term import ONE, ZERO, Term, equal, mean, node
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute
 
 
 def _is_residual(term: Term, context: RuleContext) -> bool:
@@ -34,20 +34,28 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
     """Give the sum of a residual times 1, a regressor, a fitted value or another residual."""
     for residual, other in _residual_and_rest(term, context):
         is_regressor = other is ONE or (other.op == Op.SYM and not context.setting.meaning(other.data))
-        if context.size(other) > 3 or (context.is_claimed(term) and not is_regressor):
+        if context.size(other) > 3 or other.ops & MOMENTS or (context.is_claimed(term) and not is_regressor):
             continue
         if context.holds(equal(term, ZERO)):
             if is_regressor:
                 return Change(ZERO, ("the normal equations for ", residual))
             return Change(ZERO, (residual, " is orthogonal to ", other, ", a combination of its regressors"))
-        if len(residual.args) == len(other.args) == 2 and is_regressor:
-            squares = term.with_args([residual**2, *term.args[1:]])
-            same = residual.args[1] is other.args[1]
-            new = squares if same else context.multiplied(node(Op.DELTA, residual.args[1], other.args[1]), squares)
-            if context.holds(equal(term, new)):
-                return Change(
-                    new, (residual, " is orthogonal to the other regressors, and its own is ", residual, " plus those")
-                )
+        squares = term.with_args([residual**2, *term.args[1:]])
+        if is_regressor and residual.args == other.args and context.holds(equal(term, squares)):
+            return Change(squares, (other, " is ", residual, " plus a fit that is orthogonal to ", residual))
+    return None
+
+
+@rule(Op.SUM)
+def own_regressor(term: Term, context: RuleContext) -> Change | None:
+    """In Σₗ bₗ Σᵢ rᵢⱼ xᵢₗ, where rᵢⱼ is the residual of regressor j on the others, keep only the term l = j."""
+    body, bound = term.args[:2]
+    inner = [base for base in context.product(body).bases if base.op == Op.SUM] if context.setting.ranges else []
+    for residual, other in _residual_and_rest(inner[0], context) if len(inner) == 1 else ():
+        if len(residual.args) == 2 and other.op == Op.SYM and other.args[1:] == (bound,):
+            own = {bound: residual.args[1]}
+            if context.holds(equal(term, new := substitute(body, own))):
+                return Change(new, (residual, " is orthogonal to every regressor but ", substitute(other, own)))
     return None
 
 

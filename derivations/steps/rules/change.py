@@ -1,13 +1,13 @@
 """What a rule returns, and how one rule is applied all through a line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.terms.operators import Operator
-from derivations.terms.term import Term
+from derivations.terms.term import Term, equal
 
 
 class Change(NamedTuple):
@@ -33,6 +33,12 @@ class Rule(NamedTuple):
     ops: frozenset[Operator]
     apply: Callable[[Term, RuleContext], Change | None]
     names: frozenset[str] = frozenset()
+
+
+def worked(steps: Sequence[Step], context: RuleContext, reason: Reason = ("from",)) -> Change:
+    """Return the change that these steps make together. They are shown in its place, or else worked out first."""
+    lemma = Lemma(ABOVE, equal(steps[0].left, steps[-1].right), steps=tuple(steps))
+    return Change(steps[-1].right, (*reason, lemma), work=0.8 * sum(line_cost(step.right, context) for step in steps))
 
 
 def line_cost(term: Term, context: RuleContext) -> float:
@@ -98,6 +104,11 @@ def combine_reasons(reasons: list[Reason]) -> Reason:
         return ("by", *sources)
     if len(set(reasons)) > 1 and all(reason[0] == "definition of " and len(reason) == 2 for reason in reasons):
         return ("definitions of ", *listed(reason[1:] for reason in reasons))
-    return listed(
-        reasons, "; " if len(set(reasons)) == 2 and all(isinstance(reason[0], str) for reason in reasons) else " and "
-    )
+    if all(map(_is_a_formula, reasons)):
+        return listed(reasons)
+    return tuple(part for reason in dict.fromkeys(reasons) for part in ("; ", *reason))[1:]
+
+
+def _is_a_formula(reason: Reason) -> bool:
+    """True for a reason that is one relation with its citation, and has no words."""
+    return not any(isinstance(part, str) for part in reason)

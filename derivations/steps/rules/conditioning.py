@@ -1,9 +1,10 @@
 """Rules for conditional moments: bringing a condition in, and averaging it out again."""
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
-from derivations.steps.derivation import Reason
-from derivations.steps.rules.change import Change, Rule, rule
-from derivations.terms.operators import Op
+from derivations.steps.derivation import Reason, listed
+from derivations.steps.rules.change import Change, Rule, rule, worked
+from derivations.steps.rules.side_calculations import NextSteps, worked_out
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal, node
 
 
@@ -39,6 +40,61 @@ def _averaged_out(term: Term, base: Term, context: RuleContext) -> Change | None
     words: Reason = ("what is known given ", base.args[1], " goes inside")
     change = Change(new, ("iterated expectations",)) if base is body else Change(inside, words)
     return change if context.holds(equal(term, change.term)) else None
+
+
+def _values(term: Term) -> dict[Term, Term]:
+    """Return the values that a moment's conditions give to symbols, as D = 1 does."""
+    equations = [each.args for each in parts_of_moment(term)[1] if each.op == Op.EQ]
+    return {left: right for left, right in equations if left.op == Op.SYM and not right.ops & MOMENTS}
+
+
+def at_values_rule(next_steps: NextSteps) -> Rule:
+    """Return the rule that finds E[y | D = 1] by working out E[y | D] with `next_steps`, and putting in the value."""
+
+    def at_values(term: Term, context: RuleContext) -> Change | None:
+        values = _values(term)
+        if not values or len(values) != len(term.args) - 1:
+            return None
+        general = term.with_args([term.args[0], *values])
+        steps = worked_out(general, next_steps, context)
+        if not steps or steps[-1].right.ops & MOMENTS:
+            return None
+        new = context.replaced(steps[-1].right, values.get)
+        if len(steps) == 1:
+            return Change(new, steps[0].reason)
+        words = ("put the values of " if len(values) > 1 else "put the value of ", *listed((v,) for v in values))
+        return worked(steps, context, (*words, " into ", general))._replace(term=new)
+
+    return rule(Op.E, Op.VAR)(at_values)
+
+
+@rule(*MOMENTS)
+def given_value(term: Term, context: RuleContext) -> Change | None:
+    """Under the condition D = 1, write 1 for D."""
+    sides, given = parts_of_moment(term)
+    values = {symbol: value for symbol, value in _values(term).items() if any(symbol in s.walk() for s in sides)}
+    if not values:
+        return None
+    sides = tuple(_with_numbers_added(context.replaced(side, values.get), context) for side in sides)
+    return Change(
+        term.with_args([*sides, *given]), ("the condition gives the value of ", *listed((v,) for v in values))
+    )
+
+
+def _with_numbers_added(term: Term, context: RuleContext) -> Term:
+    term = context.map_parts(term, lambda part: _with_numbers_added(part, context))
+    return context.added(context.collected(context.summands(term))) if term.op == Op.ADD else term
+
+
+@rule(Op.E, Op.VAR)
+def independent_condition(term: Term, context: RuleContext) -> Change | None:
+    """Drop the conditions of a moment, where its variable is assumed to be independent of them."""
+    (body,), given = parts_of_moment(term)
+    names = frozenset().union(*[each.names for each in given])
+    facts = context.assumptions_about(("unrelated", "apart"), names)
+    if not facts or body.op != Op.SYM or not context.holds(equal(term, term.with_args([body]))):
+        return None
+    return Change(term.with_args([body]), ("independence", *facts))
 
 
 def _tower_rule(power: int) -> Rule:

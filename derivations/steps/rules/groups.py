@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.products import is_deviation, is_full_sum
-from derivations.steps.derivation import listed
-from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.derivation import chain_of, listed
+from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.steps.rules.moments import covariance_of_products
 from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.sums import deviations_vanish
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal, mean, sorted_by_key, substitute
 
@@ -37,14 +38,44 @@ def uncorrelated_cells(term: Term, context: RuleContext) -> Change | None:
     return Change(new, listed(map(context.explained, facts))) if new else None
 
 
+@rule(Op.COV)
+def different_cells(term: Term, context: RuleContext) -> Change | None:
+    """Replace by zero the covariance of two errors with several indices, where they are not the same one."""
+    a, b = parts_of_moment(term)[0]
+    if a.op != Op.SYM or b.op != Op.SYM or a.data != b.data or len(a.args) < 2:
+        return None
+    facts = context.assumptions_about(("uncorrelated", "independent"), a.names)
+    return Change(ZERO, context.explained(facts[0])) if facts and context.holds(equal(term, ZERO)) else None
+
+
 @rule(Op.SUM)
 def deviations_in_a_group(term: Term, context: RuleContext) -> Change | None:
     """Replace by zero the sum of the deviations from a group's mean."""
-    body = term.args[0]
-    is_grouped = is_deviation(body) and any(name.slots > 1 for name in body.names) and not context.is_claimed(term)
-    if is_grouped and context.holds(equal(term, ZERO)):
-        return Change(ZERO, ("deviations from a mean sum to zero",))
-    return None
+    return deviations_vanish.apply(term, context) if any(name.slots > 1 for name in term.names) else None
+
+
+@rule(Op.SUM)
+def computing_formula(term: Term, context: RuleContext) -> Change | None:
+    """Work out Σ (a - m)² as Σ a² less the count times m², where m is the mean of the a over this sum's index."""
+    match term.args:
+        case (Term(Op.POW, (Term(Op.ADD, (member, Term(Op.NEG, (centre,)))) as gap, Term(Op.NUM, _, 2))), _, _, count):
+            pass
+        case _:
+            return None
+
+    def summed(body: Term) -> Term:
+        return term.with_args([body, *term.args[1:]])
+
+    whole = equal(summed(member), count * centre)
+    if not is_deviation(gap) or term.args[1] in centre.free or not context.holds(whole):
+        return None
+    squares, constant = summed(member**2), count * centre**2
+    steps = chain_of(
+        term,
+        (squares - 2 * centre * summed(member) + constant, ("expand the square, and sum term by term",)),
+        (squares - constant, (whole, "; collect terms")),
+    )
+    return worked(steps, context)._replace(work=0)
 
 
 def by_way_of_the_groups(line: Term, context: RuleContext) -> Iterator[Rule]:

@@ -1,18 +1,22 @@
 """Rules for limits in probability: write the statistic in sample means, and replace each by the moment it tends to."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_deviation, is_full_sum
-from derivations.steps.derivation import Reason
-from derivations.steps.rules.change import Change, combine_reasons, rule
+from derivations.steps.derivation import Reason, Step, chain_of
+from derivations.steps.rules.change import Change, combine_reasons, rule, worked
 from derivations.steps.rules.moments import covariance
 from derivations.steps.rules.substitutions import unfolded
 from derivations.terms.operators import Op
 from derivations.terms.sampling import POINTWISE
 from derivations.terms.setting import Setting
-from derivations.terms.term import ONE, ZERO, Term, equal, node, rewrite, sym
+from derivations.terms.term import ONE, ZERO, Term, equal, mean, node, rewrite, sym, total
+
+_LARGE_NUMBERS: Reason = ("the law of large numbers",)
+_CONTINUITY: Reason = ("a limit passes through a continuous function",)
 
 
 def of_the_population(term: Term, setting: Setting) -> Term:
@@ -156,9 +160,22 @@ def continuity(term: Term, context: RuleContext) -> Change | None:
         return Change(new, ("it is of a lower order than 1 in ", context.setting.size))
     if Op.PLIM not in new.ops:
         return Change(new, ("the limit of what is not random",))
+    factor = context.multiplied(context.merged(context.product(term.args[0] / new.args[0]), cancel=True))
+    if new.op == Op.PLIM and factor.names == context.setting.size.names:
+        return Change(new, ("the factor ", factor, " tends to 1"))
     scaled = any(_summed(part, context) for part in context.subterms(term))
     opening: Reason = ("divide each sum by ", context.setting.size, "; ") if scaled else ()
-    return Change(new, (*opening, "a limit passes through a continuous function"))
+    return Change(new, (*opening, *_CONTINUITY))
+
+
+def _is_the_question(whole: Term, context: RuleContext) -> bool:
+    """True if the claim has no data but through this one sum, so that its limit is the very thing to be shown."""
+    definitions, limits = context.setting.definitions, [side for side in context.claimed if side.op == Op.PLIM]
+    bodies = [definitions[name].body for name in context.setting.names_used_by(*limits) & definitions.keys()]
+    sums = {
+        context.canonical(part) for term in (*limits, *bodies) for part in term.walk() if part.op in (Op.SUM, Op.COEF)
+    }
+    return sums == {context.canonical(whole)}
 
 
 @rule(Op.PLIM)
@@ -173,4 +190,33 @@ def large_numbers(term: Term, context: RuleContext) -> Change | None:
             else ONE
         )
     moment = _moment_of(body.args[0], context) if body is not ONE else None
-    return Change(moment, ("the law of large numbers",)) if moment and context.holds(equal(term, moment)) else None
+    if not moment or not context.holds(equal(term, moment)):
+        return None
+    if moment.op != Op.E and _is_the_question(body, context):
+        return worked(_by_raw_moments(term, body, moment, context), context)
+    return Change(moment, _LARGE_NUMBERS)
+
+
+def _by_raw_moments(limit: Term, whole: Term, moment: Term, context: RuleContext) -> list[Step]:
+    """Return the steps from the limit of a sample variance or covariance to the population's moment."""
+    body, bound = whole.args[:2]
+    size, factors = context.setting.size, context.merged(context.product(body)).bases
+    a, b = (each.args[0] if is_deviation(each) else each for each in (factors[0], factors[-1]))
+
+    def less_the_means(product: Term, of_one: Callable[[Term], Term]) -> Term:
+        return product - context.multiplied(of_one(a), of_one(b))
+
+    def expectation(member: Term) -> Term:
+        return node(Op.E, of_the_population(member, context.setting))
+
+    average = 1 / size * total(context.multiplied(a, b), bound, size)
+    return chain_of(
+        limit,
+        (
+            node(Op.PLIM, less_the_means(average, lambda member: mean(member, bound, size))),
+            ("multiply out, and sum term by term",),
+        ),
+        (less_the_means(node(Op.PLIM, average), lambda member: node(Op.PLIM, mean(member, bound, size))), _CONTINUITY),
+        (less_the_means(expectation(context.multiplied(a, b)), expectation), _LARGE_NUMBERS),
+        (moment, (f"definition of {'variance' if moment.op == Op.VAR else 'covariance'}",)),
+    )

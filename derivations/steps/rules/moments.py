@@ -1,10 +1,12 @@
 """Rules for E, Var and Cov, in the order in which a lecturer uses them."""
 
+from itertools import combinations
+
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.products import Product, is_full_sum
 from derivations.steps.derivation import Reason, listed
-from derivations.steps.rules.change import Change, rule
-from derivations.steps.rules.substitutions import unfolded
+from derivations.steps.rules.change import Change, combine_reasons, rule
+from derivations.steps.rules.substitutions import known, unfolded
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
@@ -17,7 +19,8 @@ def _parted(part: Product, given: Given, context: RuleContext) -> tuple[Product,
     return left, context.multiplied(inside), right
 
 
-def _random_summands(term: Term, given: Given, context: RuleContext) -> list[tuple[Product, Term, Product]]:
+def random_summands(term: Term, given: Given, context: RuleContext) -> list[tuple[Product, Term, Product]]:
+    """Return each summand that is random given the conditions: its constants on the left, its random part, the rest."""
     parts = [_parted(part, given, context) for part in context.summands(term, whole_deviations=False)]
     return [part for part in parts if part[1] is not ONE]
 
@@ -55,7 +58,7 @@ def linearity(term: Term, context: RuleContext) -> Change | None:
 def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
     """Drop the constant terms from a variance, or take out a constant factor, squared."""
     (body,), given = parts_of_moment(term)
-    parts = _random_summands(body, given, context)
+    parts = random_summands(body, given, context)
     if not parts:
         return Change(ZERO, ("a constant has no variance",))
     if len(parts) < len(context.summands(body, whole_deviations=False)):
@@ -84,7 +87,7 @@ def bilinearity(term: Term, context: RuleContext) -> Change | None:
     (a, b), given = parts_of_moment(term)
     if context.alike(a, b):
         return Change(node(Op.VAR, a, *given), ("the covariance of a variable with itself is its variance",))
-    firsts, seconds = _random_summands(a, given, context), _random_summands(b, given, context)
+    firsts, seconds = random_summands(a, given, context), random_summands(b, given, context)
     if not firsts or not seconds:
         return Change(ZERO, ("a constant has no covariance with anything",))
     if any(right.word for _, _, right in firsts + seconds):
@@ -139,6 +142,8 @@ def uncorrelated(term: Term, context: RuleContext) -> Change | None:
     else:
         return None
     reason = _apart((body, other), given, context)
+    if reason and new is ZERO:
+        reason = (b, " is not in the sum, and ", *reason)
     return Change(new, reason) if reason and context.holds(equal(term, new)) else None
 
 
@@ -193,10 +198,12 @@ def model(term: Term, context: RuleContext) -> Change | None:
     if term.op == Op.E:
         return Change(_expectation(bodies[0], given, context), ("the model", *facts))
     noise = [
-        context.added(context.multiplied(*part) for part in _random_summands(body, given, context)) for body in bodies
+        context.added(context.multiplied(*part) for part in random_summands(body, given, context)) for body in bodies
     ]
-    words = " is a constant plus its error" if all(part.op == Op.SYM for part in noise) else " less its constant terms"
-    return Change(covariance(noise[0], noise[-1], given, context), (facts[0].subjects[0], words, *facts))
+    reason: Reason = ("the model", *facts, "; constant terms drop out")
+    if all(part.op == Op.SYM for part in noise):
+        reason = (facts[0].subjects[0], " is a constant plus its error", *facts)
+    return Change(covariance(noise[0], noise[-1], given, context), reason)
 
 
 @rule(Op.E, Op.VAR)
@@ -245,14 +252,30 @@ def different_observations(term: Term, context: RuleContext) -> Change | None:
     return Change(new, reason) if context.holds(equal(term, new)) else None
 
 
+def _why_uncorrelated(body: Term, given: Given, context: RuleContext) -> list[Reason]:
+    """Return why each two random summands have no covariance; no reasons if that is not assumed of them all."""
+    reasons = []
+    for (_, a, _), (_, b, _) in combinations(random_summands(body, given, context), 2):
+        pair = node(Op.COV, a, b, *given)
+        found = known.apply(pair, context) or different_observations.apply(pair, context)
+        if found is None or found.term is not ZERO:
+            return []
+        reasons.append(found.reason)
+    return reasons
+
+
 @rule(Op.VAR)
 def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
-    """Write Var(a + b) as Var(a) + Var(b) + 2 Cov(a, b), for up to four summands."""
+    """Write Var(a + b) as Var(a) + Var(b) + 2 Cov(a, b), for up to four summands, or six uncorrelated ones."""
     (body,), given = parts_of_moment(term)
-    parts = [context.multiplied(*part) for part in _random_summands(body, given, context)]
-    if not 1 < len(parts) <= 4 or context.is_matrix(body):
+    parts = [context.multiplied(*part) for part in random_summands(body, given, context)]
+    if not 1 < len(parts) <= 6 or context.is_matrix(body):
         return None
     variances = [covariance_of_products(part, part, given, context) for part in parts]
+    if len(parts) > 2 and (reasons := _why_uncorrelated(body, given, context)):
+        return Change(context.added(variances), ("the variances add, since ", *combine_reasons(reasons)))
+    if len(parts) > 4:
+        return None
     crosses = [
         context.multiplied(2 * covariance_of_products(a, b, given, context))
         for at, a in enumerate(parts)

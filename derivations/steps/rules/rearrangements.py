@@ -7,7 +7,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
 from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule
-from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.substitutions import at_once, putting
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal
 
@@ -85,6 +85,7 @@ def rearrangements(line: Term, goal: Term, context: RuleContext) -> Iterator[Rul
     wanted = wanted.union(*[left.names for left, right, _ in equations if right.names and right.names <= wanted])
     symbols = [part for part in context.by_operator(line).get(Op.SYM, ()) if not part.args]
     unwanted = [part for part in symbols if part.data not in goal.names]
+    in_the_goal: dict[Term, Rule] = {}
     for left, right, cited in equations if unwanted else ():
         whole = equal(left, right)
         is_product = len(context.product(right).powers) > 1
@@ -103,4 +104,8 @@ def rearrangements(line: Term, goal: Term, context: RuleContext) -> Iterator[Rul
             value = _solved(side, other, unknown, context) if is_new and useful else None
             # To divide by something new would need a side condition that the claim does not.
             if value and _divisors(value, context) <= _divisors(whole, context) and context.holds(whole):
-                yield putting(unknown, value, (equal(unknown, value), *cited))
+                yield (solved := putting(unknown, value, (equal(unknown, value), *cited)))
+                if (value.names & goal.names) - line.names:
+                    in_the_goal.setdefault(unknown, solved)
+    if len(in_the_goal) > 1:
+        yield at_once(*in_the_goal.values())

@@ -6,7 +6,7 @@ from derivations.steps.algebra.products import Product
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.steps.rules.change import Change, rule
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term, node, num
+from derivations.terms.term import ONE, Term, node, num
 
 
 @rule(Op.MUL, Op.DIV)
@@ -34,3 +34,24 @@ def radicand(term: Term, context: RuleContext) -> Change | None:
     new = best_arrangement(old, context) if MOMENTS.isdisjoint(old.ops) else old
     shorter = context.size(new) < context.size(old)
     return Change(node(Op.SQRT, new), ("simplify under the root",), ("rearrange under the root",)) if shorter else None
+
+
+@rule(Op.SQRT)
+def root_of_a_square(term: Term, context: RuleContext) -> Change | None:
+    """Take the square of a factor that is not negative out of a root."""
+
+    def comes_out(base: Term, power: int) -> bool:
+        if power % 2 or (context.pending_moments(base) and base.op != Op.VAR):
+            return False
+        return is_never_negative(base, context) or (
+            bool(context.setting.constraints) and context.holds(node(Op.GE, base, 0))
+        )
+
+    whole = context.merged(context.product(term.args[0]))
+    squares = [pair for pair in whole.powers if comes_out(*pair)]
+    if not squares:
+        return None
+    rest = context.multiplied(whole._replace(powers=tuple(pair for pair in whole.powers if pair not in squares)))
+    outside = Product(powers=tuple((base, power // 2) for base, power in squares))
+    new = context.multiplied(outside, rest if rest is ONE else node(Op.SQRT, rest))
+    return Change(new, ("take the square of a positive factor out of the root",), ("take a factor under the root",))

@@ -6,10 +6,10 @@ from derivations.steps.algebra.closed_forms import best_arrangement, has_raw_sum
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import merge_steps
 from derivations.steps.algebra.school import algebra_steps
-from derivations.steps.derivation import ABOVE, Lemma, Step
-from derivations.steps.rules.change import Change, Rule, apply_everywhere, line_cost
+from derivations.steps.derivation import Step
+from derivations.steps.rules.change import Change, Rule, apply_everywhere, worked
 from derivations.terms.operators import MOMENTS, Op, Operator
-from derivations.terms.term import Term, equal
+from derivations.terms.term import Term
 
 NextSteps = Callable[[Term, RuleContext], Iterator[Change]]
 LONGEST_LINE, MOST_LINES = 160, 40
@@ -31,7 +31,7 @@ def follow_greedily(term: Term, next_steps: NextSteps, context: RuleContext) -> 
         yield change
 
 
-def _worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list[Step]:
+def worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list[Step]:
     """Return the steps to the shortest settled form that following the plan reaches; none if it reaches none."""
     steps: list[Step] = []
     end = 0
@@ -68,13 +68,11 @@ def side_calculation_rule(ops: frozenset[Operator], next_steps: NextSteps) -> Ru
         if part.op == Op.SUM and has_raw_sums(part.args[0]) and apply_everywhere(rule, part.args[0], context):
             return None
         context.in_side_calculation.add(part)
-        steps = _worked_out(part, next_steps, context)
+        steps = worked_out(part, next_steps, context)
         context.in_side_calculation.remove(part)
         if len(steps) < _FEWEST_STEPS or sum(context.size(step.right) for step in steps) < _LEAST_WORK:
             return None
-        lemma = Lemma(ABOVE, equal(part, steps[-1].right), steps=tuple(steps))
-        work = sum(line_cost(step.right, context) for step in steps)
-        return Change(steps[-1].right, ("from", lemma), work=0.8 * work)
+        return worked(steps, context)
 
     rule = Rule("side_calculation", ops, work_out_apart)
     return rule

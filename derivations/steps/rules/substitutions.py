@@ -249,7 +249,13 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
     names = [(part, context.known_values(part)) for part in context.by_operator(term).get(Op.NAMED, ())]
     if len(together := [putting(part, *values[0]) for part, values in names if values]) > 1 and not downwards:
         yield at_once(*together)
-    for part in context.subterms(term):
+    # The mean of the data is written by the model too, even where no single observation is in the line.
+    averaged_data = [
+        each.args[0]
+        for each in context.by_operator(term).get(Op.MEAN, ())
+        if each.args[0].data in context.setting.equations
+    ]
+    for part in [*context.subterms(term), *([] if only_random else averaged_data)]:
         if _is_squared_name(part, context) and not (downwards or only_random):
             yield from (putting(part, *found) for found in context.known_values(part))
         if part.op not in (Op.SYM, Op.NAMED, Op.ADD, Op.SUM) or (only_random and not _is_pending(part, context)):

@@ -9,10 +9,12 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.algebra.products import Product, is_deviation, is_full_sum, positive_first
 from derivations.steps.algebra.school import name_of_collecting
-from derivations.steps.derivation import Reason
-from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.derivation import Reason, chain_of
+from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute, total
+
+DEVIATIONS_VANISH: Reason = ("deviations from a mean sum to zero",)
 
 
 def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
@@ -84,6 +86,16 @@ def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
         if constant.powers and context.alike(bracket, multiple):
             body = context.replaced(term.args[0], {bracket: context.multiplied(constant, other)}.get)
             return Change(term.with_args([body, *term.args[1:]]), ("factor",), ("multiply out",))
+    return None
+
+
+@rule(Op.POW)
+def turn_the_square(term: Term, context: RuleContext) -> Change | None:
+    """Write (x̄ - xᵢ)² as (xᵢ - x̄)²."""
+    match term.args:
+        case (Term(Op.ADD, (Term(Op.MEAN) as centre, Term(Op.NEG, (Term(Op.SYM) as member,)))), Term(Op.NUM, _, 2)):
+            if member.data in centre.names:
+                return Change((member - centre) ** 2, ("a square is the same with the sign changed",))
     return None
 
 
@@ -194,6 +206,40 @@ def recentre(term: Term, context: RuleContext) -> Change | None:
         product._replace(powers=tuple((centred.get(base, base), power) for base, power in product.powers))
     )
     return Change(term.with_args([body, *term.args[1:]]), ("add and subtract the mean of ", bare[0]))
+
+
+@rule(Op.SUM)
+def about_the_mean(term: Term, context: RuleContext) -> Change | None:
+    """Work out Σ (xᵢ - c)² as Σ (xᵢ - x̄)² + n (x̄ - c)², by adding and subtracting the mean."""
+    match term.args:
+        case (
+            Term(Op.POW, (Term(Op.ADD, (member, Term(Op.NEG, (point,)))) as gap, Term(Op.NUM, _, 2))),
+            bound,
+            _,
+            size,
+        ):
+            is_plain = member.op == Op.SYM and member.args == (bound,) and not point.free
+        case _:
+            return None
+    if not is_plain or not is_full_sum(term) or is_deviation(gap):
+        return None
+    centre = node(Op.MEAN, member, bound, size)
+    deviation, shift = member - centre, centre - point
+    squares, constant = total(deviation**2, bound, size), size * shift**2
+    steps = chain_of(
+        term,
+        (total(Term(Op.ADD, (deviation, shift)) ** 2, bound, size), ("add and subtract ", centre)),
+        (squares + 2 * shift * total(deviation, bound, size) + constant, ("expand the square, and sum term by term",)),
+        (squares + constant, DEVIATIONS_VANISH),
+    )
+    return worked(steps, context)._replace(work=0)
+
+
+@rule(Op.SUM)
+def deviations_vanish(term: Term, context: RuleContext) -> Change | None:
+    """Replace by zero the sum of the deviations from a mean."""
+    vanishes = is_deviation(term.args[0]) and not context.is_claimed(term) and context.holds(node(Op.EQ, term, ZERO))
+    return Change(ZERO, DEVIATIONS_VANISH) if vanishes else None
 
 
 @rule(Op.SUM)

@@ -10,6 +10,7 @@ from derivations import prover
 from derivations.steps import rules
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form, has_raw_sums
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.school import RESHAPING
 from derivations.steps.derivation import Reason, Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.rules.side_calculations import LONGEST_LINE, MOST_LINES, NextSteps, follow_greedily
@@ -187,12 +188,19 @@ class Search:
         return joined(down, [Step(down.term, goal, LEAP, leap=True)], end)
 
     def steps_to_answer(self, answer: Term) -> list[Step]:
-        """Return the steps to the answer, ending early at any line that turns out to be far shorter."""
+        """Return the steps to the answer, ending early at a line that is far shorter, or about as good."""
         steps = self.steps(answer)
         settled, size = self._rank(answer)
         ranks = [self._rank(step.right) for step in steps]
         better = [at for at, rank in enumerate(ranks) if rank <= (settled, size * 0.6) and steps[at].right.op != Op.SYM]
-        return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1] if better and size > 20 else steps
+        if better and size > 20:
+            return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1]
+        # An answer is not worked over for several more lines, only to save a sign or two.
+        for at in range(len(steps) - 2):
+            is_reshaped = all(step.reason in RESHAPING for step in steps[at + 1 :])
+            if is_reshaped and ranks[at] <= (settled, size + 2):
+                return steps[: at + 1]
+        return steps
 
     def _back_at_the_start(self, goal: Term) -> SearchNode | None:
         """Return a line with the start in it again, as ρ² Var(u) + σ² for Var(u), whose solution is the goal."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import merge_steps
-from derivations.steps.algebra.school import ADD_AND_SUBTRACT, VAGUE, algebra_steps
+from derivations.steps.algebra.school import ADD_AND_SUBTRACT, SPLIT_A_TERM, VAGUE, algebra_steps
 from derivations.steps.derivation import Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.search.polishing import polished, room_for
@@ -17,6 +17,8 @@ from derivations.terms.term import Term
 
 # What it costs to start from the right-hand side, to read a step upwards, and to conjure something out of nothing.
 _FROM_THE_RIGHT, _READ_UPWARDS, _CONJURED = 1.2, 0.15, 1.5
+# To gather sums into one, or to factor inside a sum, is harder to foresee than to take them apart.
+_GATHERING, _GATHERED = (("combine the sums",), ("constants go inside the sum",), ("factor",)), 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def reading_cost(steps: Sequence[Step], room: int, context: RuleContext) -> floa
         size = context.size(step.right)
         cost += line_cost(step.right, context) + 0.15 * max(0, size - room)
         if step.reason in VAGUE:
-            cost += 1 + 0.1 * (context.size(step.left) + size)
+            cost += 3 + 0.15 * (context.size(step.left) + size)
         cost += sum(reading_cost(lemma.steps, room, context) for lemma in step.lemmas)
     return cost
 
@@ -82,6 +84,7 @@ def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bo
             cost = (
                 _CONJURED * conjured + _READ_UPWARDS * len([*up.history()]) + (0 if down.forward else _FROM_THE_RIGHT)
             )
+            cost += _GATHERED * sum(line.change.backward in _GATHERING for line in up.history() if line.change)
             cost += sum(line.change.penalty for end in meeting for line in end.history() if line.change)
             steps = joined(down, middle, up)
             shown = polished(steps, room, context)
@@ -92,4 +95,6 @@ def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bo
 
 def _undoes_a_cancellation(step: Step, context: RuleContext) -> bool:
     grows = context.size(step.right) > context.size(step.left) + 2
-    return grows and (step.reason in (ADD_AND_SUBTRACT, *VAGUE) or not step.right.names <= step.left.names)
+    return grows and (
+        step.reason in (ADD_AND_SUBTRACT, SPLIT_A_TERM, *VAGUE) or not step.right.names <= step.left.names
+    )

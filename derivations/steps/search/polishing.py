@@ -84,13 +84,16 @@ def _merged(steps: list[Step], most: int, reason_for: Callable[[Step, Step], Rea
     return steps
 
 
-def _without_loops(steps: list[Step], context: RuleContext) -> list[Step]:
-    """Return the steps without any stretch that comes back to a line already written."""
+def without_loops(steps: list[Step], context: RuleContext) -> list[Step]:
+    """Return a chain's steps without any stretch that comes back to a line already written."""
     kept: list[Step] = []
     for step in steps:
+        if kept and step is not steps[-1] and context.alike(step.right, steps[0].left):
+            kept = []
+            continue
         earlier = next((at for at, each in enumerate(kept) if context.alike(each.right, step.right)), None)
         if earlier is None:
-            kept.append(replace(step, left=kept[-1].right) if kept else step)
+            kept.append(replace(step, left=kept[-1].right) if kept else replace(step, left=steps[0].left))
         else:
             kept[earlier:] = [replace(kept[earlier], right=step.right)]
     return kept
@@ -188,7 +191,7 @@ def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
             _as_definitions(first, second) if context.size(second.right) <= max(room, context.size(first.right)) else ()
         )
 
-    steps = _merged(_without_loops(steps, context), 1, as_short_definitions)
+    steps = _merged(without_loops(steps, context), 1, as_short_definitions)
     steps = _merged(steps, 1, as_too_long)
     steps = _merged(steps, _FEW_STEPS, _as_bookkeeping)
     if all(context.size(step.right) <= room for step in steps):

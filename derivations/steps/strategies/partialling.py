@@ -3,9 +3,8 @@
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Lemma, listed
-from derivations.terms import models
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ONE, Term, add, equal, mean, node, sym, total
+from derivations.terms.term import ONE, Term, add, equal, mean, node, total
 
 # The results of the catalogue that are cited. They are derived there for the first of two regressors.
 _SLOPE, _SQUARES = "partialling-out", "partial-residual-squares"
@@ -56,23 +55,8 @@ def _forms_of_squares(builder: DerivationBuilder, residual: Term, own: Term, que
     return [form for form in forms if context.holds(equal(squares, form))]
 
 
-def _for_any_regressors(builder: DerivationBuilder, question: Term) -> None:
-    """In the model with k regressors, which defines r̂ᵢⱼ itself, let a moment of β̂ⱼ cite the same two results."""
-    definitions = builder.setting.definitions
-    estimate, residual = definitions.get(r"\hat{\beta}_{#}"), definitions.get(r"\hat{r}_{##}")
-    if estimate is None or residual is None or estimate.origin != "the model" or MOMENTS.isdisjoint(question.ops):
-        return
-    (row, column), size = residual.head.args, builder.setting.size
-    squares = total(residual.head**2, row, size)
-    slope = total(residual.head * models.y.with_args([row]), row, size) / squares
-    unexplained = sym("SST_{#}", column) * (1 - sym("R_{#}", column) ** 2)
-    builder.context.add(Lemma(_SLOPE, equal(estimate.head.with_args([column]), slope)))
-    builder.context.add(Lemma(_SQUARES, equal(squares, unexplained)))
-
-
 def partial_out(builder: DerivationBuilder, question: Term) -> None:
     """If the question has moments of one slope among several, let its steps write that slope as Σ r y / Σ r²."""
-    _for_any_regressors(builder, question)
     found = _lone_slope(question, builder)
     if found is None:
         return

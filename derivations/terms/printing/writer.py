@@ -46,6 +46,9 @@ class Piece(NamedTuple):
     is_open: bool = False
 
 
+_CORRELATION = r"\operatorname{Corr}("
+
+
 class TermWriter:
     """Prints terms as LaTeX or as text, as `term_format` says, with brackets only where they are needed.
 
@@ -117,7 +120,11 @@ class TermWriter:
         return self._spelled(without_indices(term.data))
 
     def _named(self, term: Term) -> Piece:
-        # The name would not follow a change of the body's indices.
+        # The name would not follow a change of the body's indices, so it is written from the body.
+        if term.free and term.data.startswith(_CORRELATION):
+            covariance = term.args[0].args[0]
+            inside = ", ".join(map(self.text, covariance.args[:2])) + self._given(covariance.args[2:])
+            return Piece(self.format.name("Corr") + self.format.fence("(", inside, ")"), Level.SCRIPTED)
         if term.free:
             return self.piece(term.args[0])
         piece = self._spelled(term.data)
@@ -251,7 +258,7 @@ class TermWriter:
         if body.op == Op.SYM and body.args == (bound,) and size.data in SAMPLE_SIZES:
             return self._spelled(accented(without_indices(body.data), r"\bar"))
         plain = body.op == Op.SYM and len(body.args) > 1 and body.data.below == "#" * len(body.args)
-        if plain and body.args.count(bound) == 1 and all(arg.op == Op.INDEX for arg in body.args):
+        if plain and body.args.count(bound) == 1 and all(arg.op in (Op.INDEX, Op.NUM) for arg in body.args):
             below = "".join(r"\cdot " if arg is bound else "#" for arg in body.args).strip()
             name = accented(without_indices(body.data), r"\bar") + f"_{{{below}}}"
             return self.piece(sym(name, *[arg for arg in body.args if arg is not bound]))

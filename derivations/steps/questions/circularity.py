@@ -1,0 +1,57 @@
+"""Telling when a derivation takes for granted what it was asked to show."""
+
+from derivations.steps import catalogue
+from derivations.steps.algebra import school
+from derivations.steps.algebra.products import size
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Step
+from derivations.terms.operators import MOMENTS, Op
+
+# No class remembers a longer result than this, so to cite it explains nothing.
+_MEMORABLE = 26
+_MOST_RESTATING_STEPS = 4
+# The opening words of the steps that only take a constant factor past a moment, or tidy it.
+_RESCALING = frozenset(
+    {
+        *("expectation is linear", "a constant factor comes out squared"),
+        *(*school.CANCEL, *school.FACTOR, *school.SPLIT_FRACTION, *school.COMMON_DENOMINATOR, *school.MULTIPLY_OUT),
+    }
+)
+_LAWS_OF_MOMENTS = frozenset(
+    {
+        *("the variance of a sum", "covariance is linear in each argument"),
+        *("a constant factor comes out squared", "adding a constant leaves a variance unchanged"),
+    }
+)
+
+
+def _restates(step: Step, lemma: Lemma) -> bool:
+    """True if the step only puts in a definition or, where the lemma gives a moment, only rescales that."""
+    is_a_definition = (
+        step.reason[0] in ("definition of ", "definitions of ") or step.reason[-1] == ", by their definitions"
+    )
+    return is_a_definition or (lemma.statement.args[0].op in MOMENTS and step.reason[0] in _RESCALING)
+
+
+def borrowed_result(derivation: Derivation) -> Lemma | None:
+    """Return the result of the catalogue that does all the work of the derivation, and so should be derived in it.
+
+    That is the only one cited, where the other steps just restate it; or a long one that rewrites a whole line.
+    """
+    citing = [step for step in derivation.steps if any(lemma.source != ABOVE for lemma in step.lemmas)]
+    for step in citing:
+        lemma = step.lemmas[0]
+        if len(step.lemmas) > 1 or catalogue.entry(lemma.source).objective or lemma.statement.op != Op.EQ:
+            continue
+        others = [each for each in derivation.steps if each is not step]
+        is_all = len(others) <= _MOST_RESTATING_STEPS and all(_restates(each, lemma) for each in others)
+        is_about_the_same = bool(lemma.statement.free) == bool(derivation.statement.free)
+        is_whole_line = step.reason == ("by", lemma) and lemma.statement.names <= step.relation.names
+        is_long = is_whole_line and size(lemma.statement) > _MEMORABLE
+        if (is_all and is_about_the_same and not lemma.general) or is_long:
+            return lemma
+    return None
+
+
+def only_quotes_laws(derivation: Derivation) -> bool:
+    """True if the derivation does nothing but quote one or two of the laws of variances and covariances."""
+    return 0 < len(derivation.steps) <= 2 and all(step.reason[0] in _LAWS_OF_MOMENTS for step in derivation.steps)

@@ -1,0 +1,82 @@
+"""Variances that are found by one argument of several steps: from equal covariances, or from a χ² law."""
+
+from derivations.steps.algebra.closed_forms import closed_form
+from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.products import is_full_sum
+from derivations.steps.derivation import Reason, chain_of
+from derivations.steps.rules.change import Change, rule, worked
+from derivations.steps.rules.moments import law
+from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ZERO, Term, equal, fresh_index, node, rewrite, substitute
+
+
+def _common_covariance(member: Term, context: RuleContext) -> tuple[Term, Assumption] | None:
+    """Return the one covariance that a given assigns to every two members of this sequence, and that given."""
+    for fact in context.setting.assumptions:
+        match fact.value:
+            case Term(Op.EQ, (Term(Op.COV, (a, b)), value)) if a.data == b.data == member.data:
+                apart = rewrite(value, lambda part: ZERO if part.op == Op.DELTA else part)
+                apart = context.added(context.collected(context.summands(context.expanded(apart, _is_number))))
+                if Op.DELTA in value.ops and not apart.free:
+                    return apart, fact
+    return None
+
+
+def _is_number(bracket: Term) -> bool:
+    return not bracket.names
+
+
+@rule(Op.VAR)
+def equal_covariances(term: Term, context: RuleContext) -> Change | None:
+    """Work out Var(Σ yᵢ) as n variances and n (n - 1) covariances, where the covariances are all the same."""
+    (whole,), given = parts_of_moment(term)
+    if given or not is_full_sum(whole) or whole.args[0].op != Op.SYM:
+        return None
+    member, i, first, size = whole.args
+    common, spread = _common_covariance(member, context), law.apply(node(Op.VAR, member), context)
+    if not common or not spread or i in spread.term.free:
+        return None
+    j = fresh_index([i, *term.free])
+
+    def in_two_sums(variance: Term, covariance: Term) -> Term:
+        others = node(Op.SUM, covariance, j, first, size, node(Op.NE, j, i))
+        return whole.with_args([variance, i, first, size]) + whole.with_args([others, i, first, size])
+
+    pair = node(Op.COV, member, substitute(member, {i: j}))
+    counted = context.multiplied(size, spread.term) + context.multiplied(size, size - 1, common[0])
+    values: Reason = (*spread.reason, " and ", equal(pair, common[0]), common[1])
+    steps = chain_of(
+        term,
+        (in_two_sums(node(Op.VAR, member), pair), ("the variance of a sum",)),
+        (in_two_sums(spread.term, common[0]), values),
+        (counted, ("there are ", size, " variances and ", size * (size - 1), " covariances")),
+    )
+    return worked(steps, context) if context.holds(equal(term, counted)) else None
+
+
+@rule(Op.VAR)
+def chi_squared(term: Term, context: RuleContext) -> Change | None:
+    """Find the variance of a sum of squares of normal variables from its χ² law."""
+    (squares,), given = parts_of_moment(term)
+    names = context.setting.names_used_by(squares)
+    normal, spreads = (context.assumptions_about((kind,), names) for kind in ("normal", "variance"))
+    if given or not normal or len(spreads) != 1 or squares.free or context.degree(squares) < 2:
+        return None
+    variance = spreads[0].value
+    if variance is None or squares.op not in (Op.SYM, Op.SUM, Op.NAMED) or context.setting.shapes or variance.free:
+        return None
+    scaled = squares / variance
+    degrees = closed_form(node(Op.E, scaled), context)
+    has_law = degrees and node(Op.HAS_LAW, scaled, node(Op.LAW, degrees, data="chi-squared"))
+    if not degrees or not has_law or not context.holds(has_law):
+        return None
+    source: Reason = next(
+        ((each,) for each in context.laws if context.alike(each.statement, has_law)), (" by Cochran's theorem", *normal)
+    )
+    steps = chain_of(
+        term,
+        (context.multiplied(variance**2, node(Op.VAR, scaled)), ("a constant factor comes out squared",)),
+        (context.multiplied(2 * degrees, variance**2), (has_law, *source, ", whose variance is ", 2 * degrees)),
+    )
+    return worked(steps, context)

@@ -1,0 +1,76 @@
+"""Deriving a crowded formula part by part: each of its sums and moments is worked out alone, and then put in."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.school import VAGUE
+from derivations.steps.derivation import Step
+from derivations.steps.rules.change import Change, combine_reasons, worked
+from derivations.steps.search import Search
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term
+
+# A longer line than the first crowds a slide. The parts are sought in so many of a chain's first lines.
+_CROWDED, _FIRST_LINES = 24, 3
+# How many more steps a derivation may take, for the sake of shorter lines.
+_MORE_STEPS = 8
+
+
+def _every(steps: Sequence[Step]) -> list[Step]:
+    """Return the steps, and those of their side calculations."""
+    return [each for step in steps for each in (*_every([s for lemma in step.lemmas for s in lemma.steps]), step)]
+
+
+def _widest(steps: Sequence[Step], context: RuleContext) -> int:
+    """Return the size of the longest line between the two ends."""
+    return max([context.size(step.right) for step in _every(steps)[:-1]], default=0)
+
+
+def _faults(steps: Sequence[Step]) -> tuple[int, int]:
+    """Return the numbers of leaps and of steps with a vague reason."""
+    return sum(step.leap for step in _every(steps)), sum(step.reason in VAGUE for step in _every(steps))
+
+
+def _outermost_parts(term: Term) -> Iterator[Term]:
+    if term.op in (Op.SUM, *MOMENTS):
+        yield term
+    elif term.op in (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT):
+        for arg in term.args:
+            yield from _outermost_parts(arg)
+
+
+def _alone(part: Term, search: Callable[[Term], Search], context: RuleContext) -> Change | None:
+    """Return the part's closed form with the steps to it; None if it has none that can be reached with no leap."""
+    finder = search(part)
+    answer = finder.answer()
+    steps = [] if answer is None or context.alike(answer, part) else finder.steps_to_answer(answer)
+    if not steps or _faults(steps)[0]:
+        return None
+    return worked(steps, context) if len(steps) > 1 else Change(steps[0].right, steps[0].reason)
+
+
+def part_by_part(steps: list[Step], search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
+    """Return a chain with the same ends that works out each sum and moment first, if that reads better; else `steps`.
+
+    It reads better if it avoids a leap, or if its lines are much shorter. `search` starts a search from a term.
+    """
+    if not steps or steps[-1].follows or context.setting.shapes:
+        return steps
+    if not _faults(steps)[0] and _widest(steps, context) <= max(_CROWDED, context.size(steps[0].left) + 6):
+        return steps
+    for at, step in enumerate(steps[:_FIRST_LINES]):
+        parts = list(dict.fromkeys(_outermost_parts(step.left)))
+        if not 1 < len(parts) <= 4:
+            continue
+        changes = {part: change for part in parts if (change := _alone(part, search, context))}
+        if not changes:
+            return steps
+        line = context.replaced(step.left, {part: change.term for part, change in changes.items()}.get)
+        rest = [] if context.alike(line, steps[-1].right) else search(line).steps(steps[-1].right)
+        reason = combine_reasons([change.reason for change in changes.values()])
+        other = [*steps[:at], Step(step.left, line if rest else steps[-1].right, reason), *rest]
+        is_narrower = 5 * _widest(other, context) <= 4 * _widest(steps, context)
+        is_short = len(_every(other)) <= len(_every(steps)) + _MORE_STEPS
+        is_better = _faults(other) < _faults(steps) or (_faults(other) == _faults(steps) and is_narrower and is_short)
+        return other if is_better else steps
+    return steps
