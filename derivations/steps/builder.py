@@ -10,11 +10,14 @@ from derivations.steps.algebra.context import RuleContext, setting_for
 from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_square_shown
 from derivations.steps.algebra.products import positive_first
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, listed
+from derivations.steps.rules import steps_to_the_data
 from derivations.steps.rules.limits import of_the_population
 from derivations.steps.rules.moments import covariance
 from derivations.steps.search import LEAP, Search
+from derivations.steps.search.chains import split_at_the_second_chain
 from derivations.steps.search.parts import part_by_part
 from derivations.steps.search.polishing import fits_a_slide, room_for, without_loops
+from derivations.steps.search.pythagoras import by_pythagoras
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.printing.names import without_indices
@@ -83,6 +86,7 @@ class DerivationBuilder:
         self._conditions: dict[Term, None] = {}
         self._side_calculations: list[Lemma] = []
         self._included_conditions: list[Term] = []
+        self._introductions: dict[Passage, Term] = {}
         self._fitted = False
         self._used: list[RuleContext | Search] = [self.context]
 
@@ -164,6 +168,11 @@ class DerivationBuilder:
         """Let later steps cite the statement as shown above."""
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
 
+    def introduce(self, symbol: Term, words: Reason) -> None:
+        """Add a sentence that says what a symbol is. It is left out if no step turns out to have the symbol."""
+        self.add_passage(words)
+        self._introductions[self._passages[-1]] = symbol
+
     def prepare(self, equation: Term) -> None:
         """Let later steps cite the equation. Its own steps are shown before, or in place of, the first that does."""
         steps = tuple(self.find_steps(*equation.args))
@@ -220,10 +229,18 @@ class DerivationBuilder:
         self._included_conditions += other.conditions
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
-        """Return steps from left to right, not yet proved. With `either_way` they may run from right to left."""
+        """Return steps from left to right, not yet proved.
+
+        With `either_way` they may run from right to left, or be a chain from each side to one line.
+        """
         self.context.register(left, right)
         self.context.claim(left, right)
-        return part_by_part(self.search(left).steps(right, either_way), self.search, self.context)
+        steps = self.search(left).steps(right, either_way)
+        first, second = split_at_the_second_chain(steps, self.context)
+        is_laboured = second or any(step.leap or step.reason == ("combine the sums",) for step in steps)
+        if is_laboured and (direct := by_pythagoras(left, right, self.search, self.context)):
+            return direct
+        return [step for chain in (first, second) for step in part_by_part(chain, self.search, self.context)]
 
     def is_easy(self, equation: Term) -> bool:
         """True if the search finds a few short steps between the two sides."""
@@ -247,6 +264,7 @@ class DerivationBuilder:
             raise self.undecided(expression, "no closed form was found under these assumptions")
         steps = [] if self.context.alike(expression, answer) else search.steps_to_answer(answer)
         steps = part_by_part(steps, self.search, self.context)
+        steps += steps_to_the_data(steps[-1].right, expression, self.context) if steps else []
         if steps and not MOMENTS.isdisjoint(answer.ops):
             steps[-1] = replace(steps[-1], right=with_share_shown(steps[-1].right, self.context))
         answer = steps[-1].right if steps else answer
@@ -408,12 +426,14 @@ class DerivationBuilder:
         conditions = tuple(map(written, self._distinct_conditions()))
         answer = written(answer) if answer else statements[-1]
         citable = tuple(lemma for lemma in self.context.lemmas if lemma.source != ABOVE)
+        used = frozenset().union(*[step.relation.names for passage in self._passages for step in passage.steps])
+        idle = [passage for passage, symbol in self._introductions.items() if symbol.data not in used]
         return Derivation(
             title,
             self.setting,
             self.notation,
             statements,
-            tuple(self._passages),
+            tuple(passage for passage in self._passages if passage not in idle),
             answer,
             conditions=tuple(dict.fromkeys([*conditions, *self._included_conditions])),
             citable=citable,

@@ -43,7 +43,7 @@ def spliced(steps: Iterable[Step], context: RuleContext) -> Iterator[Step]:
 def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
     """Yield the step, or two steps where it puts in t² and t has a root: first t itself, then its square."""
     for meaning in [context.setting.definitions.get(part.data) for part in step.reason if isinstance(part, Term)]:
-        if meaning and meaning.body.op != Op.SQRT and Op.SQRT in meaning.body.ops:
+        if meaning and meaning.body.op not in (Op.SQRT, Op.NAMED) and Op.SQRT in meaning.body.ops:
             before, after = (meaning.head**2 in side.walk() for side in (step.left, step.right))
             if before != after:
                 middle = substitute(step.left if before else step.right, {meaning.head: meaning.body})

@@ -75,3 +75,8 @@ def with_names(setting: Setting, *terms: Term) -> tuple[Setting, list[Term]]:
             if meaning.body.op == Op.MEAN or (algebra.size(meaning.body) >= _SHORTEST_NAMED and not is_sequence):
                 earlier.append(meaning)
     return setting.defining(*named), [with_grand_means(term) for term in terms]
+
+
+def is_correlation(term: Term) -> bool:
+    """True for Corr(X, Y), which is a name for the covariance over the root of the two variances."""
+    return term.op == Op.NAMED and term.data.startswith(r"\operatorname{Corr}")

@@ -226,6 +226,13 @@ def _path_cost(path: Path, forward: bool, algebra: Algebra) -> float:
     )
 
 
+def _has_a_factor_to_cancel(term: Term, algebra: Algebra) -> bool:
+    """True if a bracket stands both above and below the line of the term's fraction."""
+    whole = algebra.merged(algebra.product(term))
+    brackets = whole._replace(powers=tuple(pair for pair in whole.powers if pair[0].op == Op.ADD))
+    return algebra.merged(brackets, cancel=True) != brackets
+
+
 def _usual_move(term: Term, algebra: Algebra) -> Move | None:
     """Return the next move towards one fraction, with its denominator in factors and its numerator multiplied out."""
 
@@ -238,6 +245,7 @@ def _usual_move(term: Term, algebra: Algebra) -> Move | None:
         move for move in found if move.backward not in (FACTOR, MULTIPLY_OUT, SPLIT_FRACTION, COMMON_DENOMINATOR)
     ]
     factoring = [move for move in found if move.reason == FACTOR and len(algebra.summands(move.term)) > 1]
+    tidying += [move for move in found if move.reason == FACTOR and _has_a_factor_to_cancel(move.term, algebra)]
     joining = [move for move in found if move.reason == COMMON_DENOMINATOR]
     opening = [move for move in found if move.reason == MULTIPLY_OUT and divisors(move.term) == below]
     return next(
@@ -318,8 +326,9 @@ def _coarse_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
     if algebra.alike(middle, other):
         return [Step(one, other, ("multiply out",) if algebra.size(other) >= algebra.size(one) else ("simplify",))]
     fractions = len(algebra.summands(middle)) > len(algebra.summands(other)) and Op.DIV in middle.ops
+    is_square = any(part.op == Op.POW and part.args[0].op == Op.ADD and part not in one.walk() for part in other.walk())
     gather: Reason = (
-        ("factor",)
+        ("recognise a square" if is_square else "factor",)
         if algebra.alike(middle, end)
         else ("put over one denominator and simplify",)
         if fractions

@@ -123,6 +123,12 @@ MULTIPLE = Chapter(
             given=_MODEL,
         ),
         equalities(
+            "multiple-variances",
+            "The variances of the two slopes, in centred sums",
+            *(var(slope), s2 * S_22 / (S_11 * S_22 - S_12**2), var(second_slope), s2 * S_11 / (S_11 * S_22 - S_12**2)),
+            given=_MODEL,
+        ),
+        equalities(
             "multiple-covariance",
             "The covariance of two slopes",
             cov(slope, second_slope),

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from derivations.document import Block, Inline, Items, Paragraph, Strong
 from derivations.steps.algebra.context import given_facts
-from derivations.steps.algebra.naming import OPAQUE
+from derivations.steps.algebra.naming import OPAQUE, is_correlation
 from derivations.steps.algebra.recurrences import recurrence
 from derivations.steps.chapters import CHAPTERS
 from derivations.steps.derivation import Derivation, Lemma, listed
@@ -190,7 +190,11 @@ class Preamble:
         written = derivation.notation.written
         for part in term.walk():
             meaning = derivation.setting.definitions.get(part.data) if part.op == Op.SYM else None
-            if part.op == Op.NAMED and (name := node(Op.SYM, data=part.data)) not in self._stated:
+            if (
+                part.op == Op.NAMED
+                and not is_correlation(part)
+                and (name := node(Op.SYM, data=part.data)) not in self._stated
+            ):
                 self._stated.add(name)
                 yield part, written(part.args[0])
             elif meaning and meaning not in self._stated and meaning.origin != "stated":

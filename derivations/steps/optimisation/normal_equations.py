@@ -13,7 +13,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.optimisation.statistics import WeightedMeans, with_central_moments
 from derivations.steps.rules import apply_until_done, moments, sums
-from derivations.steps.rules.calculus import ARITHMETIC, Placeholders, depends, with_values
+from derivations.steps.rules.calculus import ARITHMETIC, Placeholders, depends, unfolding, with_values
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition, Setting
@@ -66,6 +66,18 @@ class NormalEquations:
             solution[unknown] = rows[-1].right
             self._say(("Solve for ", unknown, "."), rows, self._builder.setting)
         return solution[self._unknowns[-1]]
+
+    def from_given(self, fact: Assumption) -> Term:
+        """Solve one given equation between numbers for the one unknown, and return its value."""
+        (unknown,), context = self._unknowns, self._context
+        rows = [_row(*stated(fact).args, "given", fact)]
+        rows += [
+            _row(*step.right.args, *step.reason)
+            for step in apply_until_done(stated(fact), [unfolding(unknown)], context)
+        ]
+        rows += self.for_number(context.added([rows[-1].left, context.multiplied(-rows[-1].right)]), unknown, {})
+        self._say(("Solve for ", unknown, "."), rows, self._builder.setting)
+        return rows[-1].right
 
     def solve(self, objective: OptimisationProblem, zeros: Sequence[Term]) -> dict[Term, Term]:
         """Solve "each of `zeros` is 0", and return each unknown in terms of the data and of the unknowns after it."""

@@ -34,6 +34,8 @@ def second_order(
     context, over = builder.context, objective.over
     hessian = _hessian(builder, name, over, gradient)
     local = any(depends(entry, variable, context) for entry in hessian.values() for variable in over)
+    if local and len(over) > 1:
+        hessian = _at_the_solution(builder, name, hessian, dict(zip(over, solution.values(), strict=True)))
     minors = [
         _minor([[hessian[a, b] for b in over[:order]] for a in over[:order]]) for order in range(1, len(over) + 1)
     ]
@@ -68,6 +70,22 @@ def _hessian(
         builder.add_passage(words, steps)
         hessian[a, b], hessian[b, a], words = value, value, ()
     return hessian
+
+
+def _at_the_solution(
+    builder: DerivationBuilder, name: Term, hessian: Mapping[tuple[Term, Term], Term], solution: Mapping[Term, Term]
+) -> dict[tuple[Term, Term], Term]:
+    """Return the second derivatives at the solution, each in its shortest form, and add the steps to those."""
+    values: dict[tuple[Term, Term], Term] = {}
+    for a, b in combinations_with_replacement(solution, 2):
+        entry = hessian[a, b]
+        for variable, value in solution.items():
+            entry = with_values(entry, {variable: value}, builder.context)
+        values[a, b] = values[b, a] = shortest = shortest_form(entry, builder.context)
+        if not builder.context.alike(entry, shortest):
+            derivative = node(Op.DIFF, node(Op.DIFF, name, a), b)
+            builder.add_passage(("At the solution, ", derivative, " is"), builder.find_steps(entry, shortest))
+    return values
 
 
 def _minor(rows: Sequence[Sequence[Term]]) -> Term:

@@ -25,6 +25,7 @@ from derivations.steps.questions.circularity import borrowed_result, only_quotes
 from derivations.steps.questions.counterexamples import simplest_counterexample
 from derivations.steps.questions.lemmas import hints_for, usable_lemmas
 from derivations.steps.questions.remarks import letter_case_hint, remarks
+from derivations.steps.strategies.any_regressors import prepare_for_any_regressors
 from derivations.steps.strategies.consistency import RANDOM_SAMPLE, ready_for_limits
 from derivations.steps.strategies.definitions import derive_from_the_definition
 from derivations.steps.strategies.estimator import derive_estimator
@@ -272,9 +273,14 @@ def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> D
         writers.append(partial(_write_formula, claims, borrowed))
     elif only_quotes_laws(first) and len(claims) == 1 and claims[0].op == Op.EQ:
         writers.append(partial(derive_from_the_definition, claim=claims[0]))
-    earlier = list(takewhile(lambda lemma: lemma != borrowed, first.citable))
+    earlier = list(takewhile(lambda lemma: not borrowed or not _is_a_form_of(lemma, borrowed), first.citable))
     fuller = (_written("", claims, setting, course, write, earlier) for write in writers)
     return next(filter(_is_smooth, fuller), first)
+
+
+def _is_a_form_of(lemma: Lemma, cited: Lemma) -> bool:
+    """True if `cited` is the lemma, as it stands or made conditional on the regressors."""
+    return lemma.source == cited.source and lemma.statement.args[1] is cited.statement.args[1]
 
 
 def _is_smooth(derivation: Derivation) -> bool:
@@ -302,6 +308,7 @@ def _write_formula(claims: Sequence[Term], needed: Lemma | None, builder: Deriva
         builder.prepare(statement)
     if claims[0].op not in RELATIONS | LAW_RELATIONS:
         partial_out(builder, claims[0])
+        prepare_for_any_regressors(builder, claims[0])
         return builder.evaluate(claims[0], words)
     for claim in claims:
         hints = [] if needed else hints_for(claim, builder.context, builder.notation)

@@ -68,6 +68,7 @@ ROUTINE = (
     _AT_VALUES,
     conditioning.given_value,
     conditioning.independent_condition,
+    conditioning.with_a_binary_variable,
     conditioning.iterate,
     higher_moments.central,
     moments.linearity,
@@ -132,7 +133,11 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
     rules = [*substitutions.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
     rules += [substitutions.known] if waiting else []
-    rules += [matrices.distribute, matrices.complete_the_inverse] if context.setting.shapes else []
+    rules += (
+        [matrices.distribute, matrices.complete_the_inverse, matrices.inverse_of_a_product]
+        if context.setting.shapes
+        else []
+    )
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
@@ -229,3 +234,17 @@ def steps_to_weight_sums(moment: Term, context: RuleContext) -> list[Step]:
         [*[rule for rule in ROUTINE if rule is not substitutions.name_the_sum], sums.OPEN_ALL_BUT_DEVIATIONS],
         context,
     )
+
+
+def steps_to_the_data(answer: Term, question: Term, context: RuleContext) -> list[Step]:
+    """Return the steps that write out the model's weights kᵢ in an answer, unless the question has them too."""
+    meanings = [
+        context.setting.definitions[name]
+        for name in (answer.names - question.names) & context.setting.definitions.keys()
+    ]
+    weights = [
+        substitutions.replacing(each.head.data, None)
+        for each in meanings
+        if each.origin == "the model" and len(each.head.args) == 1 and each.body.op == Op.DIV
+    ]
+    return apply_until_done(answer, [*weights, sums.constants_out], context) if weights else []

@@ -97,8 +97,9 @@ def combine_reasons(reasons: list[Reason]) -> Reason:
     reasons = [
         one for one in reasons if not any(len(other) > len(one) and other[: len(one)] == one for other in reasons)
     ]
-    if len(reasons) > 1 and all(reason[0] == "from" for reason in reasons):
-        return ("from", *[reason[1] for reason in reasons])
+    if len(above := [reason for reason in reasons if reason[0] == "from"]) > 1:
+        others = [reason for reason in reasons if reason not in above]
+        return combine_reasons([("from", *[lemma for reason in above for lemma in reason[1:]]), *others])
     sources = {reason[-1] for reason in reasons}
     if len(set(reasons)) > 1 and len(sources) == 1 and isinstance(reasons[0][-1], Lemma) and reasons[0][-1].general:
         return ("by", *sources)

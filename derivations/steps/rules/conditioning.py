@@ -1,7 +1,9 @@
 """Rules for conditional moments: bringing a condition in, and averaging it out again."""
 
+from itertools import permutations
+
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
-from derivations.steps.derivation import Reason, listed
+from derivations.steps.derivation import Reason, chain_of, listed
 from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.steps.rules.side_calculations import NextSteps, worked_out
 from derivations.terms.operators import MOMENTS, Op
@@ -95,6 +97,31 @@ def independent_condition(term: Term, context: RuleContext) -> Change | None:
     if not facts or body.op != Op.SYM or not context.holds(equal(term, term.with_args([body]))):
         return None
     return Change(term.with_args([body]), ("independence", *facts))
+
+
+@rule(Op.COV)
+def with_a_binary_variable(term: Term, context: RuleContext) -> Change | None:
+    """Write Cov(D, Y), for a 0/1 variable D, by the means of Y given D = 1 and D = 0, if the claim has those."""
+    means = [part for side in context.claimed for part in side.walk() if part.op == Op.E and _values(part)]
+    for switch, other in permutations(term.args) if means and len(term.args) == 2 else ():
+        if equal(switch**2, switch) not in context.setting.constraints or switch not in _values(means[0]):
+            continue
+        share = node(Op.E, switch)
+        on, off = (node(Op.E, other, equal(switch, value)) for value in (1, 0))
+        steps = chain_of(
+            term,
+            (
+                node(Op.E, switch * other) - share * node(Op.E, other),
+                ("the mean product less the product of the means",),
+            ),
+            (
+                share * on - share * (share * on + (1 - share) * off),
+                ("iterated expectations, since ", switch, " is 1 with probability ", share),
+            ),
+            (share * (1 - share) * (on - off), ("factor",)),
+        )
+        return worked(steps, context)
+    return None
 
 
 def _tower_rule(power: int) -> Rule:

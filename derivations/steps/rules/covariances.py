@@ -5,10 +5,10 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.products import is_full_sum
 from derivations.steps.derivation import Reason, chain_of
 from derivations.steps.rules.change import Change, rule, worked
-from derivations.steps.rules.moments import law
+from derivations.steps.rules.moments import law, random_summands
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ZERO, Term, equal, fresh_index, node, rewrite, substitute
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, rewrite, substitute
 
 
 def _common_covariance(member: Term, context: RuleContext) -> tuple[Term, Assumption] | None:
@@ -29,29 +29,45 @@ def _is_number(bracket: Term) -> bool:
 
 @rule(Op.VAR)
 def equal_covariances(term: Term, context: RuleContext) -> Change | None:
-    """Work out Var(Σ yᵢ) as n variances and n (n - 1) covariances, where the covariances are all the same."""
+    """Work out Var(Σ wᵢ yᵢ) from its variances and its covariances, where the covariances are all the same."""
     (whole,), given = parts_of_moment(term)
-    if given or not is_full_sum(whole) or whole.args[0].op != Op.SYM:
+    if given or not context.setting.constraints or not is_full_sum(whole):
         return None
-    member, i, first, size = whole.args
-    common, spread = _common_covariance(member, context), law.apply(node(Op.VAR, member), context)
+    i, first, size = whole.args[1:]
+    parts = random_summands(whole.args[0], (), context)
+    leaves = context.random_parts(whole.args[0])
+    if len(parts) != 1 or len(leaves) != 1 or parts[0][1].op != Op.SYM:
+        return None
+    weight, member, (error,) = context.multiplied(parts[0][0]), parts[0][1], leaves
+    common, spread = _common_covariance(error, context), law.apply(node(Op.VAR, error), context)
     if not common or not spread or i in spread.term.free:
         return None
     j = fresh_index([i, *term.free])
+    pair = node(Op.COV, error, substitute(error, {i: j}))
+
+    def summed(*factors: Term) -> Term:
+        return whole.with_args([context.multiplied(*factors), i, first, size])
 
     def in_two_sums(variance: Term, covariance: Term) -> Term:
-        others = node(Op.SUM, covariance, j, first, size, node(Op.NE, j, i))
-        return whole.with_args([variance, i, first, size]) + whole.with_args([others, i, first, size])
+        body = context.multiplied(weight, substitute(weight, {i: j}), covariance)
+        return summed(weight**2, variance) + summed(node(Op.SUM, body, j, first, size, node(Op.NE, j, i)))
 
-    pair = node(Op.COV, member, substitute(member, {i: j}))
-    counted = context.multiplied(size, spread.term) + context.multiplied(size, size - 1, common[0])
-    values: Reason = (*spread.reason, " and ", equal(pair, common[0]), common[1])
+    squares, products = (
+        (size, size * (size - 1)) if weight is ONE else (summed(weight**2), summed(weight) ** 2 - summed(weight**2))
+    )
+    counted = context.multiplied(squares, spread.term) + context.multiplied(products, common[0])
+    counting: Reason = ("the products with ", node(Op.NE, j, i), " are all the products less the squares")
     steps = chain_of(
         term,
-        (in_two_sums(node(Op.VAR, member), pair), ("the variance of a sum",)),
-        (in_two_sums(spread.term, common[0]), values),
-        (counted, ("there are ", size, " variances and ", size * (size - 1), " covariances")),
+        (
+            in_two_sums(node(Op.VAR, member), node(Op.COV, member, substitute(member, {i: j}))),
+            ("the variance of a sum",),
+        ),
+        (in_two_sums(node(Op.VAR, error), pair), (member, " is a constant plus its error")),
+        (in_two_sums(spread.term, common[0]), (*spread.reason, "; ", equal(pair, common[0]), common[1])),
+        (counted, ("there are ", size, " variances and ", products, " covariances") if weight is ONE else counting),
     )
+    steps = [step for step in steps if step.left is not step.right]
     return worked(steps, context) if context.holds(equal(term, counted)) else None
 
 

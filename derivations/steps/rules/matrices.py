@@ -126,6 +126,21 @@ def complete_the_inverse(term: Term, context: RuleContext) -> Change | None:
     return None
 
 
+@rule(Op.POW)
+def inverse_of_a_product(term: Term, context: RuleContext) -> Change | None:
+    """Write the inverse of a product of square matrices as the product of their inverses, in reverse order."""
+    squares: list[Word] = []
+    rest: Word = ()
+    for factor in _inverted(term, context):
+        rest += (factor,)
+        if context.dimensions(rest[0])[0] is context.dimensions(factor)[1]:
+            squares, rest = [*squares, rest], ()
+    if rest or len(squares) < 2:
+        return None
+    inverses = [mul(*(_inverted(mul(*word), context) or [mul(*word) ** -1])) for word in reversed(squares)]
+    return Change(mul(*inverses), ("the inverse of a product of square matrices reverses their order",))
+
+
 def _is_explicit(term: Term, context: RuleContext) -> bool:
     return term.op == Op.MATRIX and not any(map(context.is_matrix, term.args))
 

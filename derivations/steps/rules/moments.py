@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
-from derivations.steps.algebra.products import Product, is_full_sum
+from derivations.steps.algebra.products import Product, is_full_sum, positive_first
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, combine_reasons, rule
 from derivations.steps.rules.substitutions import known, unfolded
@@ -65,11 +65,19 @@ def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
         kept = context.added(context.multiplied(*part) for part in parts)
         return Change(node(Op.VAR, kept, *given), ("adding a constant leaves a variance unchanged",))
     left, inside, right = parts[0]
+    if len(parts) > 1 and not context.is_matrix(body):
+        if all(part[1] is inside for part in parts):
+            factored = Term(Op.MUL, (context.added(part[0] for part in parts), inside))
+            return Change(node(Op.VAR, factored, *given), ("factor",))
+        opposite = context.added(positive_first([Product(-1).times(part) for part in context.summands(body)]))
+        if context.known_values(turned := node(Op.VAR, opposite, *given)):
+            return Change(turned, ("a change of sign leaves a variance unchanged",))
     if len(parts) > 1 or right.word or context.alike(inside, body):
         return None
     spread = node(Op.VAR, inside, *given)
     if left.word:
-        turned = node(Op.TRANSPOSE, context.multiplied(Product(word=left.word)))
+        matrix = context.multiplied(Product(word=left.word))
+        turned = matrix.args[0] if matrix.op == Op.TRANSPOSE else node(Op.TRANSPOSE, matrix)
         return Change(
             context.multiplied(left, left._replace(word=()), spread, turned), ("the variance of a linear map",)
         )
@@ -132,10 +140,13 @@ def uncorrelated(term: Term, context: RuleContext) -> Change | None:
     if not is_full_sum(a) or row_of(a.args[0], given, context) is not a.args[1]:
         return None
     body, bound = a.args[:2]
-    if is_full_sum(b) and b.args[3] is a.args[3] and row_of(b.args[0], given, context) is b.args[1]:
+    if is_full_sum(b) and row_of(b.args[0], given, context) is b.args[1]:
         common = fresh_index(term.free) if bound in term.free else bound
         body, other = substitute(body, {bound: common}), substitute(b.args[0], {b.args[1]: common})
         new = a.with_args([covariance_of_products(body, other, given, context), common, *a.args[2:]])
+        # Of two sums with different ends, only the shorter one's terms are in both.
+        if b.args[3] is not a.args[3] and not context.holds(equal(term, new)):
+            new = new.with_args([*new.args[:3], b.args[3]])
     elif row := row_of(b, given, context):
         other, new = b, covariance_of_products(substitute(body, {bound: row}), b, given, context)
         new = new if context.holds(equal(term, new)) else ZERO
@@ -301,6 +312,8 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
     if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
         return None
     a, b = factors
+    if a is b and (why := _why_centred(a, given, context)):
+        return Change(node(Op.VAR, a.args[0], *given), ("definition of variance, since ", *why))
     for factor in (a, b) if a is not b else ():
         if why := _why_centred(factor, given, context):
             return Change(covariance(a, b, given, context), ("a covariance, since ", *why))
@@ -314,6 +327,11 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
     )
 
 
+def _sides_claimed(context: RuleContext) -> list[Term]:
+    """Return the arguments of each covariance that is a side of the claim."""
+    return [side for each in context.claimed if each.op == Op.COV for side in each.args[:2]]
+
+
 @rule(Op.VAR, Op.COV)
 def product_moment(term: Term, context: RuleContext) -> Change | None:
     """Write Cov(a, b) as E[ab] - E[a] E[b], and a variance likewise."""
@@ -321,6 +339,7 @@ def product_moment(term: Term, context: RuleContext) -> Change | None:
     a, b = sides[0], sides[-1]
     facts = context.assumptions_about(("mean",), context.setting.names_used_by(term))
     conditional = term.op == Op.COV and any(fact.given for fact in facts)
+    conditional |= term.op == Op.COV and any(side.op == Op.E for side in (*sides, *_sides_claimed(context)))
     higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
     # A constraint such as D² = D says something of the mean square.
     squared = any(each.args[0] is context.multiplied(a, b) for each in context.setting.constraints)

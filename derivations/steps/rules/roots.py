@@ -3,6 +3,7 @@
 from derivations.steps.algebra.closed_forms import best_arrangement
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
+from derivations.steps.algebra.school import CANCEL
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.steps.rules.change import Change, rule
 from derivations.terms.operators import MOMENTS, Op
@@ -14,7 +15,7 @@ def one_root(term: Term, context: RuleContext) -> Change | None:
     """Put a product's roots, and the positive factors that go with them, under one root."""
     scale, powers, word = context.merged(context.product(term))
     roots = [power for base, power in powers if base.op == Op.SQRT]
-    if not roots or word or not MOMENTS.isdisjoint(term.ops):
+    if not roots or word or any(part.op in MOMENTS and part.args[0].op != Op.SYM for part in term.walk()):
         return None
     within = frozenset().union(*[base.names for base, _ in powers if base.op == Op.SQRT])
     under = tuple(pair for pair in powers if pair[0].names <= within and is_never_negative(pair[0], context))
@@ -47,6 +48,8 @@ def root_of_a_square(term: Term, context: RuleContext) -> Change | None:
             bool(context.setting.constraints) and context.holds(node(Op.GE, base, 0))
         )
 
+    if term.args[0] is ONE:
+        return Change(ONE, CANCEL)
     whole = context.merged(context.product(term.args[0]))
     squares = [pair for pair in whole.powers if comes_out(*pair)]
     if not squares:

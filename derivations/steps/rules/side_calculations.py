@@ -42,11 +42,11 @@ def worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list[
         steps.append(Step(steps[-1].right if steps else part, change.term, change.reason))
         if context.pending_moments(change.term):
             continue
-        if not has_raw_sums(change.term):
-            end = len(steps)  # Only school algebra is left to do.
-            break
-        if part.op in MOMENTS and (not end or context.size(change.term) <= context.size(steps[end - 1].right)):
+        is_shortest = not end or context.size(change.term) <= context.size(steps[end - 1].right)
+        if is_shortest and (part.op in MOMENTS or not has_raw_sums(change.term)):
             end = len(steps)
+        if not has_raw_sums(change.term):
+            break  # Only school algebra is left to do.
     if not (steps := steps[:end]):
         return []
     value = steps[-1].right

@@ -6,7 +6,7 @@ from itertools import product
 
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.naming import OPAQUE
+from derivations.steps.algebra.naming import OPAQUE, is_correlation
 from derivations.steps.algebra.products import Product
 from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
 from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
@@ -14,7 +14,7 @@ from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
 from derivations.steps.rules.sums import averaged
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sample_formulas import coefficient_formula
-from derivations.terms.term import Term, equal
+from derivations.terms.term import ZERO, Term, equal
 
 _EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, Op.PLIM, *MOMENTS)
 
@@ -149,6 +149,8 @@ def recognise(term: Term, context: RuleContext) -> Change | None:
         each for each in context.setting.definitions.values() if each.body.op == Op.ADD and len(each.head.args) == 1
     ]
     for meaning, place, sign in product(meanings, places, (1, -1)) if len(parts) == len(summands) > 1 else ():
+        if place == (ZERO,) and not meaning.body.names.isdisjoint(context.setting.equations):
+            continue  # A point outside the sample has no residual.
         wanted = [
             context.canonical(context.multiplied(Product(sign), part)) for part in context.summands(meaning.at(place))
         ]
@@ -159,16 +161,22 @@ def recognise(term: Term, context: RuleContext) -> Change | None:
     return None
 
 
+def _by_its_name(name: Term) -> Reason:
+    return "definition of ", "correlation" if is_correlation(name) else name
+
+
 def unfolded(term: Term, context: RuleContext) -> Change | None:
     """Return a symbol replaced by its definition, or data by the model's equation; None if there is neither."""
     if term.op == Op.NAMED:
-        return Change(term.args[0], ("definition of ", term))
+        return Change(term.args[0], _by_its_name(term))
     meaning = context.setting.meaning(term.data) if term.op == Op.SYM else None
     if meaning is None:
         return None
     body = with_plain_indices(context.with_powers(meaning.at(term.args)), context)
     if not OPAQUE.isdisjoint(body.ops) or (recurrence(meaning) and Op.POW in body.ops):
         return None  # A lecturer would use the normal equations, or the recurrence.
+    if body.op == Op.COEF and len(body.args[4:]) > 2 and len(context.claimed) > 1 and context.is_claimed(term):
+        return None  # Its formula is what is to be shown.
     if body.op == Op.COEF:
         context.learn_names(formula := closed_form(body, context) or coefficient_formula(body))
         return Change(formula, ("the least-squares formula",), penalty=2 if len(body.args[4:]) < 3 else 6)
@@ -214,7 +222,7 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 
 def opened(name: Term) -> Rule:
     """Return the rule that puts for a name such as Sxz what it stands for."""
-    return putting(name, name.args[0], ("definition of ", name))
+    return putting(name, name.args[0], _by_its_name(name))
 
 
 @lru_cache(maxsize=256)

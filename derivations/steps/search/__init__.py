@@ -198,7 +198,7 @@ class Search:
         # An answer is not worked over for several more lines, only to save a sign or two.
         for at in range(len(steps) - 2):
             is_reshaped = all(step.reason in RESHAPING for step in steps[at + 1 :])
-            if is_reshaped and ranks[at] <= (settled, size + 2):
+            if is_reshaped and not settled and ranks[at] <= (settled, size + 2):
                 return steps[: at + 1]
         return steps
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import merge_steps
 from derivations.steps.algebra.school import ADD_AND_SUBTRACT, SPLIT_A_TERM, VAGUE, algebra_steps
-from derivations.steps.derivation import Step
+from derivations.steps.derivation import Lemma, Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.search.polishing import polished, room_for
 from derivations.terms.setting import Assumption
@@ -19,6 +19,8 @@ from derivations.terms.term import Term
 _FROM_THE_RIGHT, _READ_UPWARDS, _CONJURED = 1.2, 0.15, 1.5
 # To gather sums into one, or to factor inside a sum, is harder to foresee than to take them apart.
 _GATHERING, _GATHERED = (("combine the sums",), ("constants go inside the sum",), ("factor",)), 0.5
+# What it costs to work on each side in turn, rather than in one chain.
+_TWO_CHAINS = 2.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,8 @@ def _conjures(line: SearchNode, above: SearchNode, context: RuleContext) -> bool
     """True if the step to this line, read upwards, brings in terms that a reader had no reason to expect."""
     reason = line.change.reason if line.change else ()
     shrinks = line.term.names <= above.term.names and context.size(line.term) < context.size(above.term)
-    return shrinks or any(isinstance(part, Assumption) and part.kind != "equation" for part in reason)
+    worked_out = any(isinstance(part, Lemma) and part.steps for part in reason)
+    return shrinks or worked_out or any(isinstance(part, Assumption) and part.kind != "equation" for part in reason)
 
 
 def reading_cost(steps: Sequence[Step], room: int, context: RuleContext) -> float:
@@ -73,7 +76,10 @@ def reading_cost(steps: Sequence[Step], room: int, context: RuleContext) -> floa
 
 
 def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bool, context: RuleContext) -> list[Step]:
-    """Return the chain that reads best, of those through these meetings. With `either_way` it may start at the goal."""
+    """Return the chain that reads best, of those through these meetings.
+
+    With `either_way` it may start at the goal; or be two chains, one from each end, that come to the same line.
+    """
     room = room_for([[*line.history()][-1].term for line in meetings[0]], context)
     chains: list[tuple[float, list[Step]]] = []
     for meeting in meetings:
@@ -90,7 +96,30 @@ def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bo
             shown = polished(steps, room, context)
             # A step that was merged into another still has to be followed.
             chains.append((cost + reading_cost(shown, room, context) + 0.6 * max(0, len(steps) - len(shown)), shown))
+        if either_way and all(len([*end.history()]) > 2 for end in meeting):
+            chains.append(_from_both_ends(*meeting, room, context))
     return min(chains, key=lambda chain: chain[0])[1]
+
+
+def _from_both_ends(down: SearchNode, up: SearchNode, room: int, context: RuleContext) -> tuple[float, list[Step]]:
+    """Return the cost and the steps of working each end down to the shorter of the two lines at which they meet."""
+    shared = min(down.term, up.term, key=context.size)
+    cost, steps = _TWO_CHAINS, []
+    for end in (down, up):
+        middle = algebra_steps(end.term, shared, context)
+        whole = joined(end, middle, SearchNode(shared, forward=False))
+        steps += (shown := polished(whole, room, context))
+        cost += reading_cost(shown, room, context) + 0.6 * max(0, len(whole) - len(shown))
+        cost += _CONJURED * sum(_undoes_a_cancellation(step, context) for step in middle)
+        cost += sum(line.change.penalty for line in end.history() if line.change)
+    return cost, steps
+
+
+def split_at_the_second_chain(steps: Sequence[Step], context: RuleContext) -> tuple[list[Step], list[Step]]:
+    """Return the steps of the first chain, and those of any second one, which does not carry on from the first."""
+    breaks = [at for at in range(1, len(steps)) if not context.alike(steps[at - 1].right, steps[at].left)]
+    at = next((at for at in breaks if not steps[at].follows), len(steps))
+    return list(steps[:at]), list(steps[at:])
 
 
 def _undoes_a_cancellation(step: Step, context: RuleContext) -> bool:

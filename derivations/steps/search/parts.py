@@ -8,10 +8,11 @@ from derivations.steps.derivation import Step
 from derivations.steps.rules.change import Change, combine_reasons, worked
 from derivations.steps.search import Search
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.printing import to_text
 from derivations.terms.term import Term
 
-# A longer line than the first crowds a slide. The parts are sought in so many of a chain's first lines.
-_CROWDED, _FIRST_LINES = 24, 3
+# A line of more characters than the first crowds a slide. The parts are sought in so many of a chain's first lines.
+_CROWDED, _FIRST_LINES = 68, 4
 # How many more steps a derivation may take, for the sake of shorter lines.
 _MORE_STEPS = 8
 
@@ -21,9 +22,9 @@ def _every(steps: Sequence[Step]) -> list[Step]:
     return [each for step in steps for each in (*_every([s for lemma in step.lemmas for s in lemma.steps]), step)]
 
 
-def _widest(steps: Sequence[Step], context: RuleContext) -> int:
-    """Return the size of the longest line between the two ends."""
-    return max([context.size(step.right) for step in _every(steps)[:-1]], default=0)
+def _widest(steps: Sequence[Step]) -> int:
+    """Return the number of characters in the longest line between the two ends."""
+    return max([len(to_text(step.right)) for step in _every(steps)[:-1]], default=0)
 
 
 def _faults(steps: Sequence[Step]) -> tuple[int, int]:
@@ -32,7 +33,10 @@ def _faults(steps: Sequence[Step]) -> tuple[int, int]:
 
 
 def _outermost_parts(term: Term) -> Iterator[Term]:
-    if term.op in (Op.SUM, *MOMENTS):
+    """Yield the sums and moments that are inside no other, except that a sum of moments gives those moments."""
+    if term.op == Op.SUM and term.ops & MOMENTS:
+        yield from _outermost_parts(term.args[0])
+    elif term.op in (Op.SUM, *MOMENTS):
         yield term
     elif term.op in (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT):
         for arg in term.args:
@@ -56,7 +60,7 @@ def part_by_part(steps: list[Step], search: Callable[[Term], Search], context: R
     """
     if not steps or steps[-1].follows or context.setting.shapes:
         return steps
-    if not _faults(steps)[0] and _widest(steps, context) <= max(_CROWDED, context.size(steps[0].left) + 6):
+    if not _faults(steps)[0] and _widest(steps) <= max(_CROWDED, len(to_text(steps[0].left)) + 12):
         return steps
     for at, step in enumerate(steps[:_FIRST_LINES]):
         parts = list(dict.fromkeys(_outermost_parts(step.left)))
@@ -69,7 +73,7 @@ def part_by_part(steps: list[Step], search: Callable[[Term], Search], context: R
         rest = [] if context.alike(line, steps[-1].right) else search(line).steps(steps[-1].right)
         reason = combine_reasons([change.reason for change in changes.values()])
         other = [*steps[:at], Step(step.left, line if rest else steps[-1].right, reason), *rest]
-        is_narrower = 5 * _widest(other, context) <= 4 * _widest(steps, context)
+        is_narrower = 5 * _widest(other[at:]) <= 4 * _widest(steps[at:])
         is_short = len(_every(other)) <= len(_every(steps)) + _MORE_STEPS
         is_better = _faults(other) < _faults(steps) or (_faults(other) == _faults(steps) and is_narrower and is_short)
         return other if is_better else steps

@@ -70,6 +70,8 @@ def _as_bookkeeping(first: Step, second: Step) -> Reason:
 
 def _as_tidied(first: Step, second: Step) -> Reason:
     tidied = isinstance(last := first.reason[-1], str) and last.endswith(tuple(_TIDYING.values()))
+    if second.reason == school.CANCEL and last == _TIDYING[school.CANCEL]:
+        return first.reason
     return (*first.reason, _TIDYING[second.reason]) if second.reason in _TIDYING and not tidied else ()
 
 

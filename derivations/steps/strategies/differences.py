@@ -36,6 +36,8 @@ def candidate_differences(
             yield _by_classical_identity(first, second, context)
         case _:
             yield _by_classical_identity(large, small, context)
+    if large.op == Op.VAR and not context.setting.constraints and not context.is_matrix(large):
+        yield factored(value(), context)
     yield (witness := _witness(result, context))
     yield factored(witness or value(), context)
     if large.op == small.op == Op.VAR:

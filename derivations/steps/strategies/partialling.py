@@ -39,8 +39,8 @@ def _defined_residual(builder: DerivationBuilder, own: Term, others: list[Term])
     head = builder.define([r"\hat{r}_{#}", r"\hat{v}_{#}"], body, at)
     builder.context.register(head)
     others_listed = listed([("a constant",), *[(each,) for each in others[1:]]])
-    builder.add_passage(
-        ("Let ", equal(head, body), ", the residual from regressing ", own, " on ", *others_listed, ".")
+    builder.introduce(
+        head, ("Let ", equal(head, body), ", the residual from regressing ", own, " on ", *others_listed, ".")
     )
     return head
 

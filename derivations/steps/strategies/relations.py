@@ -5,19 +5,21 @@ from itertools import chain
 
 from derivations import prover
 from derivations.steps.algebra.closed_forms import closed_form
-from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.context import RuleContext, stated
 from derivations.steps.algebra.products import is_full_sum
 from derivations.steps.algebra.signs import why_not_negative
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
 from derivations.steps.optimisation.normal_equations import NormalEquations
 from derivations.steps.search import LEAP
+from derivations.steps.search.chains import split_at_the_second_chain
+from derivations.steps.strategies.any_regressors import prepare_for_any_regressors
 from derivations.steps.strategies.differences import REVERSED, candidate_differences
 from derivations.steps.strategies.laws import derive_law
 from derivations.steps.strategies.partialling import partial_out
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op, Operator
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, total
+from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, sym, total
 
 
 def derive_relation(
@@ -33,17 +35,29 @@ def derive_relation(
         return
     result = builder.check(claim)
     partial_out(builder, claim)
+    prepare_for_any_regressors(builder, claim)
     if unknowns := _unknown_vectors(claim, builder.context):
         _by_elimination(builder, claim, unknowns)
+    elif solvable := _solvable_given(claim, builder.context):
+        _by_solving(builder, claim, *solvable)
     elif claim.op == Op.EQ:
-        same = builder.context.alike(*map(builder.notation.written, claim.args))
-        steps = builder.find_steps(*claim.args, either_way=True)
-        if steps and steps[0].left is not claim.args[0]:
-            words = (*words, " start from the right-hand side:") if words else ("Start from the right-hand side.",)
-        builder.add_passage(("The two sides of ", claim, " are the same, up to their order.") if same else words, steps)
+        _equality(builder, claim, words)
     else:
         _inequality(builder, result, signed_form, words)
     builder.conclude(claim)
+
+
+def _equality(builder: DerivationBuilder, claim: Term, words: Reason) -> None:
+    """Add one chain from either side of the equation to the other, or a chain from each side to the same line."""
+    steps, others = split_at_the_second_chain(builder.find_steps(*claim.args, either_way=True), builder.context)
+    if others:
+        builder.add_passage((*words, " the left-hand side is") if words else ("The left-hand side is",), steps)
+        builder.add_passage(("The right-hand side comes to the same:",), others)
+        return
+    if steps and steps[0].left is not claim.args[0]:
+        words = (*words, " start from the right-hand side:") if words else ("Start from the right-hand side.",)
+    same = builder.context.alike(*map(builder.notation.written, claim.args))
+    builder.add_passage(("The two sides of ", claim, " are the same, up to their order.") if same else words, steps)
 
 
 def _unknown_vectors(claim: Term, context: RuleContext) -> list[Term]:
@@ -57,6 +71,26 @@ def _unknown_vectors(claim: Term, context: RuleContext) -> list[Term]:
     ]
     fits = claim.op == Op.EQ and wanted in vectors and len(vectors) == len(equations) == len(setting.constraints)
     return sorted(vectors, key=lambda each: each is wanted) if fits else []
+
+
+def _solvable_given(claim: Term, context: RuleContext) -> tuple[Assumption, Term] | None:
+    """For a reduced form, return the one given equation between numbers, and the unknown that it settles."""
+    setting = context.setting
+    facts = [fact for fact in setting.assumptions if fact.kind == "constraint" and stated(fact).op == Op.EQ]
+    if claim.op != Op.EQ or claim.args[0].op != Op.SYM or len(facts) != 1 or setting.shapes:
+        return None
+    used = setting.names_used_by(stated(facts[0]))
+    unknowns = used - setting.names_used_by(claim.args[1]) - setting.definitions.keys()
+    is_plain = not any(name.slots for name in used) and MOMENTS.isdisjoint(stated(facts[0]).ops | claim.ops)
+    fits = is_plain and len(unknowns) == 1 and unknowns <= setting.names_used_by(claim.args[0])
+    return (facts[0], sym(min(unknowns))) if fits else None
+
+
+def _by_solving(builder: DerivationBuilder, claim: Term, fact: Assumption, unknown: Term) -> None:
+    value = NormalEquations(builder, [unknown]).from_given(fact)
+    builder.remember(equal(unknown, value))
+    if claim.args[0] is not unknown or not builder.context.alike(value, claim.args[1]):
+        builder.add_passage(("Therefore",), builder.find_steps(*claim.args))
 
 
 def _by_elimination(builder: DerivationBuilder, claim: Term, unknowns: list[Term]) -> None:

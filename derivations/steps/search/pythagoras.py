@@ -1,0 +1,45 @@
+"""Splitting a sum of squares in two by Pythagoras: write its terms as v + w, and show that the cross term vanishes."""
+
+from collections.abc import Callable
+
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.derivation import ABOVE, Lemma, Step, chain_of, listed
+from derivations.steps.search import Search
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, Term, equal, substitute, total
+
+
+def _root(term: Term, at: Term, context: RuleContext) -> Term | None:
+    """Return uᵢ at this index, if the term is Σ uᵢ² over the sample or is a name for that."""
+    meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
+    match meaning.body if meaning else term:
+        case Term(Op.SUM, (Term(Op.POW, (body, Term(Op.NUM, _, 2))), bound, _, size)) if size is context.setting.size:
+            return substitute(body, {bound: at})
+    return None
+
+
+def by_pythagoras(left: Term, right: Term, search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
+    """Return the steps from Σ u² to Σ v² + Σ w², where u = v + w and Σ v w = 0; no steps for any other two terms."""
+    if left.op != Op.SUM or right.op != Op.ADD or len(right.args) != 2:
+        return []
+    at, size = left.args[1], context.setting.size
+    whole, v, w = (_root(each, at, context) for each in (left, *right.args))
+    if not whole or not v or not w or not context.holds(equal(whole, v + w)):
+        return []
+    cross = total(context.multiplied(v, w), at, size)
+    vanishing = search(cross).steps(ZERO)
+    if any(step.leap for step in vanishing):
+        return []
+    split, squares = Term(Op.ADD, (v, w)), [total(each**2, at, size) for each in (v, w)]
+    # Beside a residual, it is the fitted value that is added and subtracted.
+    brackets = [each for each in (v, w) if each.op == Op.ADD]
+    brought_in = [p for each in brackets for p in each.walk() if p.op == Op.SYM and p.data not in whole.names]
+    steps = chain_of(
+        left,
+        (total(split**2, at, size), ("add and subtract ", brought_in[0]) if brought_in else ("regroup the terms",)),
+        (squares[0] + 2 * cross + squares[1], ("expand the square, and sum term by term",)),
+        (squares[0] + squares[1], ("the cross term is zero", Lemma(ABOVE, equal(cross, ZERO), steps=tuple(vanishing)))),
+    )
+    names = [(each,) for each in right.args if each.op == Op.SYM]
+    opening = "definitions of " if len(names) > 1 else "definition of "
+    return [*steps, Step(steps[-1].right, right, (opening, *listed(names)))] if names else steps
