@@ -25,12 +25,14 @@ class Citation:
     """The label by which a reason cites an assumption or a result, such as SLR.4 or 7.
 
     A slide shows `statement` at its foot. `anchor` is that of the heading under which the result is derived, if any.
+    Where it points to an earlier chain of the same derivation, `above` is the left side of that chain.
     """
 
     text: str
     statement: Sequence[str | Term] = ()
     is_assumption: bool = False
     anchor: str = ""
+    above: Term | None = None
 
 
 Inline: TypeAlias = str | Term | Strong | Citation

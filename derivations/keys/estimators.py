@@ -7,12 +7,20 @@ from dataclasses import dataclass, replace
 from derivations.errors import InputError
 from derivations.keys.problem_set import QuestionSpec
 from derivations.steps import Derivation
-from derivations.steps.derivation import ABOVE, Passage
+from derivations.steps.derivation import ABOVE, Topic
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal, node
 
 PROPERTIES = ("unbiased", "expectation", "bias", "variance", "mse")
 _WORDS = {"expectation": "expectation", "bias": "bias", "variance": "variance", "mse": "mean squared error"}
+# The topics of the passages that show each property.
+_TOPICS: dict[str, tuple[Topic, ...]] = {
+    "unbiased": ("expectation", "bias"),
+    "expectation": ("expectation",),
+    "bias": ("expectation", "bias"),
+    "variance": ("variance",),
+    "mse": ("expectation", "bias", "variance", "mse"),
+}
 # The words by which an instructor's own text asks for each property.
 _CUES = {
     "unbiased": r"\b(show|prove|verify|demonstrate)\b[^.?]*\bunbiased",
@@ -110,29 +118,12 @@ def showing_only(derivation: Derivation, properties: Sequence[EstimatorProperty]
     """Return an estimator's derivation cut down to the passages that are needed to show these properties."""
     if set(_WORDS) & _derived_properties(derivation).keys() <= {each.name for each in properties}:
         return derivation
-    passages = derivation.passages
-    needed = {each.asked for each in properties}
-    if any(each.name in ("bias", "mse") for each in properties):
-        needed.add(node(Op.E, estimator_of(derivation)))
-    # The last passage sums up every property, so it is never kept.
-    end = len(passages) - 1 if derivation.moments.mse is not None and not passages[-1].steps else len(passages)
-    kept: list[Passage] = []
-    comments: list[Passage] = []
-    for passage in reversed(passages[:end]):
-        if not passage.steps:
-            comments.insert(0, passage)
-            continue
-        if passage.steps[0].left in needed or _is_groundwork(passage, kept):
-            kept[:0] = [passage, *comments]
-            cited = [lemma for step in passage.steps for lemma in step.lemmas if lemma.source == ABOVE]
-            needed |= {part for lemma in cited for part in lemma.statement.args[0].walk()}
-        comments = []
-    return replace(derivation, passages=(*comments, *kept), statements=tuple(each.statement for each in properties))
-
-
-def _is_groundwork(passage: Passage, later: Sequence[Passage]) -> bool:
-    """True if a passage works out a sum or a weight that one of the later passages has in a step."""
-    subject = passage.steps[0].left
-    if subject.op in (Op.E, Op.VAR):
-        return False
-    return any(subject in step.left.walk() for each in later for step in each.steps)
+    topics = {"opening", *[topic for each in properties for topic in _TOPICS[each.name]]}
+    # A variance may cite a sum that was worked out for the mean.
+    for passage in reversed(derivation.passages):
+        later = [step for each in derivation.passages if each.topic in topics for step in each.steps]
+        cited = {lemma.statement.args[0] for step in later for lemma in step.lemmas if lemma.source == ABOVE}
+        if passage.steps and passage.steps[0].left in cited:
+            topics.add(passage.topic)
+    kept = tuple(passage for passage in derivation.passages if passage.topic in topics)
+    return replace(derivation, passages=kept, statements=tuple(each.statement for each in properties))

@@ -9,7 +9,7 @@ from derivations.steps.algebra.closed_forms import shortest_form, with_share_sho
 from derivations.steps.algebra.context import RuleContext, setting_for
 from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_square_shown
 from derivations.steps.algebra.products import positive_first
-from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, listed
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, Topic, listed
 from derivations.steps.rules import steps_to_the_data
 from derivations.steps.rules.limits import of_the_population
 from derivations.steps.rules.moments import covariance
@@ -82,6 +82,8 @@ class DerivationBuilder:
         self.context = RuleContext(setting, lemmas, avoid)
         self.notation = notation.within(setting)
         self.statements: list[Term] = []
+        # The topic of the passages that are added from now on.
+        self.topic: Topic = "opening"
         self._passages: list[Passage] = []
         self._conditions: dict[Term, None] = {}
         self._side_calculations: list[Lemma] = []
@@ -201,7 +203,7 @@ class DerivationBuilder:
             self.check(equal(fits[0], fits[0]))
             self._fitted = True
         if words or shown:
-            self._passages.append(Passage(self._worded(words), tuple(shown)))
+            self._passages.append(Passage(self._worded(words), tuple(shown), self.topic))
 
     def _add_side_calculations(self, words: Reason, steps: Sequence[Step], setting: Setting | None) -> Reason:
         """Add the side calculations that the steps cite, and return the words that then lead into the steps."""
@@ -225,7 +227,7 @@ class DerivationBuilder:
 
     def include(self, other: Derivation) -> None:
         """Add the passages and the side conditions of a derivation that was made in another setting."""
-        self._passages += other.passages
+        self._passages += [replace(passage, topic=self.topic) for passage in other.passages]
         self._included_conditions += other.conditions
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:

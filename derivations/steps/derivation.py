@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from derivations.terms.notation import Notation
 from derivations.terms.operators import Op, Operator
@@ -75,12 +75,17 @@ def chain_of(start: Term, *lines: tuple[Term, Reason]) -> list[Step]:
     return [Step(left, right, reason) for left, (right, reason) in zip(lefts, lines, strict=False)]
 
 
+# The parts of an estimator's derivation, in order. The opening names the estimator and finds its weights.
+Topic: TypeAlias = Literal["opening", "expectation", "bias", "variance", "mse", "summary", "limit"]
+
+
 @dataclass(frozen=True)
 class Passage:
-    """A sentence, and the steps that it introduces."""
+    """A sentence, and the steps that it introduces. In an estimator's derivation, `topic` says what it is about."""
 
     words: Reason = ()
     steps: tuple[Step, ...] = ()
+    topic: Topic = "opening"
 
 
 @dataclass(frozen=True)

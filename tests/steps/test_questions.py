@@ -21,7 +21,7 @@ def shown(worked):
         (r"E[SSR]", "simple", "σ² + β₁² Sxx"),
         (r"\operatorname{Cov}(e_i, \hat\beta_1)", "simple", "0"),
         (r"\sum_i \sum_j (x_i - x_j)^2", "simple", "2 n Sxx"),
-        (r"\sum (x_i - a)^2", "simple", "Sxx + n (a − x̄)²"),
+        (r"\sum (x_i - a)^2", "simple", "Sxx + n (x̄ − a)²"),
         (r"\sum e_i y_i", "simple", "Syy − Sxy²/Sxx"),
         (r"\hat\beta_1", "simple", "Sxy/Sxx"),
         (r"\operatorname{Var}(\hat\beta_1)", "hetero", "(Σ (xᵢ − x̄)² σᵢ²) / Sxx²"),
@@ -97,7 +97,7 @@ def test_two_regressors_go_in_small_steps():
 
 
 def test_a_named_result_in_another_model_is_worked_out_afresh():
-    assert shown(derive("slope-variance", model="hetero")) == ["Var(β̂₁) = Σ kᵢ² σᵢ²"]
+    assert shown(derive("slope-variance", model="hetero")) == ["Var(β̂₁) = (1/Sxx²) Σ (xᵢ − x̄)² σᵢ²"]
 
 
 def test_a_question_may_be_in_sympy_or_in_a_course_notation():

@@ -58,7 +58,7 @@ def test_a_true_claim_is_derived_with_no_leap(case):
         (r"Var(y)", "population", "σ² + β₁² Var(x)", "the law of total variance"),
         (r"E[\varepsilon x^2]", "population", "0", "iterated expectations"),
         (r"\sqrt{S_{xx}} \sqrt{S_{yy}} / S_{xx}", "simple", "√(Syy/Sxx)", "under one root"),
-        (r"Corr(\hat\beta_0, \hat\beta_1)", "simple", "−x̄ / √(x̄² + Sxx/n)", "simplify under the root"),
+        (r"Corr(\hat\beta_0, \hat\beta_1)", "simple", "−x̄ / √(x̄² + Sxx/n)", "out of the root"),
         (r"\sum_{i<j} (x_i - x_j)^2", "simple", "n Sxx", "count each pair in both orders"),
         (r"\sum_{i=1}^{n-1} x_i", "simple", "n x̄ − xₙ", "the whole sum, less one term"),
         (r"Var(\hat y_i)", "hetero", "Σⱼ hᵢⱼ² σⱼ²", "the errors are uncorrelated (A3)"),

@@ -15,6 +15,8 @@ DATA = Path(__file__).parents[1] / "data" / "derivations.jsonl"
 QUESTIONS = {question.pop("name"): question for question in map(json.loads, DATA.read_text("utf-8").splitlines())}
 # The questions that still take more than eight steps.
 LONG = {"t-in-r", "error-squares", "limit-origin", "limit-random", "k-unbiased", "law-f", "law-one-sample"}
+# These work out two sums apart, or derive the result that they would otherwise only restate.
+LONG |= {"two-stages", "biased-variance", "anova-mse", "anova-msa"}
 
 
 def derived(name):
@@ -69,7 +71,6 @@ def test_frisch_waugh_rests_on_orthogonality_and_writes_out_no_estimate(name):
 def test_f_in_r_squared_puts_in_each_sum_of_squares_and_cancels():
     assert lines("f-in-r-squared") == [
         "SSR / (SSE / (n − 2))",
-        "(n − 2) R² SST / SSE",
         "(n − 2) R² SST / (SST (1 − R²))",
         "R² / ((1 − R²) / (n − 2))",
     ]

@@ -34,7 +34,8 @@ def test_symmetry_is_named_only_where_it_is_used():
 
 
 def test_a_brief_reason_calls_only_algebra_algebra():
-    assert reasons("E[s^2]", model="iid", detail="brief")[0].startswith("definition of s², expectation is linear, then")
+    said = reasons(r"E[s^2 + \bar x]", model="iid", detail="brief")
+    assert said[0].startswith("expectation is linear, then")
 
 
 @pytest.mark.parametrize(
@@ -70,10 +71,10 @@ def test_a_plain_question_gets_no_remark(question):
 @pytest.mark.parametrize(
     ("objective", "over"), [(r"\sum w_i (y_i - a - b x_i)^2", "ab"), (r"\sum (y_i - b x_i - c z_i)^2", "bc")]
 )
-def test_two_variables_are_both_solved_for_and_the_minor_has_its_reason(objective, over):
+def test_the_second_variable_is_solved_outright_and_the_minor_has_its_reason(objective, over):
     worked = derive(minimize=objective, over=list(over))
     assert "the Cauchy–Schwarz inequality" in [step["reason"] for step in worked.steps]
-    assert all(each.args[1].names.isdisjoint(over) for each in worked.derivation.statements)
+    assert worked.derivation.statements[-1].args[1].names.isdisjoint(over)
 
 
 def test_gauss_markov_with_a_random_regressor_is_conditional():
@@ -106,7 +107,8 @@ def test_a_repeated_bracket_is_factored_and_not_multiplied_out():
 
 def test_a_covariance_for_different_indices_is_stated_as_it_was_given():
     text = words(r"Var(\bar y)", r"Cov(\varepsilon_i, \varepsilon_j) = \rho \sigma^2 \quad (i \ne j)")
-    assert "(G1) Cov(εᵢ, εⱼ) = ρ σ² for i ≠ j Here δᵢⱼ is one if" in text
+    assert "(G1) Cov(εᵢ, εⱼ) = ρ σ² for i ≠ j" in text
+    assert "δ" not in text
 
 
 def test_weights_on_single_observations_are_told_in_words():

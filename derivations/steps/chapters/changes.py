@@ -24,8 +24,6 @@ n_0, n_1, m_0, m_1 = sym("n_{0}"), sym("n_{1}"), sym("m_{0}"), sym("m_{1}")
 alpha, gamma, kappa, scale = sym(r"\alpha"), sym(r"\gamma"), sym(r"\kappa"), sym(r"\lambda")
 new_slope, new_intercept, beta_2 = sym("g_{1}"), sym("g_{0}"), sym(r"\beta_{2}")
 
-_GAP = sum_i(dx * dy) / (N * x_bar * (1 - x_bar))
-
 CHANGES = Chapter(
     "Changes to the data and to the model",
     "simple",
@@ -43,14 +41,6 @@ CHANGES = Chapter(
             ),
             about=("So ", new_slope, " and ", new_intercept, " are the slope and the intercept in the new units."),
             hints=2,
-        ),
-        equalities(
-            "group-means",
-            "The difference of two groups' means is a multiple of a sum of products",
-            *(sum_i(x * y) / sum_i(x) - sum_i((1 - x) * y) / (N - sum_i(x)), _GAP),
-            *(sum_i(x * y) / sum_i(x) - sum_i((1 - x) * y) / sum_i(1 - x), _GAP),
-            about=("Where each ", x, " is 0 or 1, the two quotients are the means of the ones and of the zeros."),
-            general=True,
         ),
         equalities(
             "group-difference",

@@ -125,7 +125,7 @@ FIXED_EFFECTS = Chapter(
         ),
         equalities(
             "first-differences",
-            "So do first differences",
+            "First differences remove a unit's effect",
             _change(y_it),
             Term(Op.ADD, (beta * _change(x_it), _change(u_it))),
         ),

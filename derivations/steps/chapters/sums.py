@@ -13,6 +13,8 @@ from derivations.terms.models import (
 )
 from derivations.terms.term import N
 
+_GAP = sum_i(dx * dy) / (N * x_bar * (1 - x_bar))
+
 SUMS = Chapter(
     "Sums and means",
     "simple",
@@ -37,6 +39,14 @@ SUMS = Chapter(
             "The computing formula, for any two sequences",
             sum_i(dx * dy),
             sum_i(x * y) - N * x_bar * y_bar,
+            general=True,
+        ),
+        equalities(
+            "group-means",
+            "The difference of two groups' means is a multiple of a sum of products",
+            *(sum_i(x * y) / sum_i(x) - sum_i((1 - x) * y) / (N - sum_i(x)), _GAP),
+            *(sum_i(x * y) / sum_i(x) - sum_i((1 - x) * y) / sum_i(1 - x), _GAP),
+            about=("Where each ", x, " is 0 or 1, the two quotients are the means of the ones and of the zeros."),
             general=True,
         ),
     ),

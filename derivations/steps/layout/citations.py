@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from derivations.document import Citation, Inline
-from derivations.steps.derivation import ABOVE, Derivation, Lemma, Reason
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Reason, listed
 from derivations.steps.layout.assumptions import course_name, in_words
 from derivations.terms.operators import RELATIONS
 from derivations.terms.setting import Assumption
 from derivations.terms.term import Term
 
-# How to point to the same derivation, after each of these words.
-_ABOVE = {"by": " the result above", "from": " above", "shown": " above"}
+# What stands on either side of "above", after each of these words. After any other it is in brackets.
+_ABOVE = {"by": (" the result ", ""), "from": (" ", ""), "shown": (" ", "")}
 
 
 class Citations:
@@ -71,6 +71,16 @@ class Citations:
             return [Citation(self.label(cited), tuple(statement), anchor=cited.source)]
         return [Citation(self.label(cited), tuple(statement))] if self._lemmas_are_listed else [*statement]
 
+    def _above(self, lemmas: Sequence[Lemma], reason: Reason) -> Citation:
+        """Return the word that points to these lemmas of the same derivation, with what a slide may recall of them."""
+        first = lemmas[0].statement
+        left = first.args[0] if first.op in RELATIONS else first
+        # What is found while equations are being solved holds only at their solution, so it is not recalled.
+        is_solving = self.derivation is None or any(step.follows for step in self.derivation.steps)
+        stated = [] if is_solving else [tuple(self._statement(each, reason)) for each in lemmas]
+        recalled = tuple(part for part in listed(stated) if isinstance(part, str | Term))
+        return Citation("above", recalled, above=self.derivation.notation.written(left) if self.derivation else left)
+
     def _bracketed(self, cited: Sequence[Lemma | Assumption], reason: Reason) -> list[Inline]:
         distinct = {self.label(each): self._citation(each, reason) for each in cited}
         pieces = [piece for citation in distinct.values() if citation for piece in (", ", *citation)]
@@ -85,7 +95,8 @@ class Citations:
             written += [part for part in parts if isinstance(part, str | Term)]
             if cited and all(isinstance(part, Lemma) and part.source == ABOVE for part in cited):
                 before = written[-1] if written else ""
-                written.append(_ABOVE.get(before.strip() if isinstance(before, str) else "", " (above)"))
+                opening, closing = _ABOVE.get(before.strip() if isinstance(before, str) else "", (" (", ")"))
+                written += [opening, self._above([each for each in cited if isinstance(each, Lemma)], reason), closing]
             elif cited:
                 written += self._bracketed(cited, reason)
         return written

@@ -1,4 +1,4 @@
-"""What a reader is told before the steps: the model, the definitions, the givens and the lemmas. Each is said once."""
+"""What a reader is told before the steps: the model, the definitions, the givens and the lemmas."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from derivations.terms.notation.assumptions import AssumptionName
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ONE, ZERO, Term, equal, node
+from derivations.terms.term import ONE, ZERO, Term, equal, node, total
 
 _ORDER = [entry.name for part in CHAPTERS for entry in part.entries]
 # How the lemmas are listed: with their names in the catalogue, without, as what a student may use, or not at all.
@@ -27,7 +27,8 @@ _INTRODUCTIONS = {
     "plain": "These results are used.",
     "allowed": "You may use these results.",
 }
-_DELTA = node(Op.DELTA)
+# These stand among the stated things once δ, and the notation for means, have been explained.
+_DELTA, _MEAN = node(Op.DELTA), node(Op.MEAN)
 
 
 def _needs_model(derivation: Derivation) -> bool:
@@ -44,6 +45,10 @@ def _has_limits(derivation: Derivation) -> bool:
     return bool(derivation.name) and any(map(has_limits, derivation.statements))
 
 
+def _is_a_slope(symbol: Term) -> bool:
+    return bool(symbol.data.bare == r"\beta")
+
+
 def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
     for fact in setting.assumptions:
         if fact.kind == "identical" and not setting.equations:
@@ -53,7 +58,7 @@ def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
         if not part.args and part.data in setting.random and not setting.shapes and part is not parts[-1]:
             yield from ("The regressor ", part, " is random. ")
         rows, columns = setting.shapes.get(part.data, (ONE, ONE))
-        if part.args and part.data not in setting.random and not setting.meaning(part.data):
+        if part.args and part.data not in setting.random and not setting.meaning(part.data) and not _is_a_slope(part):
             yield from ("The ", part, " are fixed. ")
         elif part.data in setting.fixed and columns is not ONE:
             yield from ("The matrix ", part, " is fixed and of full rank, with ", rows, " rows and ", columns)
@@ -84,7 +89,13 @@ def _in_a_sentence(head: Term, derivation: Derivation) -> list[Inline]:
     """Return the words that define a residual, or a sum of squares, of a fit on some of the regressors."""
     body = derivation.setting.definitions[head.data].body
     if body.op == Op.ADD:
-        return ["Let ", head, " be the residual from regressing ", body.args[0], " on the other regressors."]
+        return [
+            "Let ",
+            head,
+            " be the residual from regressing ",
+            body.args[0],
+            " on the other regressors and a constant.",
+        ]
     return ["Let ", head**2 if body.op == Op.SQRT else head, " be that of the fit without the last q regressors."]
 
 
@@ -122,6 +133,8 @@ class Preamble:
     def own(self, derivation: Derivation) -> Iterator[Block]:
         """Yield the definitions, givens and lemmas that the derivation uses."""
         self._citations.derivation = derivation
+        # A result's own letters are defined again for each result that uses them, so that it can be shown alone.
+        self._stated -= {each for each in derivation.setting.definitions.values() if each.origin == "given"}
         parts, written = list(dict.fromkeys(derivation.parts())), derivation.notation.written
         lemmas = [part for part in parts if isinstance(part, Lemma) and not self._citations.is_shown(part)]
         lemmas.sort(key=lambda lemma: _ORDER.index(lemma.source))
@@ -134,6 +147,8 @@ class Preamble:
         if facts:
             yield Paragraph("Suppose that:")
             yield Items([self._assumption(fact, derivation) for fact in facts])
+        if words := self._means(terms):
+            yield Paragraph(words)
         deltas = [part for term in terms if Op.DELTA in term.ops for part in term.walk() if part.op == Op.DELTA]
         if deltas and _DELTA not in self._stated:
             self._stated.add(_DELTA)
@@ -141,6 +156,18 @@ class Preamble:
         if lemmas and self._lemma_list != "omitted":
             yield Paragraph(_INTRODUCTIONS[self._lemma_list])
             yield Items([self._lemma(lemma, written(lemma.statement)) for lemma in lemmas])
+
+    def _means(self, terms: Sequence[Term]) -> list[Inline]:
+        """Return the sentence that explains the first mean with a dot or a numbered regressor, if none has done so."""
+        means = [part for term in terms for part in term.walk() if part.op == Op.MEAN and part.args[0].op == Op.SYM]
+        unusual = [each for each in means if len(each.args[0].data.below) > 1]
+        if not unusual or _MEAN in self._stated:
+            return []
+        self._stated.add(_MEAN)
+        member, bound, size = unusual[0].args
+        example = equal(unusual[0], 1 / size * total(member, bound, size))
+        dot = ", and a dot the index that is averaged over" if len(member.args) > 1 else ""
+        return [f"A bar marks a mean{dot}, as in ", example, "."]
 
     def _lemma(self, lemma: Lemma, statement: Term) -> list[Inline]:
         notes = [", for any sequences"] if lemma.general else []

@@ -67,7 +67,8 @@ def computing_formula(term: Term, context: RuleContext) -> Change | None:
         return term.with_args([body, *term.args[1:]])
 
     whole = equal(summed(member), count * centre)
-    if not is_deviation(gap) or term.args[1] in centre.free or not context.holds(whole):
+    is_grouped = is_deviation(gap) and any(name.slots > 1 for name in gap.names)
+    if not is_grouped or term.args[1] in centre.free or not context.holds(whole):
         return None
     squares, constant = summed(member**2), count * centre**2
     steps = chain_of(

@@ -105,6 +105,7 @@ def derive_limit(builder: DerivationBuilder, estimator: Term, target: Term | Non
             if Op.PLIM in limit.ops or any(step.leap for step in inner.derivation("").steps):
                 return None
             inner.add_passage(_conclusion(inner, limit, target))
+            builder.topic = "limit"
             builder.include(inner.derivation(""))
     except NotShownError:
         return None

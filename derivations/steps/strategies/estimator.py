@@ -63,12 +63,15 @@ def _in_finite_samples(
     data, named = _data(builder, estimator), target is not None
     weight = data and _weight(builder, estimator, data)
     linear = data and weight and _as_weighted_sum(builder, estimator, data, weight)
+    builder.topic = "expectation"
     mean = _moment(builder, Op.E, estimator, linear, "expectation")
+    builder.topic = "bias"
     if target is None and (target := _target(builder, estimator, mean)) is None:
         builder.add_passage(("Its mean points to no parameter, so it has no bias until a target is named.",))
     elif not named and not builder.context.holds(equal(mean, target)):
         builder.add_passage(("No target was named, so it is taken to estimate ", target, "."))
     bias = target and _bias(builder, estimator, mean, target)
+    builder.topic = "variance"
     if weight and _needs_higher_moments(weight, builder.context):
         builder.add_passage(
             ("Its variance needs higher moments of the errors, which are only taken to be uncorrelated.",)
@@ -81,10 +84,12 @@ def _in_finite_samples(
         return EstimatorMoments(mean, bias), target
     if target is None or bias is None:
         return EstimatorMoments(mean, variance=variance), target
+    builder.topic = "mse"
     if builder.context.is_matrix(estimator):
         matrix = _squared_error_matrix(builder, estimator, target, variance, bias)
         return EstimatorMoments(mean, bias, variance, matrix), target
     mse = _squared_error(builder, estimator, target, variance, bias)
+    builder.topic = "summary"
     figures = {"mean ": mean, "bias ": bias, "variance ": variance, "mean squared error ": mse}
     opening = "In summary, under these assumptions " if instruments(estimator, builder.setting) else "In summary, "
     builder.add_passage((opening, estimator, " has ", *listed(figures.items()), "."))

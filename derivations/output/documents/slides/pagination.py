@@ -30,7 +30,7 @@ _NEARLY_EMPTY = 0.2
 _CONTINUED = " (continued)"
 # A wider left side, in ems, is not repeated: the next slide starts from the last right side instead.
 _WIDEST_REPEATED = 20
-_REPEATED = "from the last slide"
+_REPEATED, _BEFORE = "from the last slide", "before"
 
 SlideBlock = Paragraph | Items | Chain
 
@@ -174,7 +174,7 @@ def _slides(title: Text, blocks: Sequence[SlideBlock], size: SlideSize) -> Itera
     title_lines = int(text_width([*inlines(title), _CONTINUED]) / _LETTER_WIDTH // size.title_letters)
     size = replace(size, height=size.height - _TITLE_LINE * title_lines)
     for at, filled in enumerate(_filled(_passages(blocks), size)):
-        yield Slide([*inlines(title), _CONTINUED] if at else title, filled)
+        yield Slide([*inlines(title), _CONTINUED] if at else title, _pointing_back(filled))
 
 
 def _filled(passages: Sequence[_Passage], size: SlideSize) -> Iterator[list[SlideBlock]]:
@@ -233,8 +233,23 @@ def _height(blocks: Sequence[SlideBlock], size: SlideSize) -> float:
     return height + (_ABOVE_NOTES + text_height(["Recall ", *notes], size.width, NOTE_SIZE) if notes else 0.0)
 
 
+def _pointing_back(blocks: Sequence[SlideBlock]) -> list[SlideBlock]:
+    """Return a slide's blocks with "before" for each "above" whose chain does not start on this slide."""
+    shown = {line.left for block in blocks if isinstance(block, Chain) for line in block.lines}
+
+    def relabelled(part: Inline) -> Inline:
+        is_elsewhere = isinstance(part, Citation) and part.above is not None and part.above not in shown
+        return Citation(_BEFORE, part.statement) if isinstance(part, Citation) and is_elsewhere else part
+
+    def of_line(line: Line) -> Line:
+        return line if isinstance(line.reason, str) else replace(line, reason=[*map(relabelled, inlines(line.reason))])
+
+    return [Chain([*map(of_line, block.lines)]) if isinstance(block, Chain) else block for block in blocks]
+
+
 def _notes(blocks: Sequence[SlideBlock]) -> list[Citation]:
-    reasons = [line.reason for block in blocks if isinstance(block, Chain) for line in block.lines]
+    reasons = [line.reason for block in _pointing_back(blocks) if isinstance(block, Chain) for line in block.lines]
     cited = [part for reason in reasons for part in inlines(reason) if isinstance(part, Citation) and part.statement]
+    cited = [each for each in cited if each.above is None]
     distinct = {(note.text, *note.statement): note for note in cited}
     return sorted(distinct.values(), key=lambda note: (not note.is_assumption, len(note.text), note.text))
