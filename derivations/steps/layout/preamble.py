@@ -28,7 +28,7 @@ _INTRODUCTIONS = {
     "allowed": "You may use these results.",
 }
 # These stand among the stated things once δ, and the notation for means, have been explained.
-_DELTA, _MEAN = node(Op.DELTA), node(Op.MEAN)
+_DELTA, _MEAN = "delta", "mean"
 
 
 def _needs_model(derivation: Derivation) -> bool:
@@ -104,7 +104,7 @@ class Preamble:
 
     def __init__(self, citations: Citations, lemma_list: LemmaList) -> None:
         self._citations, self._lemma_list = citations, lemma_list
-        self._stated: set[Definition | Assumption | Term] = set()
+        self._stated: set[Definition | Assumption | Term | str] = set()
 
     def model(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
         """Yield the model's assumptions, if any of these derivations needs them.
