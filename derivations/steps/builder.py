@@ -151,8 +151,10 @@ class DerivationBuilder:
         """Return a limit's side condition in the population's variables, with E[xz] - E[x] E[z] as Cov(x, z)."""
         condition = of_the_population(condition, self.setting)
         variables = [part.args[0] for part in condition.walk() if part.op == Op.E and part.args[0].op == Op.SYM]
-        if 0 < len(variables) <= 2 and condition.op == Op.NE:
-            spread = covariance(variables[0], variables[-1], (), self.context)
+        spreads = [covariance(variables[0], variables[-1], (), self.context)] if 0 < len(variables) <= 2 else []
+        # The condition has the model put in, where the question has the response.
+        spreads += [node(Op.VAR, each.head) for each in self.setting.equations.values() if not each.head.args]
+        for spread in spreads if condition.op == Op.NE else ():
             if any(self.context.holds(equal(condition.args[0], each)) for each in (spread, -spread)):
                 return node(Op.NE, spread, ZERO)
         return condition

@@ -163,6 +163,7 @@ def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
     )
     if has_second and not general.matrices:
         names |= _OF_TWO_REGRESSORS
+    if has_second:
         names |= {Symbol(x, (BAR,), k) for x in "xX" for k in "123" if Symbol(x, below="##") in general.sequences}
     return names
 

@@ -6,6 +6,7 @@ from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.steps.algebra.arranging import MOST_MONOMIALS, Arranger, is_parameter
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import positive_first
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, mul, with_customary_indices
 
@@ -53,7 +54,8 @@ def closed_form(term: Term, context: RuleContext) -> Term | None:
                 continue
             raw = normaliser.term(value := normaliser.value(term))
             forms += [raw] if len(value.top) > MOST_MONOMIALS else Arranger(context, term).textbook(raw)
-    return min(forms, key=lambda form: answer_length(form, context), default=None)
+    shortest = min(forms, key=lambda form: answer_length(form, context), default=None)
+    return shortest and _with_denominator_opened(shortest, context)
 
 
 def best_arrangement(term: Term, context: RuleContext) -> Term:
@@ -94,3 +96,11 @@ def with_share_shown(term: Term, context: RuleContext) -> Term:
 def has_raw_sums(term: Term) -> bool:
     """True if the term has a Σ that is not hidden behind a name such as Sxz."""
     return term.op == Op.SUM or (term.op != Op.NAMED and Op.SUM in term.ops and any(map(has_raw_sums, term.args)))
+
+
+def _with_denominator_opened(term: Term, context: RuleContext) -> Term:
+    """Return a fraction with its denominator multiplied out, if that is shorter, as 1 - ρ² is than (1 - ρ)(1 + ρ)."""
+    if term.op != Op.DIV:
+        return term
+    opened = context.added(positive_first(context.collected(context.summands(context.expanded(term.args[1])))))
+    return term.args[0] / opened if context.size(opened) < context.size(term.args[1]) else term

@@ -71,6 +71,7 @@ class RuleContext(Algebra):
         for fact in setting.assumptions:
             if fact.kind == "constraint" and fact.value is not None and fact.value.op == Op.EQ:
                 self._learn(fact.value, fact)
+                self._learn_centred_sums(fact.value, fact)
         self._sequences = {name for name in setting.names - setting.definitions.keys() if name.count("#") == 1}
         for lemma in self.lemmas:
             self._learn_lemma(lemma)
@@ -87,6 +88,15 @@ class RuleContext(Algebra):
         both_ways = left.op in (Op.SYM, Op.SUM) and right.op == Op.SUM
         for old, new in [(left, right), (right, left)] if both_ways else [(left, right)]:
             self._equations.setdefault((old.op, old.names), []).append((old, new, source))
+
+    def _learn_centred_sums(self, equation: Term, fact: Assumption) -> None:
+        """Where the equation says that a mean is zero, file what that makes of each named sum: Sxx = Σ xᵢ²."""
+        centre, value = equation.args
+        for name in self.named_sums.values() if centre.op == Op.MEAN and value is ZERO else ():
+            body = self.setting.definitions[name.data].body
+            plain = self.replaced(body, lambda part: ZERO if self.alike(part, centre) else None)
+            if plain is not body and Op.MEAN not in plain.ops:
+                self._learn(equal(name, plain), fact)
 
     def in_own_names(self, term: Term) -> Term:
         """Return the term with each named sum written by the symbol that this setting defines for it, if any."""

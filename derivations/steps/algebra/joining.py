@@ -33,7 +33,12 @@ def spliced(steps: Iterable[Step], context: RuleContext) -> Iterator[Step]:
     """Yield the steps, with each that only cites a side calculation of its whole line replaced by that one's steps."""
     for step in steps:
         own = step.lemmas[0].steps if len(step.lemmas) == 1 and not step.follows else ()
-        if own and context.alike(own[0].left, step.left) and context.alike(own[-1].right, step.right):
+        if (
+            own
+            and not own[-1].follows
+            and context.alike(own[0].left, step.left)
+            and context.alike(own[-1].right, step.right)
+        ):
             inner = [replace(own[0], left=step.left), *own[1:]]
             yield from spliced([*inner[:-1], replace(inner[-1], right=step.right)], context)
         else:

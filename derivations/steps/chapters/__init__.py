@@ -38,8 +38,8 @@ CHAPTERS = (
     MATRICES,
     TWO_BY_TWO,
     ANOVA,
-    RANDOM_EFFECTS,
     FIXED_EFFECTS,
+    RANDOM_EFFECTS,
     AUTOCORRELATION,
 )
 # Other names, each for one statement of a result: the result's name, and the statement's position in it.

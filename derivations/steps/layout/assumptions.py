@@ -21,6 +21,9 @@ def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[
             return [written(equal(pair, mul(*rest))), " for ", node(Op.NE, *same.args)]
     if fact.kind not in LAWS:
         return [written(stated(fact))]
+    if fact.kind == "unrelated" and len(fact.subjects) == 2:
+        one, other = fact.subjects
+        return [one, " is independent of ", other, *([", whatever their indices"] if one.args else [])]
     subjects = [part for part in listed((term,) for term in fact.subjects) if isinstance(part, str | Term)]
     words = ["the ", *subjects, f" are {LAWS[fact.kind]}"]
     # The words alone would leave out what the fact is conditional on.

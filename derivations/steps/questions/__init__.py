@@ -18,7 +18,7 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.naming import with_names
 from derivations.steps.algebra.school import VAGUE
 from derivations.steps.builder import DerivationBuilder, NotShownError
-from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, Reason, listed
+from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.questions.circularity import borrowed_result, only_quotes_laws
@@ -31,6 +31,7 @@ from derivations.steps.strategies.definitions import derive_from_the_definition
 from derivations.steps.strategies.estimator import derive_estimator
 from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.relations import derive_relation
+from derivations.steps.strategies.series import prepare_stationary_variance
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
 from derivations.terms.notation import notation as find_notation
@@ -288,34 +289,29 @@ def _is_smooth(derivation: Derivation) -> bool:
     return bool(derivation.steps) and not any(step.leap or step.reason in VAGUE for step in derivation.steps)
 
 
-def _write_hints(builder: DerivationBuilder, hints: Sequence[Term]) -> Reason:
-    """Derive the hints, and return the word that leads on from them."""
-    if not hints:
-        return ()
-    for at, hint in enumerate(hints):
-        derive_relation(builder, hint, words=catalogue.opening(at, len(hints)))
-    del builder.statements[-len(hints) :]
-    return catalogue.opening(len(hints), len(hints))
+def _prepare_hints(builder: DerivationBuilder, hints: Sequence[Term]) -> None:
+    """Let later steps cite the hints. Only those that are cited are shown."""
+    for hint in hints:
+        builder.prepare(hint)
 
 
 def _write_formula(claims: Sequence[Term], needed: Lemma | None, builder: DerivationBuilder) -> Term | None:
     """Derive the `needed` result of the catalogue and then the claims. Return an expression's closed form."""
-    words: Reason = ()
     if needed:
         statement = builder.context.in_own_names(needed.statement)
         partial_out(builder, statement)
-        words = _write_hints(builder, hints_for(statement, builder.context, builder.notation))
+        _prepare_hints(builder, hints_for(statement, builder.context, builder.notation))
         builder.prepare(statement)
     if claims[0].op not in RELATIONS | LAW_RELATIONS:
         partial_out(builder, claims[0])
         prepare_for_any_regressors(builder, claims[0])
-        return builder.evaluate(claims[0], words)
+        prepare_stationary_variance(builder, claims[0])
+        return builder.evaluate(claims[0])
     for claim in claims:
         hints = [] if needed else hints_for(claim, builder.context, builder.notation)
         if hints and not builder.is_easy(claim):
-            words = _write_hints(builder, hints)
-        derive_relation(builder, claim, words=words)
-        words = ()
+            _prepare_hints(builder, hints)
+        derive_relation(builder, claim)
     return None
 
 

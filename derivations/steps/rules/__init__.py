@@ -59,6 +59,7 @@ ROUTINE = (
     moments.law,
     covariances.chi_squared,
     sums.simplify,
+    sums.into_deviations,
     matrices.projection,
     matrices.transpose,
     matrices.shorten,

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.naming import OPAQUE
 from derivations.steps.algebra.products import Product, is_full_sum, summed_over_other_letters
+from derivations.steps.derivation import Step, chain_of
 from derivations.steps.rules import sums
-from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.steps.rules.substitutions import putting
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute
@@ -34,7 +35,13 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
     """Give the sum of a residual times 1, a regressor, a fitted value or another residual."""
     for residual, other in _residual_and_rest(term, context):
         is_regressor = other is ONE or (other.op == Op.SYM and not context.setting.meaning(other.data))
-        if context.size(other) > 3 or other.ops & MOMENTS or (context.is_claimed(term) and not is_regressor):
+        is_constant = other is not ONE and term.args[1] not in other.free
+        if (
+            context.size(other) > 3
+            or other.ops & MOMENTS
+            or is_constant
+            or (context.is_claimed(term) and not is_regressor)
+        ):
             continue
         if context.holds(equal(term, ZERO)):
             if is_regressor:
@@ -42,8 +49,28 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
             return Change(ZERO, (residual, " is orthogonal to ", other, ", a combination of its regressors"))
         squares = term.with_args([residual**2, *term.args[1:]])
         if is_regressor and residual.args == other.args and context.holds(equal(term, squares)):
+            if context.is_claimed(term):
+                return worked(_by_its_fit(term, residual, other), context)
             return Change(squares, (other, " is ", residual, " plus a fit that is orthogonal to ", residual))
     return None
+
+
+def _by_its_fit(term: Term, residual: Term, regressor: Term) -> list[Step]:
+    """Return the steps from Σ r x to Σ r², where r is the residual of x."""
+    fit = regressor - residual
+
+    def summed(body: Term) -> Term:
+        return term.with_args([body, *term.args[1:]])
+
+    return chain_of(
+        term,
+        (summed(residual * Term(Op.ADD, (fit, residual))), ("add and subtract ", residual)),
+        (summed(residual * fit) + summed(residual**2), ("sum term by term",)),
+        (
+            summed(residual**2),
+            (fit, " is the fit on the other regressors, to each of which ", residual, " is orthogonal"),
+        ),
+    )
 
 
 @rule(Op.SUM)

@@ -77,8 +77,9 @@ def name_the_sum(term: Term, context: RuleContext) -> Change | None:
     """Replace a sum by its name, such as Sxx."""
     if name := context.named_sums.get(context.canonical(term)):
         return Change(name, ("definition of ", name))
-    for value, reason in context.known_values(term) if not context.random_parts(term) else ():
-        if (name := context.named_sums.get(context.canonical(value))) and name.op == Op.NAMED:
+    for value, reason in context.known_values(term):
+        name = context.named_sums.get(context.canonical(value))
+        if name and (name.data in context.question_names or (name.op == Op.NAMED and not context.random_parts(term))):
             return Change(name, reason)
     return None
 

@@ -9,7 +9,7 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.algebra.products import Product, is_deviation, is_full_sum, positive_first
 from derivations.steps.algebra.school import name_of_collecting
-from derivations.steps.derivation import Reason, chain_of
+from derivations.steps.derivation import Reason, chain_of, listed
 from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute, total
@@ -208,29 +208,39 @@ def recentre(term: Term, context: RuleContext) -> Change | None:
     return Change(term.with_args([body, *term.args[1:]]), ("add and subtract the mean of ", bare[0]))
 
 
+def _is_shifted(gap: Term, bound: Term) -> bool:
+    """True for xᵢ - c, where i is the bound index, and c is a number other than a mean."""
+    match gap:
+        case Term(Op.ADD, (Term(Op.SYM, (at,)), Term(Op.NEG, (point,)))):
+            return at is bound and not point.free and not is_deviation(gap)
+    return False
+
+
 @rule(Op.SUM)
 def about_the_mean(term: Term, context: RuleContext) -> Change | None:
-    """Work out Σ (xᵢ - c)² as Σ (xᵢ - x̄)² + n (x̄ - c)², by adding and subtracting the mean."""
-    match term.args:
-        case (
-            Term(Op.POW, (Term(Op.ADD, (member, Term(Op.NEG, (point,)))) as gap, Term(Op.NUM, _, 2))),
-            bound,
-            _,
-            size,
-        ):
-            is_plain = member.op == Op.SYM and member.args == (bound,) and not point.free
-        case _:
-            return None
-    if not is_plain or not is_full_sum(term) or is_deviation(gap):
+    """Work out Σ (xᵢ - a)(yᵢ - b), or a square, as Sxy + n (x̄ - a)(ȳ - b), by adding and subtracting the means."""
+    whole = context.merged(context.product(term.args[0]))
+    gaps = [base for base, power in whole.powers for _ in range(min(power, 3))]
+    bound, size = term.args[1], term.args[3]
+    if not is_full_sum(term) or whole.scale != 1 or len(gaps) != 2 or len(set(gaps)) != len(whole.powers):
         return None
-    centre = node(Op.MEAN, member, bound, size)
-    deviation, shift = member - centre, centre - point
-    squares, constant = total(deviation**2, bound, size), size * shift**2
+    if not all(_is_shifted(gap, bound) for gap in gaps):
+        return None
+    means = [node(Op.MEAN, gap.args[0], bound, size) for gap in gaps]
+    deviations = [gap.args[0] - centre for gap, centre in zip(gaps, means, strict=True)]
+    shifts = [centre + gap.args[1] for gap, centre in zip(gaps, means, strict=True)]
+
+    def summed(*factors: Term) -> Term:
+        return total(context.multiplied(*factors), bound, size)
+
+    split = [Term(Op.ADD, pair) for pair in zip(deviations, shifts, strict=True)]
+    crosses = [context.product(shift * summed(each)) for shift, each in zip(shifts[::-1], deviations, strict=True)]
+    centred, constant = summed(*deviations), context.multiplied(size, *shifts)
     steps = chain_of(
         term,
-        (total(Term(Op.ADD, (deviation, shift)) ** 2, bound, size), ("add and subtract ", centre)),
-        (squares + 2 * shift * total(deviation, bound, size) + constant, ("expand the square, and sum term by term",)),
-        (squares + constant, DEVIATIONS_VANISH),
+        (summed(*split), ("add and subtract ", *listed((each,) for each in means))),
+        (context.added([centred, *context.collected(crosses), constant]), ("multiply out, and sum term by term",)),
+        (centred + constant, DEVIATIONS_VANISH),
     )
     return worked(steps, context)._replace(work=0)
 
@@ -324,6 +334,23 @@ def random_mean_to_sum(term: Term, context: RuleContext) -> Change | None:
     return _mean_to_sum(term) if context.random_parts(term) else None
 
 
+@rule(Op.ADD)
+def into_deviations(term: Term, context: RuleContext) -> Change | None:
+    """Regroup a bracket such as yᵢ - (ȳ - b x̄) - b xᵢ as (yᵢ - ȳ) - b (xᵢ - x̄), if that leaves only deviations."""
+    if not term.free or Op.MEAN not in term.ops or is_deviation(term):
+        return None
+    parts = context.collected(context.summands(context.expanded(term, lambda bracket: bracket.op == Op.ADD), False))
+    paired = _paired(parts, context)
+    new = context.added(positive_first(paired))
+    if len(paired) < 2 or 2 * len(paired) != len(parts) or all(map(_has_a_deviation, context.summands(term))):
+        return None
+    return Change(new, ("regroup into deviations from the means",), ("multiply out",))
+
+
+def _has_a_deviation(part: Product) -> bool:
+    return any(map(is_deviation, part.bases))
+
+
 def _paired(parts: list[Product], context: RuleContext) -> list[Product]:
     """The summands with each c z_i and -c z̄ joined as c (z_i - z̄)."""
     for part in parts:
@@ -382,8 +409,14 @@ def opening(opens: Callable[[Term], bool]) -> Rule:
             )
             return bool(varies) and opens(bracket)
 
-        new = term.with_args([*[context.expanded(body, wanted) for body in bodies], *rest])
-        return None if context.alike(new, term) else Change(new, ("multiply out",), ("factor",))
+        def regrouped(part: Term) -> Term | None:
+            change = into_deviations.apply(part, context) if part.op == Op.ADD and wanted(part) else None
+            return change and change.term
+
+        grouped = tuple(context.replaced(body, regrouped) for body in bodies)
+        new = term.with_args([*[context.expanded(body, wanted) for body in grouped], *rest])
+        reason = "multiply out" if grouped == bodies else "regroup into deviations from the means, and multiply out"
+        return None if context.alike(new, term) else Change(new, (reason,), ("factor",))
 
     return Rule("multiply_out", frozenset({Op.SUM, Op.TRACE, *MOMENTS}), multiply_out)
 

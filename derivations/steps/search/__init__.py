@@ -18,7 +18,7 @@ from derivations.steps.search.chains import SearchNode, best_chain, joined
 from derivations.steps.search.estimates import RemainingWork, answer_quality
 from derivations.steps.search.polishing import room_for
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.setting import Setting
+from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, equal
 
 # Work is counted in short lines looked at: before the plan is followed, for a better way, and if the plan fails.
@@ -34,6 +34,10 @@ _TOO_LONG = 0.06
 _DETOUR = 1.5
 _OPAQUE = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF}
 LEAP: Reason = ("proved in one step; no smaller steps were found",)
+
+
+def _is_a_constraint(cited: object) -> bool:
+    return isinstance(cited, Assumption) and cited.kind == "constraint"
 
 
 class Search:
@@ -298,6 +302,8 @@ class Search:
         too_long = _TOO_LONG * max(0, self._context.size(change.term) - self._room)
         cost = change.penalty + change.work + line_cost(change.term, self._context) + too_long
         cost += _DETOUR if self._loses_a_name(line, change) else 0
+        # Read upwards, an assumption brings in terms from nowhere.
+        cost += _DETOUR if not line.forward and any(map(_is_a_constraint, change.reason)) else 0
         cost *= 1 if line.forward else _UPWARDS
         return SearchNode(change.term, line.forward, line.cost + cost, line, change)
 

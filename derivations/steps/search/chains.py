@@ -12,8 +12,9 @@ from derivations.steps.algebra.school import ADD_AND_SUBTRACT, SPLIT_A_TERM, VAG
 from derivations.steps.derivation import Lemma, Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.search.polishing import polished, room_for
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
-from derivations.terms.term import Term
+from derivations.terms.term import ZERO, Term
 
 # What it costs to start from the right-hand side, to read a step upwards, and to conjure something out of nothing.
 _FROM_THE_RIGHT, _READ_UPWARDS, _CONJURED = 1.2, 0.15, 1.5
@@ -59,6 +60,8 @@ def _conjures(line: SearchNode, above: SearchNode, context: RuleContext) -> bool
     """True if the step to this line, read upwards, brings in terms that a reader had no reason to expect."""
     reason = line.change.reason if line.change else ()
     shrinks = line.term.names <= above.term.names and context.size(line.term) < context.size(above.term)
+    # A value of zero, read upwards, brings back the terms that it removed.
+    shrinks |= any(isinstance(part, Term) and part.op == Op.EQ and part.args[1] is ZERO for part in reason)
     worked_out = any(isinstance(part, Lemma) and part.steps for part in reason)
     return shrinks or worked_out or any(isinstance(part, Assumption) and part.kind != "equation" for part in reason)
 

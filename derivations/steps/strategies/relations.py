@@ -17,6 +17,7 @@ from derivations.steps.strategies.any_regressors import prepare_for_any_regresso
 from derivations.steps.strategies.differences import REVERSED, candidate_differences
 from derivations.steps.strategies.laws import derive_law
 from derivations.steps.strategies.partialling import partial_out
+from derivations.steps.strategies.series import prepare_stationary_variance
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op, Operator
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, sym, total
@@ -36,6 +37,7 @@ def derive_relation(
     result = builder.check(claim)
     partial_out(builder, claim)
     prepare_for_any_regressors(builder, claim)
+    prepare_stationary_variance(builder, claim)
     if unknowns := _unknown_vectors(claim, builder.context):
         _by_elimination(builder, claim, unknowns)
     elif solvable := _solvable_given(claim, builder.context):

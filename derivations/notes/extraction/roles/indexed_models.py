@@ -182,7 +182,7 @@ def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None
     has_an_equation = bool(earlier) or any(
         each.regression.response.member == head.data for each in context.found.models
     )
-    is_repeated = any(each.body is body for each in earlier)
+    is_repeated = any(each.body is body and each.span.covers(link.position) for each in earlier)
     is_derived = bool(earlier) and (context.chain_lead == "then" or not link.stands_alone or is_repeated)
     recurrence = Recurrence.of(head, body)
     is_plain = is_member and Op.SUM not in body.ops and (recurrence is None or recurrence.first_order() is not None)

@@ -252,9 +252,13 @@ class IndexedLaws:
         return "guess" if is_partial else assumption_source(self._builder, fact, is_error=False)
 
     def _assume_independence(self, random: Sequence[Symbol], effects: dict[Symbol, DefinitionFact]) -> None:
-        """Guess that random effects are independent of each other and of the errors. Two shocks may be related."""
+        """Take random effects to be independent of each other and of the errors: a guess, unless the text says so."""
         others = [name for name in random if name not in effects]
         if len(others) > 1:
             self.is_complete = False
         elif len(random) > 1 and all(map(self._is_noise, others)):
-            self._builder.assume(Assumption("unrelated", tuple(map(self._member, random))), "guess")
+            facts = [fact for name in random for fact in stated_assumptions(self._builder, name)]
+            facts = [fact for fact in facts if fact.assumption.kind == "unrelated"]
+            said = [fact for fact in facts if {each.data for each in fact.assumption.subjects} >= {*random}]
+            source = assumption_source(self._builder, said[0], is_error=False) if said else "guess"
+            self._builder.assume(Assumption("unrelated", tuple(map(self._member, random))), source, *said[:1])
