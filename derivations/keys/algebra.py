@@ -70,7 +70,7 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
             None, spec.given, spec.model, notation, estimator=spec.subject, target=spec.target, large_samples=False
         )
     else:
-        derivation = derive(spec.subject, spec.given, spec.model, notation)
+        derivation = derive(spec.subject, spec.given, spec.model, notation, self_contained=False)
     claim = to_text(derivation.statement)
     if derivation.verdict == "refuted":
         cause = wording.counterexample(derivation.counterexample) if derivation.counterexample else derivation.reason

@@ -1,15 +1,24 @@
-"""Forty exercises, model-written from the manual alone, are derived as well as they were at their first try."""
+"""Two sets of forty exercises, each model-written from the manual alone, are derived in small, named steps."""
 
 import json
 from pathlib import Path
 
+import pytest
+
 from derivations import derive
+from derivations.steps.algebra.school import VAGUE
 
-DATA = Path(__file__).parents[1] / "data" / "trial_questions.jsonl"
+DATA = Path(__file__).parents[1] / "data"
 
 
-def test_nine_in_ten_are_derived_with_no_leap():
-    derivations = [derive(**json.loads(line)).derivation for line in DATA.read_text("utf-8").splitlines()]
-    assert "refuted" not in {each.verdict for each in derivations}
-    smooth = [each for each in derivations if each.verdict == "proved" and not any(step.leap for step in each.steps)]
-    assert len(smooth) >= 36
+def is_vague(step):
+    """To rearrange an equation is a plain step; to rearrange a formula is not."""
+    return step.reason in VAGUE and not step.follows
+
+
+@pytest.mark.parametrize("name", ["trial_questions.jsonl", "second_trial_questions.jsonl"])
+def test_every_exercise_is_derived_with_no_leap_and_no_vague_reason(name):
+    derivations = [derive(**json.loads(line)).derivation for line in (DATA / name).read_text("utf-8").splitlines()]
+    assert [each.verdict for each in derivations] == ["proved"] * 40
+    rough = [step for each in derivations for step in each.steps if step.leap or is_vague(step)]
+    assert rough == []

@@ -64,13 +64,15 @@ def derive(
     maximize: Any = None,
     over: Iterable[Any] = (),
     large_samples: bool = True,
+    self_contained: bool = True,
 ) -> Derivation:
     """Return the derivation of a named result, an expression, a relation, an estimator or an optimum.
 
     Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`. Each formula is LaTeX or SymPy. A false
     or undecided question gives a Derivation with that verdict.
 
-    Without `large_samples`, an estimator's limit is left out.
+    Without `large_samples`, an estimator's limit is left out. Without `self_contained`, the derivation may cite a
+    result of the catalogue that is all but the question, as a homework that offers that result does.
     Raises InputError for a question that cannot be read.
     """
     course = find_notation(notation)
@@ -102,9 +104,9 @@ def derive(
         derivation = _written(title, [function], setting, course, lambda builder: optimise(builder, goal))
         return _with_remarks(derivation, [function], setting, start, others)
     known = None if given else _in_catalogue(claims, model, course)
-    if known and not borrowed_result(known):
+    if known and not (self_contained and borrowed_result(known)):
         return known
-    return _with_remarks(_of_formula(claims, setting, course), claims, setting, start)
+    return _with_remarks(_of_formula(claims, setting, course, self_contained), claims, setting, start)
 
 
 def _with_remarks(
@@ -262,10 +264,13 @@ def _written(
         )
 
 
-def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
-    """Return the derivation of an expression or of relations. What would beg the question is derived, if it can be."""
+def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation, self_contained: bool = False) -> Derivation:
+    """Return the derivation of an expression or of relations.
+
+    With `self_contained`, what would beg the question is derived too, if that can be done with no leap.
+    """
     first = _written("", claims, setting, course, partial(_write_formula, claims, None))
-    if first.verdict != "proved":
+    if first.verdict != "proved" or not self_contained:
         return first
     writers: list[Callable[[DerivationBuilder], Term | None]] = []
     if borrowed := borrowed_result(first):

@@ -108,7 +108,8 @@ def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
                     fit = context.setting.definitions[fitted.data].at(fitted.args)
                     fit = summed_over_other_letters(fit, line.free)
                     yield putting(response, context.added([fit, meaning.head]), ("the fit plus its residual",))
-                    yield putting(response, fitted + meaning.head, ("the fit plus its residual",))
                     centre = mean(response, meaning.head.args[0], context.setting.size)
+                    if response - centre not in line.walk():
+                        yield putting(response, fitted + meaning.head, ("the fit plus its residual",))
                     split = Term(Op.ADD, (fitted - centre, meaning.head))
                     yield putting(response - centre, split, ("add and subtract ", fitted))

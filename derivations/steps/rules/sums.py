@@ -339,10 +339,15 @@ def into_deviations(term: Term, context: RuleContext) -> Change | None:
     """Regroup a bracket such as yᵢ - (ȳ - b x̄) - b xᵢ as (yᵢ - ȳ) - b (xᵢ - x̄), if that leaves only deviations."""
     if not term.free or Op.MEAN not in term.ops or is_deviation(term):
         return None
-    parts = context.collected(context.summands(context.expanded(term, lambda bracket: bracket.op == Op.ADD), False))
+    parts = list(context.summands(context.expanded(term), False))
     paired = _paired(parts, context)
     new = context.added(positive_first(paired))
-    if len(paired) < 2 or 2 * len(paired) != len(parts) or all(map(_has_a_deviation, context.summands(term))):
+    if (
+        len(context.collected(parts)) < len(parts)
+        or len(paired) < 2
+        or 2 * len(paired) != len(parts)
+        or all(map(_has_a_deviation, context.summands(term)))
+    ):
         return None
     return Change(new, ("regroup into deviations from the means",), ("multiply out",))
 
