@@ -322,7 +322,7 @@ def _judge(relation: Term, reading: ParsedClaim) -> Result:
     if relation.op in LAW_RELATIONS:
         return _judge_law(relation, reading.setting)
     setting = with_random_letters(reading.setting, relation)
-    if doubt := provisos.open_question(relation, setting, reading.numbers):
+    if doubt := provisos.reason_not_to_judge(relation, setting, reading.numbers):
         return Result("undecided", relation, setting, doubt)
     result = decide(relation, setting)
     if result.verdict == "proved" and (shrunk := reading.matrices & relation.names - result.setting.shapes.keys()):

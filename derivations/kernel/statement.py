@@ -52,7 +52,8 @@ def without_idle_laws(claim: Term, setting: Setting) -> Setting:
     """Return the setting without its laws and randomness, if they cannot bear on the claim; otherwise unchanged.
 
     They cannot if neither the claim, the constraints nor the model's equations have a moment or a limit in them.
-    The model's equation then goes too, if it leaves the data arbitrary.
+    The model's equation then goes too, if it leaves the data arbitrary. It stays beside an integral, since it says
+    which symbols vary with the variable of integration.
     """
     if claim.op in LAW_RELATIONS:
         return setting
@@ -66,10 +67,12 @@ def without_idle_laws(claim: Term, setting: Setting) -> Setting:
     parameters = setting.names_used_by(*laws) - setting.size.names
     if named & parameters and setting.names_used_by(*setting.constraints) & setting.random:
         return setting
+    has_integral = any(Op.INTEGRAL in term.ops for term in terms)
     kept = [
         fact
         for fact in setting.assumptions
-        if fact.kind == "constraint" or (fact.kind == "equation" and not _leaves_data_arbitrary(fact, setting, named))
+        if fact.kind == "constraint"
+        or (fact.kind == "equation" and (has_integral or not _leaves_data_arbitrary(fact, setting, named)))
     ]
     return replace(setting, assumptions=tuple(kept), random=frozenset())
 

@@ -7,11 +7,13 @@ from itertools import combinations
 from derivations.kernel.work_limits import BudgetSpentError, WorkBudget
 from derivations.prover.decision import decide, holds
 from derivations.prover.result import Result
-from derivations.terms.operators import LIMITS, MATRIX_OPS, Op
+from derivations.terms.events import is_bound_variable
+from derivations.terms.operators import BINDERS, LIMITS, MATRIX_OPS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.randomness import is_customary_constant, is_rule_for_a_constant, taken_as_fixed
 from derivations.terms.regression import i, j
+from derivations.terms.series import lagged_positions, letter_for_a_member
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.symbol import Symbol
@@ -59,6 +61,20 @@ def _with_own_derivative(claim: Term, setting: Setting) -> set[Symbol]:
     return found
 
 
+def _alone_under_an_integral(claim: Term, setting: Setting) -> set[Symbol]:
+    """Return the letters, other than customary constants, of each integrand that does not show its variable."""
+    integrals = [part for part in claim.walk() if part.op == Op.INTEGRAL] if Op.INTEGRAL in claim.ops else []
+    bodies = [each.args[0] for each in integrals if not any(map(is_bound_variable, each.args[0].names))]
+    return {name for name in _arbitrary(setting, *bodies) - setting.random if not is_customary_constant(name)}
+
+
+def _dated_without_an_index(claim: Term, setting: Setting) -> set[Symbol]:
+    """Return each z with a given such as z = x_t, if the claim has z together with a lag or a sum."""
+    letters = {name for name in map(letter_for_a_member, setting.constraints) if name} - setting.fixed
+    letters &= setting.names_used_by(claim)
+    return letters if letters and (lagged_positions([claim]) or not BINDERS.isdisjoint(claim.ops)) else set()
+
+
 def _swapped_capitals(claim: Term, setting: Setting, names: set[Symbol]) -> set[Symbol]:
     """Return those of these capitals that would be taken for numbers, and stand both before and after another."""
     products = [[untransposed(factor) for factor in part.args] for part in claim.walk() if part.op == Op.MUL]
@@ -92,7 +108,7 @@ def _sides(shapes: Mapping[str, Shape]) -> frozenset[str]:
     return frozenset().union(*[side.names for shape in shapes.values() for side in shape])
 
 
-def open_question(claim: Term, setting: Setting, numbers: frozenset[str]) -> str:
+def reason_not_to_judge(claim: Term, setting: Setting, numbers: frozenset[str]) -> str:
     """Return the reason why the claim must not be judged with its letters as constant numbers, or "" if it may be.
 
     `numbers` are the letters that a given declares to be numbers.
@@ -100,6 +116,12 @@ def open_question(claim: Term, setting: Setting, numbers: frozenset[str]) -> str
     if varying := _with_own_derivative(claim, setting):
         how = f"define each function in a given, or {advise_declaring(varying, 'fixed')}"
         return f"{_listed(varying)} may depend on the variable of differentiation: {how}"
+    if varying := _alone_under_an_integral(claim, setting):
+        how = f"write each function out, or {advise_declaring(varying, 'fixed')}"
+        return f"{_listed(varying)} may depend on the variable of integration: {how}"
+    if varying := _dated_without_an_index(claim, setting):
+        how = f"write the index, or {advise_declaring(varying, 'fixed')}"
+        return f"{_listed(varying)} has no index, but is given a value that has one: {how}"
     if (capitals := _ordered_capitals(claim, setting, numbers)) and holds(claim, setting):
         how = (
             f"{advise_declaring(capitals, 'numbers')} or {advise_declaring(capitals, 'matrices').removeprefix('give ')}"

@@ -88,6 +88,21 @@ NAMED_LAWS = {
         "the geometric law counts the failures before the first success",
     ),
 }
+# The laws that give every single value the probability 0.
+CONTINUOUS_LAWS = frozenset(
+    {NORMAL, CHI_SQUARED, STUDENT, FISHER, "uniform", "beta"}
+    | {"exponential", "exponential by mean", "gamma", "gamma by scale"}
+)
+
+
+def continuous_variables(setting: Setting) -> frozenset[str]:
+    """Return the names of the variables that are assumed to have one of the `CONTINUOUS_LAWS`."""
+    return frozenset(
+        subject.data
+        for fact in setting.assumptions
+        if fact.kind == "normal" or (fact.kind == "law" and fact.value and fact.value.data in CONTINUOUS_LAWS)
+        for subject in fact.subjects
+    )
 
 
 def law(name: str, *parameters: Operand) -> Term:

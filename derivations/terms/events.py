@@ -110,8 +110,9 @@ def is_in_subscript(letter: str, name: Symbol) -> bool:
 def varying_with_its_variable(integral: Term, setting: Setting) -> Symbol | None:
     """Return a name under an `Op.INTEGRAL` that may depend on its variable without showing it, or None.
 
-    Under ∫ dt, such are a_t, and a y that a definition y = t² or a constraint ties to t. The subscript of μ_x names a
-    variable and is no argument, so the letters from u to z do not count as subscripts.
+    Under ∫ dt, such are a_t, and a y that definitions or constraints such as y = t² tie to t, directly or through other
+    letters. The subscript of μ_x names a variable and is no argument, so the letters from u to z do not count as
+    subscripts.
     """
     body, letter = integral.args[0], written_name(integral.args[1].data)
     used = setting.names_used_by(body)
@@ -119,12 +120,23 @@ def varying_with_its_variable(integral: Term, setting: Setting) -> Symbol | None
         for name in sorted([*used, *unknown_functions(body)]):
             if is_in_subscript(letter, name):
                 return name
-    meanings = filter(None, map(setting.meaning, sorted(used)))
-    for relation in [*[equal(each.head, each.body) for each in meanings], *setting.constraints]:
-        is_pointwise = relation.op == Op.EQ and relation.ops.isdisjoint(MOMENTS)
-        if is_pointwise and letter in relation.names and (tied := relation.names & used - {letter}):
-            return min(tied)
-    return None
+    tied = _tied_to(letter, setting, setting.names_used_by(body, sym(letter), *setting.constraints)) - {letter}
+    return min(tied & body.names or tied & used, default=None)
+
+
+def _tied_to(letter: Symbol, setting: Setting, names: frozenset[Symbol]) -> frozenset[Symbol]:
+    """Return the letter, and all that a chain of equations with no moment links to it.
+
+    The equations are the constraints, and the definitions or model equations of `names`.
+    """
+    meanings = [equal(each.head, each.body) for each in map(setting.meaning, names) if each]
+    equations = [
+        each for each in (*meanings, *setting.constraints) if each.op == Op.EQ and MOMENTS.isdisjoint(each.ops)
+    ]
+    tied = frozenset({letter})
+    while linked := [each.names for each in equations if each.names & tied and not each.names <= tied]:
+        tied = tied.union(*linked)
+    return tied
 
 
 def event_levels(terms: Iterable[Term]) -> frozenset[Symbol]:

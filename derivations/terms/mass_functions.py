@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from derivations.terms.distributions import CONTINUOUS_LAWS
 from derivations.terms.events import (
     NAMED_EVENT,
     bound_variable,
@@ -34,7 +35,8 @@ def as_value_sum(total: Term) -> Term | None:
     """Rewrite a sum or an integral such as Σ_x x P(X = x) as a sum over all the values of X (`Op.VALUE_SUM`).
 
     In Σ_j x_j P(X = x_j), the x_j are taken to be all the values of X, each once. Return None if the body has no such
-    event X = x, or the range is restricted.
+    event X = x, or the range is restricted. The result's data is `SUM_OVER_VALUES` if it was written as a sum, and so
+    needs X to be discrete, and None if it was written as an integral.
     """
     body, letter = total.args[:2]
     equations = [each for each in relations_in_events([body]) if each.op == Op.EQ]
@@ -44,12 +46,12 @@ def as_value_sum(total: Term) -> Term | None:
             return None
         bound = bound_variable(levels[0].data.whole)
         body = substitute(body, {levels[0]: bound})
-        return None if letter in body.free else as_value_sum(node(Op.INTEGRAL, body, bound))
+        return None if letter in body.free else as_value_sum(node(Op.INTEGRAL, body, bound, data=SUM_OVER_VALUES))
     variables = {each.args[0] for each in equations if each.args[1] is letter}
     if len(variables) != 1 or total.args[2:] or total.data not in (None, SUM_OVER_VALUES):
         return None
     [variable] = variables
-    return node(Op.VALUE_SUM, body, letter, variable) if variable.op == Op.SYM else None
+    return node(Op.VALUE_SUM, body, letter, variable, data=total.data) if variable.op == Op.SYM else None
 
 
 def split_at_bar(call: Term) -> tuple[Sequence[Term], Sequence[Term]]:
@@ -101,6 +103,13 @@ def _has_a_change_of_variable(parts: Sequence[Term], densities: Sequence[Term]) 
     return any(len(variables & each.names) > 1 for each in equations)
 
 
+def _has_a_point_of_a_continuous_law(parts: Sequence[Term]) -> bool:
+    """True if the parts have a probability P(X = x), and give X a law such as the normal. It is then no density."""
+    continuous = [part.args[0] for part in parts if part.op == Op.HAS_LAW and part.args[1].data in CONTINUOUS_LAWS]
+    events = [part.args[0] for part in parts if part.op == Op.INDICATOR]
+    return any(each.op == Op.EQ and each.args[0] in continuous for each in events)
+
+
 class DensityReader:
     """Rewrites the densities in an equation, such as f_X(x), as probabilities, and their integrals as sums.
 
@@ -116,7 +125,9 @@ class DensityReader:
         # The letters that the equation uses for random variables.
         self._variables = frozenset[Symbol]().union(*[arg.names for arg in in_moments])
         self._has_probability = any(part.op == Op.INDICATOR for part in parts)
-        self.applies = any(map(self._is_plainly_a_density, calls)) and not _has_a_change_of_variable(parts, calls)
+        self.applies = any(map(self._is_plainly_a_density, calls)) and not (
+            _has_a_change_of_variable(parts, calls) or _has_a_point_of_a_continuous_law(parts)
+        )
         self.is_named = all(map(_subscript_variables, calls)) and not self._has_probability
 
     def _is_plainly_a_density(self, call: Term) -> bool:

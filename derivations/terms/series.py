@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
 
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, Definition, Setting, is_definable
 from derivations.terms.symbol import Symbol
@@ -57,6 +57,18 @@ def lagged_positions(terms: Iterable[Term]) -> list[Term]:
         if position.op == Op.ADD and position.free and position.free <= term.free
     )
     return list(dict.fromkeys(found))
+
+
+def letter_for_a_member(relation: Term) -> Symbol | None:
+    """Return z for an equation such as z = x_t, which gives a letter with no index a value that varies with one.
+
+    Return None for any other relation, and for one with a moment, such as μ = E[x_t].
+    """
+    if relation.op != Op.EQ or not relation.free or not MOMENTS.isdisjoint(relation.ops):
+        return None
+    letter = relation.args[0]
+    name: Symbol | None = letter.data if letter.op == Op.SYM and not letter.args else None
+    return name
 
 
 def lag_letters(terms: Iterable[Term]) -> list[Term]:

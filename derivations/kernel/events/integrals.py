@@ -11,7 +11,9 @@ from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.sign_sets import POSITIVE
 from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.distributions import continuous_variables
 from derivations.terms.events import indicator, is_bound_variable, varying_with_its_variable
+from derivations.terms.mass_functions import SUM_OVER_VALUES
 from derivations.terms.operators import BINDERS, MOMENTS, Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.term import ONE, ZERO, Term, add, equal, mul, node, square_root, substitute
@@ -86,14 +88,20 @@ class Integrals:
         return square_root(2 * node(Op.PI) * spread) * node(Op.EXP, c.term() + b.term() * mean / 2) * moment
 
     def value_sum(self, term: Term) -> Ratio:
-        """Return the normal form of a sum over the values of X, by Σ_x g(x) P(X = x) = E[g(X)]."""
+        """Return the normal form of a sum over the values of X, by Σ_x g(x) P(X = x) = E[g(X)].
+
+        Raises OutOfReachError if it was written as a sum, and not as an integral, but X has a continuous law.
+        """
         _, bound, variable = term.args
+        setting = self._normaliser.setting
+        if term.data == SUM_OVER_VALUES and setting.names_used_by(variable) & continuous_variables(setting):
+            raise OutOfReachError("a sum runs over the values of a continuous variable")
         # A side condition on the bound symbol holds at the values of one variable only.
         if self._variables.setdefault(bound, variable) is not variable:
             raise OutOfReachError("one letter runs over the values of two variables")
         event = self._value(indicator(equal(variable, bound)))
         if len(event.atoms()) != 1 or self._indicators.variable_and_value(event.atoms()[0]) is None:
-            if self._indicators.is_binary(variable) and variable.data in self._normaliser.setting.random:
+            if self._indicators.is_binary(variable) and variable.data in setting.random:
                 return self._over_zero_and_one(term)
             raise OutOfReachError("a sum runs over the values of something other than one random symbol")
 

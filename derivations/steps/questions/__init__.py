@@ -11,7 +11,7 @@ from typing import Any
 from derivations.claims import links, read
 from derivations.errors import InputError
 from derivations.garbage_collection import collecting_seldom
-from derivations.prover.provisos import open_question
+from derivations.prover.provisos import reason_not_to_judge
 from derivations.steps import catalogue
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
@@ -131,7 +131,7 @@ def _read(
         if (
             not has_limits(link)
             and link.op not in LAW_RELATIONS
-            and (doubt := open_question(link, setting, reading.numbers))
+            and (doubt := reason_not_to_judge(link, setting, reading.numbers))
         ):
             raise InputError(doubt)
         if link.op in LAW_RELATIONS:

@@ -56,7 +56,7 @@ def _first_faithful_fit(claim: Term, setting: Setting, terms: Sequence[Term], ma
         for fitted_terms, _, guess in islice(search.ways(claim), _MAX_GUESSES):
             fitted, shaped = _with_shapes(setting, fitted_terms, guess, taken)
             objection = _shrunk_letter(claim, setting, terms, shaped.shapes, shapes_by_side)
-            objection = objection or _shrunk_identity(claim, fitted) or _shrunk_determinant(claim, shaped)
+            objection = objection or _shrunk_identity_or_ones(claim, fitted) or _shrunk_determinant(claim, shaped)
             if not objection:
                 return _with_degrees_as_a_size(fitted, shaped, taken)
             objections.append(objection)
@@ -122,10 +122,12 @@ def _shrunk_letter(
     return ""
 
 
-def _shrunk_identity(claim: Term, fitted: Term) -> str:
-    """Return "I is a number" if an identity matrix has been given the size 1, or else ""."""
-    unit = node(Op.IDENTITY, ONE)
-    return "I is a number" if Op.IDENTITY in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
+def _shrunk_identity_or_ones(claim: Term, fitted: Term) -> str:
+    """Return a phrase such as "I is a number" if an identity or a column of ones has been given the size 1, or ""."""
+    for op, name in ((Op.IDENTITY, "I"), (Op.ONES, "a column of ones")):
+        if op in claim.ops and (unit := node(op, ONE)) in fitted.walk() and unit not in claim.walk():
+            return f"{name} is a number"
+    return ""
 
 
 def _shrunk_determinant(claim: Term, shaped: Setting) -> str:
