@@ -77,16 +77,23 @@ def _from_own_formulas(field: FormulaField, earlier: Mapping[str, tuple[FormulaF
     return None
 
 
+def proof_markers(paper: Paper) -> dict[str, ProofMarker]:
+    """Return a marker for each proof on the paper, by its column. A proof may cite the claims of those before it."""
+    markers, earlier = {}, list[Term]()
+    for field in paper.fields:
+        if isinstance(field, ProofField):
+            problem = problem_of(field.maths.derivation, field.claims, not field.maths.withholds_lemmas, earlier)
+            markers[field.column] = ProofMarker(problem)
+            earlier += field.claims
+    return markers
+
+
 class ClassMarker:
     """Marks the papers of one problem set. All students have the same proofs and formulas, so their work is shared."""
 
     def __init__(self, paper: Paper) -> None:
         self._formulas = {each.column: FormulaMarker(each) for each in paper.fields if isinstance(each, FormulaField)}
-        self._proofs = {
-            each.column: ProofMarker(problem_of(each.maths.derivation, each.claims, not each.maths.withholds_lemmas))
-            for each in paper.fields
-            if isinstance(each, ProofField)
-        }
+        self._proofs = proof_markers(paper)
 
     def mark(self, submission: Submission) -> StudentMarks:
         """Return one student's marks."""

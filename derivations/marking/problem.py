@@ -144,6 +144,13 @@ def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: b
     ]
 
 
+def _earlier_claims(derivation: Derivation, claims: Sequence[Term]) -> list[Lemma]:
+    setting = derivation.setting
+    others = [each for each in claims if each.op == Op.EQ and not is_claim_of(derivation, each)]
+    usable = [each for each in others if each.names <= setting.names and prover.holds(each, setting)]
+    return [Lemma("custom", each, home=setting) for each in usable]
+
+
 def _key_steps(derivation: Derivation, problem: ProofProblem) -> Iterator[KeyStep]:
     """Yield the links of the derivation's chains, in the symbols into which a student's lines are put."""
     letters = {each.head.data: each for each in problem.own_letters}
@@ -176,13 +183,17 @@ def _with_objective(problem: ProofProblem, derivation: Derivation) -> ProofProbl
     return replace(problem, setting=solved, objective=notation.term(optimised.function), estimates=estimates)
 
 
-def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool = True) -> ProofProblem:
+def problem_of(
+    derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool = True, earlier: Sequence[Term] = ()
+) -> ProofProblem:
     """Return the problem of showing these statements of a derivation.
 
-    A student may cite what the derivation could have cited. Where the lemmas are withheld, that is only the normal
+    A student may cite what the derivation could have cited, and those claims of `earlier` questions that hold here
+    too. Where the lemmas are withheld, that is only the normal
     equations and the formulas for the estimates.
     """
     setting, lemmas = derivation.setting, _lemmas(derivation, statements, offers_lemmas)
+    lemmas += _earlier_claims(derivation, earlier if offers_lemmas else ())
     cited = dict.fromkeys(each.statement for step in derivation.steps for each in step.lemmas if each in lemmas)
     on_the_sheet = setting.names_used_by(*statements, *cited)
     own = [each for name, each in setting.definitions.items() if each.origin == "stated" and name not in on_the_sheet]

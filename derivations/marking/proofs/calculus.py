@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from derivations.marking.judge import Judge
-from derivations.marking.proofs.argument import ProblemTools
-from derivations.marking.proofs.earned import EarnedRelations
+from derivations.marking.proofs.inequalities import Inequalities
 from derivations.marking.proofs.steps import JudgedStep, Truth
+from derivations.marking.proofs.tools import ProblemTools
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, node, substitute
 
@@ -40,7 +40,7 @@ def with_solving_supposed(tools: ProblemTools, steps: list[JudgedStep]) -> list[
     return [replace(step, truth=Truth.SUPPOSED, reason=reason) if solves(step) else step for step in steps]
 
 
-def shows_minimum(tools: ProblemTools, earned: EarnedRelations, steps: list[JudgedStep], goal: Term) -> bool:
+def shows_minimum(tools: ProblemTools, earned: Inequalities, steps: list[JudgedStep], goal: Term) -> bool:
     """True if the goal is f(c) ≥ f(m), and the answer works out f′, finds m, and finds f″ a positive constant."""
     if goal.op != Op.GE:
         return False

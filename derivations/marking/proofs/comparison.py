@@ -1,13 +1,12 @@
 """When two terms count as the same line of a proof."""
 
-from collections import Counter
 from functools import cache
 
 from derivations.marking.problem import ProofProblem
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.products import is_full_sum
-from derivations.terms.operators import Op
-from derivations.terms.term import Term, add, rewrite, total
+from derivations.terms.operators import BINDERS, Op
+from derivations.terms.term import Term, add, rewrite, sym, total
 
 ARITHMETIC = frozenset([Op.NUM, Op.ADD, Op.MUL, Op.NEG, Op.DIV, Op.POW])
 
@@ -32,9 +31,9 @@ class Comparison:
         self._problem, self._algebra = problem, Algebra(problem.setting)
         self.written_out = cache(self._with_sums_written_out)
         self._split = cache(self._with_sums_split)
+        self._closed = cache(self._with_inner_sums_named)
         self.form = cache(self._form)
         self.value = cache(self._value)
-        self.parts = cache(self._parts)
 
     def _with_sums_written_out(self, term: Term) -> Term:
         return rewrite(self._problem.with_sums_written_out(term), _constant_sum_as_product)
@@ -45,11 +44,23 @@ class Comparison:
 
     def _value(self, term: Term) -> int:
         """Return a key that two terms share if they differ only by school algebra."""
-        return self._algebra.fingerprint(self.written_out(term))
+        return self.fingerprint(self.written_out(term))
+
+    def fingerprint(self, term: Term) -> int:
+        """As `value`, but a name such as Sxx is not written out."""
+        return self._algebra.fingerprint(self._closed(term))
+
+    def _with_inner_sums_named(self, term: Term) -> Term:
+        """Return the term with a letter for each sum that has no free index, so that Σ(xᵢ − x̄ + x̄) is as Σxᵢ."""
+        if term.ops.isdisjoint(BINDERS):
+            return term
+        term = term.with_args(map(self._closed, term.args))
+        is_number = term.op in BINDERS and not term.free and not self._algebra.is_matrix(term)
+        return sym(f"sum {self._algebra.fingerprint(term)}") if is_number else term
 
     def value_when_split(self, term: Term) -> int:
         """Return a key that two terms share if they agree once each sum is multiplied out and taken term by term."""
-        return self._algebra.fingerprint(self._split(self.written_out(term)))
+        return self.fingerprint(self._split(self.written_out(term)))
 
     def _with_sums_split(self, term: Term) -> Term:
         if Op.SUM not in term.ops:
@@ -65,21 +76,6 @@ class Comparison:
             pieces.append(algebra.multiplied(before, summed, after))
         return add(*pieces)
 
-    def is_term_by_term(self, summed: Term, other: Term) -> bool:
-        """True if `other` has just the terms that a sum multiplies out into, though it may write Σxᵢ as n x̄."""
-        algebra, summed = self._algebra, self.written_out(summed)
-        if not is_full_sum(summed) or other.op != Op.ADD:
-            return False
-
-        def values(term: Term) -> Counter[int]:
-            pieces = map(algebra.multiplied, algebra.summands(term, False))
-            return Counter(algebra.fingerprint(rewrite(piece, mean_as_sum)) for piece in pieces)
-
-        return values(self._split(summed)) == values(self.written_out(other))
-
-    def _parts(self, term: Term) -> frozenset[int]:
-        """Return the values of the symbols, sums and moments that the term is made of."""
-        inner = frozenset[int]().union(*map(self.parts, term.args if term.op in ARITHMETIC else term.args[:1]))
-        if term.op in ARITHMETIC:
-            return inner
-        return frozenset([self.value(term)]) | (inner if term.op not in (Op.SYM, Op.MEAN) else frozenset())
+    def tidied(self, term: Term) -> Term:
+        """Return the term with x x written as x², and without factors of 1 or terms of 0. Nothing is cancelled."""
+        return self._algebra.cleaned(term)

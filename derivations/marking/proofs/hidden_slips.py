@@ -57,6 +57,16 @@ def _edits(side: Term) -> Iterator[Term]:
                 yield from (_replaced(side, part, edited) for edited in _rescaled(part, chosen))
 
 
+def _has_loose_member(term: Term) -> bool:
+    return bool(term.free) and term.op not in MOMENTS and (term.op == Op.SYM or any(map(_has_loose_member, term.args)))
+
+
+def takes_a_member_out(step: Term) -> bool:
+    """True for the likes of Σeᵢŷᵢ = ŷᵢΣeᵢ, in which one side is summed over an index that the other leaves free."""
+    left, right = step.args
+    return step.op == Op.EQ and Op.SUM in left.ops & right.ops and not left.free and _has_loose_member(right)
+
+
 class HiddenSlips:
     """Finds slips of algebra that leave a step true, because the term that they spoil is zero.
 

@@ -1,28 +1,31 @@
 """The verdict on a typed proof, with its share of the points and what to tell the student."""
 
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 
+from derivations.kernel.work_limits import BudgetSpentError, OutOfReachError, UndefinedError
 from derivations.marking.marks import Feedback
 from derivations.marking.problem import ProofProblem
-from derivations.marking.proofs.argument import Argument, ProblemTools
+from derivations.marking.proofs.argument import Argument
 from derivations.marking.proofs.calculus import shows_minimum, with_solving_supposed
-from derivations.marking.proofs.meeting import LONGEST_STEP
-from derivations.marking.proofs.restatements import Restatements
+from derivations.marking.proofs.hidden_slips import takes_a_member_out
+from derivations.marking.proofs.outline import Outline
+from derivations.marking.proofs.prose_lines import possible_links
+from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
+from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.proofs.truth import StepJudge
-from derivations.marking.typed.layout import TypedAnswer, TypedChain, split_answer
+from derivations.marking.typed.layout import TypedAnswer, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
-from derivations.terms.term import ZERO, Term
+from derivations.terms.term import Term
 
 LONGEST_ANSWER = 20_000  # characters
 MOST_STEPS = 200
 _LONGEST_QUOTE = 200  # characters
-# So many words may be an argument in themselves, or may finish one that the formulas leave open.
-_WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 20, 4
+# No claim is measured beyond this size.
+_LARGEST_CLAIM = 5
 # The most that a goal earns when the way to it is begun and not finished.
 _MOST_PARTIAL_CREDIT = Fraction(1, 2)
 
@@ -73,10 +76,8 @@ class ProofMarker:
     """Marks typed proofs of one problem. It remembers its work, so one marker should serve a whole class."""
 
     def __init__(self, problem: ProofProblem) -> None:
-        tools = self._tools = ProblemTools(problem)
-        self._problem, self._judge = problem, StepJudge(problem, tools.work)
-        self._comparison, self._distances, self._consequences = tools.comparison, tools.distances, tools.consequences
-        self._restatements = Restatements(tools)
+        self._problem, self._tools = problem, ProblemTools(problem)
+        self._judge = StepJudge(problem, self._tools.work)
 
     def mark(self, typed: str) -> ProofMark:
         """Return the outcome, the share of the points and the feedback for a typed proof, whatever its text."""
@@ -86,211 +87,147 @@ class ProofMarker:
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "A proof of a distribution is not checked.")
         answer = split_answer(typed)
         steps = typed_steps(answer)
-        if not steps or len(steps) > MOST_STEPS:
-            cause = f"It has more than {MOST_STEPS} steps." if steps else "It has no equation that could be checked."
-            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), cause)
+        if len(steps) > MOST_STEPS:
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), f"It has more than {MOST_STEPS} steps.")
+        links = list(possible_links(answer, len(self._problem.goals) == 1))
         self._tools.work.start_answer()
         try:
-            return self._verdict(answer, with_solving_supposed(self._tools, self._judge.judged(steps)))
-        except TooMuchWorkError:
+            judged = with_solving_supposed(self._tools, self._judge.judged(steps, links))
+            if not steps and len(judged) < 2:
+                return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It has no equation that could be checked.")
+            return _Verdict(self._tools, self._judge, answer, judged).mark()
+        except (TooMuchWorkError, BudgetSpentError, OutOfReachError, UndefinedError):
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It is too long or too hard to check.")
 
-    def _verdict(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark:
+
+class _Verdict:
+    """Follows the argument of one answer whose steps have been judged, and marks it."""
+
+    def __init__(self, tools: ProblemTools, judge: StepJudge, answer: TypedAnswer, steps: list[JudgedStep]) -> None:
+        self._tools, self._goals, self._steps, self._remarks = tools, tools.problem.goals, steps, answer.remarks
+        self._argument = Argument(tools, answer.remarks)
+        self._outline = Outline(tools, self._argument, answer, steps)
+        true = self._outline.without_detours()
+        for condition in judge.first_order_conditions([step.relation for step in true if step.relation]):
+            self._argument.grant_condition(condition)
+        unearned = self._argument.earn([*self._outline.terms_said_to_vanish(), *true])
+        self._gaps = [step for step in unearned if step in true]
+        self._missing = [goal for goal in self._goals if not self._is_shown(goal)]
+
+    def _is_shown(self, goal: Term) -> bool:
+        argument, remarks = self._argument, self._remarks
+        if argument.arrives_at(goal) or shows_minimum(self._tools, argument.inequalities, self._steps, goal):
+            return True
+        if remarks.gives_up or goal.op != Op.EQ:
+            return False
+        if argument.shows(goal):
+            return remarks.ends_by_concluding or self._outline.ends_at(goal)
+        if self._outline.ends_at(goal) and argument.lacks_only_a_formula(goal):
+            return True
+        cites_results = remarks.cites_near(self._steps[-1].typed.line)
+        return remarks.ends_with_the_result and argument.concludes(goal, cites_results, limit=int(cites_results))
+
+    def mark(self) -> ProofMark:
+        """Return the mark."""
+        steps, outline = self._steps, self._outline
         false = _first(steps, Truth.FALSE)
-        argument = Argument(self._tools)
-        true = self._without_detours([step for step in steps if step.truth is Truth.TRUE])
-        for condition in self._judge.first_order_conditions(true):
-            argument.earned.add(condition)
-        unearned = argument.earn(true)
-        missing = [
-            goal
-            for goal in self._problem.goals
-            if not argument.reaches(goal)
-            and not (answer.says_terms_vanish and argument.lacks_only_dropping_zeros(goal))
-            and not shows_minimum(self._tools, argument.earned, steps, goal)
-        ]
         supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
         if false and not supposed:
             feedback = _about(false, f", is false: {false.reason}.")
-            return ProofMark(ProofOutcome.FALSE_STEP, self._share(argument, missing, has_slip=True), feedback)
-        if mark := self._only_a_special_case(answer, steps):
+            return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), feedback)
+        if chosen := outline.only_special_case():
+            feedback = _about(chosen, ", picks a special case, but the claim must be shown for every value.")
+            return ProofMark(ProofOutcome.UNFINISHED, Fraction(0), feedback)
+        # "Cross term = ..." only names a piece, and does not spoil a proof that is complete without it.
+        needed = [step for step in steps if self._missing or all(step.typed.parts)]
+        if doubtful := _first(needed, Truth.UNCLEAR) or (supposed if false else None):
+            return self._for_teacher(ProofOutcome.UNCLEAR, _about(doubtful, f": {doubtful.reason}."))
+        if mark := self._with_hidden_slip():
             return mark
-        if doubtful := _first(steps, Truth.UNCLEAR) or (supposed if missing or false else None):
-            return self._for_teacher(ProofOutcome.UNCLEAR, missing, _about(doubtful, f": {doubtful.reason}."))
-        if mark := self._only_states_the_claims(answer, steps) or self._with_hidden_slip(steps, missing):
+        if not self._missing:
+            return self._complete()
+        stated = [step for step in self._gaps if step.relation and self._argument.claims.is_padding(step.relation)]
+        if mark := self._restated(stated):
             return mark
-        if not missing:
-            return self._complete(answer, steps)
-        gaps = [step for step in steps if step.relation in unearned]
-        if gaps:
-            return self._with_gaps(answer, steps, gaps, missing)
-        return self._unfinished(answer, steps, argument, missing)
+        if supposed:
+            return self._for_teacher(ProofOutcome.UNCLEAR, _about(supposed, f": {supposed.reason}."))
+        return self._stopped_short() or self._with_gaps(stated)
 
-    def _only_states_the_claims(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark | None:
-        """Return the verdict if, definitions apart, every line is a side of a claim. Otherwise return None."""
-        goals, form = self._problem.goals, self._comparison.form
-        ends = {form(side) for goal in goals for side in goal.args}
-        true = {step: step.relation for step in steps if step.truth is Truth.TRUE and step.relation}
-        stating = [step for step, relation in true.items() if ends.issuperset(map(form, relation.args))]
-        others = [relation for step, relation in true.items() if step not in stating]
-        if not stating or not all(map(self._consequences.is_definition, others)):
-            return None
-        is_worth_reading = answer.words >= _WORDS_OF_AN_ARGUMENT or _has_loose_formula(answer)
-        if is_worth_reading or all(self._distances.of_goal(goal).lines <= 1 for goal in goals):
-            return ProofMark(ProofOutcome.GAP, Fraction(0), "Its equations only state the claim; the rest is in words.")
-        leap = next((step for step in stating if len(set(map(form, true[step].args))) > 1), stating[0])
-        return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(leap, _ONLY_RESTATES))
+    def _for_teacher(self, outcome: ProofOutcome, feedback: Feedback) -> ProofMark:
+        count = len(self._goals)
+        return ProofMark(outcome, Fraction(count - max(len(self._missing), 1), count), feedback)
 
-    def _only_a_special_case(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark | None:
-        """Return the verdict if the answer fixes a constant of the claim and shows nothing in general; else None."""
-        general = [step for step in steps if step.relation is None or step.relation.names]
-        if answer.words >= _WORDS_OF_AN_ARGUMENT or _first(general, Truth.TRUE, Truth.UNCLEAR):
-            return None
-        problem = self._problem
-        constants = problem.goal_names - problem.setting.names
-        for step in steps:
-            chosen = step.relation.args[0] if step.relation and step.truth is Truth.SUPPOSED else ZERO
-            if chosen.op == Op.SYM and not chosen.args and chosen.data in constants:
-                feedback = _about(step, ", picks a special case, but the claim must be shown for every value.")
-                return ProofMark(ProofOutcome.UNFINISHED, Fraction(0), feedback)
-        return None
-
-    def _with_hidden_slip(self, steps: list[JudgedStep], missing: list[Term]) -> ProofMark | None:
+    def _with_hidden_slip(self) -> ProofMark | None:
         """Return the verdict if a step is true only because the term that it gets wrong is zero; else None."""
-        for step in steps:
+        for step in self._steps:
             if step.truth is not Truth.TRUE or step.relation is None or self._tools.step_of_key(step.relation):
                 continue
             if mended := self._tools.hidden_slips.mended(step.relation):
                 said = _about(step, ", seems to have a slip in a term that happens to be zero: the algebra gives ")
-                return self._for_teacher(ProofOutcome.UNCLEAR, missing, (*said, mended, "."))
+                return self._for_teacher(ProofOutcome.UNCLEAR, (*said, mended, "."))
+            if takes_a_member_out(step.relation):
+                said = _about(step, ", seems to take out of a sum a factor that depends on its index.")
+                return self._for_teacher(ProofOutcome.UNCLEAR, said)
         return None
 
-    def _without_detours(self, steps: list[JudgedStep]) -> list[Term]:
-        """Return the steps' relations, less each stretch of a chain that comes back to where it began."""
-        value = self._comparison.value
-        paths: dict[TypedChain, list[Term]] = {}
-        for step in steps:
-            path = paths.setdefault(step.typed.chain, [])
-            if relation := step.relation:
-                left, right = map(value, relation.args)
-                starts = [value(each.args[0]) for each in path]
-                if left != right and right in starts and relation.op == Op.EQ and relation.args[1].names:
-                    del path[starts.index(right) :]
-                else:
-                    path.append(relation)
-        return [relation for path in paths.values() for relation in path]
+    def _share(self, has_slip: bool) -> Fraction:
+        """Return the share for the claims that are shown, and for the part of the way to each of the others."""
+        count = len(self._goals)
+        shown = count - len(self._missing) + sum(map(self._progress, self._missing))
+        return Fraction(min(shown, count - _MOST_PARTIAL_CREDIT) if has_slip else shown) / count
 
-    def _for_teacher(self, outcome: ProofOutcome, missing: list[Term], feedback: Feedback) -> ProofMark:
-        count = len(self._problem.goals)
-        return ProofMark(outcome, Fraction(count - max(len(missing), 1), count), feedback)
-
-    def _share(self, argument: Argument, missing: list[Term], has_slip: bool) -> Fraction:
-        """Return the share for the goals that are shown, and for the part of the way to each of the others."""
-        goals = self._problem.goals
-        shown = len(goals) - len(missing) + sum(self._progress(argument, goal) for goal in missing)
-        return Fraction(min(shown, len(goals) - _MOST_PARTIAL_CREDIT) if has_slip else shown) / len(goals)
-
-    def _progress(self, argument: Argument, goal: Term) -> Fraction:
-        """Return half the part of the goal's steps that the earned lines have left behind them."""
-        furthest = argument.earned.equal_to(goal.args[0])[-1]
-        if goal.op != Op.EQ or self._comparison.value(furthest) == self._comparison.value(goal.args[0]):
+    def _progress(self, goal: Term) -> Fraction:
+        """Return half the part of the claim's size that the earned steps have done away with."""
+        if goal.op != Op.EQ or not self._outline.has_work():
             return Fraction(0)
-        whole, rest = (self._distances.steps_of_derive(start, goal.args[1]) for start in (goal.args[0], furthest))
-        if whole is None or rest is None or rest >= whole:
-            return Fraction(0)
-        return _MOST_PARTIAL_CREDIT * Fraction(whole - rest, whole)
+        whole = self._argument.size_of_the_whole(goal, _LARGEST_CLAIM)
+        rest = self._argument.size_of_the_rest(goal, whole - 1) if whole else 0
+        return _MOST_PARTIAL_CREDIT * Fraction(whole - rest, max(whole, 1))
 
-    def _restates(self, step: JudgedStep, goals: list[Term] | tuple[Term, ...]) -> bool:
-        return step.relation is not None and self._consequences.is_padded_goal(step.relation, goals)
-
-    def _complete(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark:
-        """Return the verdict on steps that reach every goal."""
-        true, goals = [step for step in steps if step.truth is Truth.TRUE], self._problem.goals
-        if assumed := self._restatements.first_use_of_the_result(true):
-            return self._for_teacher(ProofOutcome.UNCLEAR, [], _about(assumed, ": the result itself seems to be used."))
-        if true and not answer.is_reversible and self._restatements.is_worked_backwards(true):
+    def _complete(self) -> ProofMark:
+        """Return the verdict on steps that reach every claim."""
+        if assumed := self._outline.use_of_the_result():
+            return self._for_teacher(ProofOutcome.UNCLEAR, _about(assumed, ": the result itself seems to be used."))
+        if self._outline.is_worked_backwards() and not self._remarks.is_reversible:
             feedback = "It works back from the claim, and does not say that the steps can be reversed."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
-        if all(
-            self._distances.of_goal(goal).lines <= 1 for goal in goals
-        ) and not self._restatements.says_more_than_the_claim(true):
-            return ProofMark(
-                ProofOutcome.UNCLEAR, Fraction(0), "It only states the claim, which the key too shows in one step."
-            )
-        if self._restatements.only_puts_in_definitions(true):
-            return ProofMark(ProofOutcome.GAP, Fraction(0), "It puts in the definitions, and then states the result.")
+        if not self._outline.says_more_than_the_claim():
+            feedback = "It only states the claim, which the key too shows in one step."
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
 
-    def _with_gaps(
-        self, answer: TypedAnswer, steps: list[JudgedStep], gaps: list[JudgedStep], missing: list[Term]
-    ) -> ProofMark:
-        """Return the verdict on true steps, some of which are too long."""
-        real_gaps = [
-            step for step in gaps if not self._restates(step, missing) or self._restatements.is_nearer(step, missing)
-        ]
-        if not real_gaps and not self._has_other_work(answer, steps, gaps) and len(missing) == len(self._problem.goals):
-            feedback = _about(gaps[0], _ONLY_RESTATES)
-            return ProofMark(ProofOutcome.RESTATED, Fraction(0), feedback)
-        if real_gaps:
-            feedback = _about(
-                real_gaps[0], f", is true, but it skips more than {LONGEST_STEP} steps or most of the proof."
+    def _restated(self, stated: list[JudgedStep]) -> ProofMark | None:
+        """Return the verdict if the answer only says the claims again, or argues from one; else None."""
+        outline = self._outline
+        if len(self._missing) < len(self._goals):
+            return None
+        if (assumed := outline.use_of_the_result()) and outline.is_circular(assumed):
+            return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(assumed, ", uses what was to be shown."))
+        if stated and stated == self._gaps and not outline.may_have_other_work(stated):
+            return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(stated[0], _ONLY_RESTATES))
+        return None
+
+    def _stopped_short(self) -> ProofMark | None:
+        """Return the verdict if the steps, with any gaps among them, plainly do not get to a claim; else None."""
+        argument = Argument(self._tools, self._remarks)
+        for step in self._steps:
+            if step.truth is Truth.TRUE and step.relation:
+                argument.grant(step.relation)
+        if not all(self._outline.stops_short_of(goal, argument) for goal in self._missing):
+            return None
+        return ProofMark(ProofOutcome.UNFINISHED, self._share(has_slip=False), self._not_shown())
+
+    def _not_shown(self) -> Feedback:
+        return "Every step is true, but the steps do not show that ", self._missing[0], "."
+
+    def _with_gaps(self, stated: list[JudgedStep]) -> ProofMark:
+        """Return the verdict on true steps that may lead to the claims, though they were not found to."""
+        if long := [step for step in self._gaps if step not in stated]:
+            feedback: Feedback = _about(
+                long[0], f", is true, but skips more than {LONGEST_STEP} steps or the main one."
             )
+        elif stated:
+            feedback = _about(stated[-1], ", is true, but the other steps were not found to lead to it.")
         else:
-            feedback = _about(gaps[-1], ", is true, but the other steps were not found to lead to it.")
-        return self._for_teacher(ProofOutcome.GAP, missing, feedback)
-
-    def _has_other_work(self, answer: TypedAnswer, steps: list[JudgedStep], restating: list[JudgedStep]) -> bool:
-        """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
-
-        The rest of a chain that passes through the claim is a detour, and to quote a lemma is not to use it, unless
-        the claim is so short that the lemma is most of its proof.
-        """
-        if answer.words >= _WORDS_OF_AN_ARGUMENT or _has_loose_formula(answer):
-            return True
-        if self._restatements.transforms_the_claim(steps, answer.is_reversible):
-            return True
-        # One chain may restate one claim and go on to prove another.
-        detours = {step.typed.chain for step in restating if len(self._problem.goals) == 1}
-        others = [step for step in steps if step.typed.chain not in detours and step.truth is Truth.TRUE]
-        is_short = any(self._distances.of_goal(goal).steps <= LONGEST_STEP for goal in self._problem.goals)
-        value, ends = self._comparison.value, [side for goal in self._problem.goals for side in goal.args]
-        # The steps made in each chain, and those made from either end of the claim.
-        by_chain, from_ends = Counter[TypedChain](), dict[frozenset[int], int]()
-        for step in others:
-            if step.relation and step.relation.op == Op.EQ:
-                count, sides = self._distances.of(step.relation).steps, frozenset(map(value, step.relation.args))
-                by_chain[step.typed.chain] += count
-                if not sides.isdisjoint(map(value, ends)):
-                    from_ends[sides] = count
-        return sum(from_ends.values()) > 1 or any(count > (0 if is_short else 1) for count in by_chain.values())
-
-    def _unfinished(
-        self, answer: TypedAnswer, steps: list[JudgedStep], argument: Argument, missing: list[Term]
-    ) -> ProofMark:
-        """Return the verdict on earned steps that do not reach every goal."""
-        goal = missing[0]
-        feedback = "Every step is true, but the steps do not show that ", goal, "."
-        is_worked_from_the_end = len(argument.earned.equal_to(goal.args[1])) > 1 and goal.args[1].names
-        may_be_finished = (
-            answer.words_after_last_sign >= _WORDS_OF_AN_ENDING
-            or answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
-            or _has_loose_formula(answer)
-            or any(step.is_reinterpreted for step in steps)
-            or not any(step.truth is Truth.TRUE for step in steps)
-            or is_worked_from_the_end
-            or goal.op != Op.EQ
-            # What was taken for a definition or a remark may be the conclusion, in the student's own symbols.
-            or (steps[-1].truth is Truth.ASIDE and not steps[-1].typed.chain.is_reason)
-            or any(self._restates(step, missing) for step in steps if step.truth is Truth.TRUE)
-            or any(
-                argument.lacks_one_step(each) or argument.may_add_up_to(each) for each in missing if each.op == Op.EQ
-            )
-        )
-        if may_be_finished:
-            return self._for_teacher(ProofOutcome.GAP, missing, feedback)
-        return ProofMark(ProofOutcome.UNFINISHED, self._share(argument, missing, has_slip=False), feedback)
-
-
-def _has_loose_formula(answer: TypedAnswer) -> bool:
-    """True if a formula of some length stands with no sign, so that only the words say what is claimed of it."""
-    return any(not chain.signs and len(chain.sides[0]) > 16 for chain in answer.chains)
+            feedback = self._not_shown()
+        return self._for_teacher(ProofOutcome.GAP, feedback)

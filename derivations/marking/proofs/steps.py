@@ -26,6 +26,8 @@ CONDITIONAL = frozenset(
         "wrong",
     ]
 )
+DEFINING = frozenset(["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"])
+_CHOOSING = DEFINING | {"take", "taking", "try", "choose", "choosing", "pick", "setting", "putting", "example", "at"}
 _SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
 _UNIVERSAL = frozenset(["all", "any", "each", "every"])
 # Dots for terms that are left out, or a dot after a subscript, which in beta1.1 may mean "times".
@@ -78,6 +80,16 @@ class TypedStep:
         beside = {*self.chain.after[:2], *self.chain.before[-1:]}
         says_where = not beside.isdisjoint(["for", "at", "only", "except"]) and beside.isdisjoint(_UNIVERSAL)
         return says_where or "equality" in self.chain.before
+
+    @property
+    def is_chosen(self) -> bool:
+        """True if a word such as "let", "take" or "try" comes before it in its sentence."""
+        return not _CHOOSING.isdisjoint(self.chain.before)
+
+    @property
+    def has_a_number(self) -> bool:
+        """True if the right side has only numbers, as in a worked example."""
+        return bool(re.fullmatch(r"[-+*/^().,0-9 ]+", self.parts[2]))
 
     @property
     def is_cut(self) -> bool:

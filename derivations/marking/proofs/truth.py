@@ -1,14 +1,16 @@
 """Reading each step of a typed answer, and judging it on its own."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from derivations import prover
 from derivations.errors import InputError
 from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.comparison import ARITHMETIC
-from derivations.marking.proofs.steps import CONDITIONAL, JudgedStep, Truth, TypedStep, is_supposed
+from derivations.marking.proofs.steps import CONDITIONAL, DEFINING, JudgedStep, Truth, TypedStep, is_supposed
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
 from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
@@ -20,10 +22,6 @@ from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key, substitute
 
-_DEFINING = frozenset(
-    ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
-)
-_CHOOSING = _DEFINING | {"take", "taking", "try", "choose", "choosing", "pick", "setting", "putting", "example", "at"}
 _QUALIFYING = CONDITIONAL | {
     "independent",
     "independence",
@@ -46,6 +44,11 @@ def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
     return rewrite(relation, conditioned)
 
 
+def _standard_error_as_root(part: Term) -> Term:
+    is_standard_error = part.op == Op.OPAQUE and len(part.args) == 1 and part.data.lower() in ("se", "sd")
+    return node(Op.SQRT, node(Op.VAR, *part.args)) if is_standard_error else part
+
+
 def _is_rule_of_school_algebra(relation: Term) -> bool:
     """True for the likes of (a + b)² = a² + b², which can only be meant of any numbers."""
     left, right = relation.args
@@ -59,10 +62,14 @@ class StepJudge:
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
         self._problem, self._reader, self._judge = problem, RelationReader(problem, work), Judge(problem, work)
 
-    def judged(self, steps: list[TypedStep]) -> list[JudgedStep]:
-        """Return what is found of each step, under the use of symbols that makes the most of them true."""
+    def judged(self, steps: list[TypedStep], links: Sequence[list[TypedStep]] = ()) -> list[JudgedStep]:
+        """Return what is found of each step, under the use of symbols that makes the most of them true.
+
+        From each list of `links`, which the student may or may not have meant, the first that is true is added.
+        """
         read = {step: self._reader.usual(*step.parts) for step in steps}
-        relations = [each for each in read.values() if isinstance(each, Term)]
+        linked = [self._reader.usual(*link.parts) for each in links for link in each[:1]]
+        relations = [each for each in (*read.values(), *linked) if isinstance(each, Term)]
         typed = sorted(frozenset[Symbol]().union(*[relation.names for relation in relations]))
         optimises = self._problem.objective is not None
         as_estimates = variables_as_estimates(self._problem)
@@ -70,9 +77,10 @@ class StepJudge:
         first, *rivals = [{**usual, **convention} for convention in conventions_for(typed, self._problem)]
         if not optimises and any(Op.DIFF in relation.ops for relation in relations):
             rivals.append(as_estimates)
-        readings, plausible, overriding = [], [], []
+        readings, plausible, overriding, symbols = [], [], [], []
         for convention in (first, *rivals):
-            readings.append(self._judged_under(read, AnswerSymbols(self._problem, typed, convention)))
+            symbols.append(AnswerSymbols(self._problem, typed, convention))
+            readings.append(self._judged_under(read, symbols[-1]))
             # A reading that takes one of the question's own symbols for something else must be better to count.
             if convention.keys().isdisjoint(self._problem.names):
                 plausible.append(readings[-1])
@@ -81,9 +89,18 @@ class StepJudge:
             if not _failures(readings[-1]):
                 break
         best = min(readings, key=_failures)
+        joined = [step for each in links for step in islice(self._true_links(each, symbols[readings.index(best)]), 1)]
         if best in overriding:
             best = _with_overrides_doubted(best, readings[0])
-        return _with_ties_doubted(best, plausible)
+        return sorted([*_with_ties_doubted(best, plausible), *joined], key=lambda step: step.typed.line)
+
+    def _true_links(self, links: list[TypedStep], symbols: AnswerSymbols) -> Iterator[JudgedStep]:
+        for link in links:
+            if isinstance(typed := self._reader.usual(*link.parts), Term):
+                with suppress(InputError):
+                    relation = symbols.translated(typed)
+                    if relation.args[0] is not relation.args[1] and self._judge.proves(relation):
+                        yield JudgedStep(link, Truth.TRUE, self._judge.decide(relation).claim)
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
         """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
@@ -132,7 +149,7 @@ class StepJudge:
         is_taken = (
             meant in problem.goal_names or meant.accents or (meant == name and name not in problem.setting.definitions)
         )
-        is_announced = not _DEFINING.isdisjoint(step.chain.before[-4:])
+        is_announced = not DEFINING.isdisjoint(step.chain.before[-4:])
         is_weight = bool(name.slots) and name.letter in _WEIGHTS
         is_spare_sum = definition.body.op == Op.SUM and meant not in problem.setting.names_used_by(*problem.goals)
         if is_taken or not (is_announced or (is_new and (is_weight or is_spare_sum))):
@@ -170,6 +187,8 @@ class StepJudge:
                     yield symbols.translated(typed)
                 except InputError:
                     continue
+        if Op.OPAQUE in relation.ops:
+            yield rewrite(relation, _standard_error_as_root)
         # Where the assumptions are conditional on the regressors, students often leave the condition unwritten.
         if conditions := next((fact.given for fact in self._problem.setting.assumptions if fact.given), ()):
             yield _with_conditions(relation, conditions)
@@ -198,7 +217,7 @@ class StepJudge:
         if result.verdict != "refuted":
             return JudgedStep(step, Truth.UNCLEAR, relation, f"it could not be decided: {result.reason}")
         found = wording.counterexample(result.counterexample) if result.counterexample else result.reason
-        is_redefinition = typed.args[0].data in symbols.definitions and not _DEFINING.isdisjoint(step.chain.before)
+        is_redefinition = typed.args[0].data in symbols.definitions and not DEFINING.isdisjoint(step.chain.before)
         if self._drops_a_constant_factor(relation):
             return JudgedStep(step, Truth.UNCLEAR, relation, "a constant factor is dropped from the derivative")
         if step.is_cut or step.is_restricted or is_redefinition:
@@ -214,7 +233,7 @@ class StepJudge:
         chosen = relation.args[0]
         is_arbitrary = chosen.op == Op.SYM and chosen.data not in self._problem.setting.definitions
         is_constant_of_claim = chosen.data in self._problem.goal_names - self._problem.setting.names
-        return is_arbitrary and (is_constant_of_claim or not _CHOOSING.isdisjoint(step.chain.before))
+        return is_arbitrary and (is_constant_of_claim or step.is_chosen)
 
     def _is_side_condition(self, relation: Term) -> bool:
         """True for the likes of Sxx > 0, Σxᵢ ≠ 0 and n ≥ 2, which say where the proof's quotients exist."""

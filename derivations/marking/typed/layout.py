@@ -4,8 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from derivations.marking.typed.plain_text import closing_bracket, is_maths_word, with_initials_as_symbols
-from derivations.marking.typed.tokens import SIGNS, TAG, TOKEN, is_aside, is_prose
+from derivations.marking.typed.plain_text import (
+    closing_bracket,
+    is_maths_word,
+    with_initials_as_symbols,
+    with_named_pieces_as_symbols,
+)
+from derivations.marking.typed.remarks import Remarks, remarks_in
+from derivations.marking.typed.tokens import NAMED_TAG, SIGNS, TAG, TOKEN, is_aside, is_prose
 from derivations.terms.operators import Operator
 
 # Words that bring in a reason. The chain that they interrupt goes on at the next line.
@@ -23,14 +29,13 @@ _PARTS_OF_A_FORMULA = frozenset(["term", "part", "piece", "side", "numerator", "
 _DECORATION = re.compile(
     r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
     r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
+    r"|(?<=[\w)\]}²])[ \t]+(?:A|[SM]LR\.?)[0-9](?: ?[,&] ?(?:A|[SM]LR\.?)[0-9])*(?=[ \t]*(?:\n|$))"
     r"|[∎□■✓✔]|\bQ\.?E\.?D\b\.?|(?<![\w)])\*\*(?=[A-Za-z])|(?<=[a-z:.])\*\*(?=\s|$)"
 )
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})[.):][ \t]+(?![-+*/^])|[•*>][ \t]+)")
 _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\})*\}\{(=|\\[gl]eq?)\}")
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
-_VANISHING = re.compile(r"\b(?:(?:is|are|both) \$?(?:zero|0)|vanish(?:es)?|drops? out|disappears?)\b")
-_REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|reversible)")
 _SUM_NAMED_IN_WORDS = re.compile(r"\b((?:[Ww]rite|[Ll]et) \S+) (?:for|be|denote|stand for) (?=\$?(?:\\?sum|[Σ∑]))")
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
@@ -56,6 +61,8 @@ class TypedChain:
     other_starts: dict[int, list[str]] = field(default_factory=dict)
     # The words of its sentence that come after it.
     after: list[str] = field(default_factory=list)
+    # For a chain that was not typed, but joins a formula in a sentence to an earlier line: that formula.
+    source: "TypedChain | None" = None
 
 
 @dataclass(frozen=True)
@@ -65,10 +72,7 @@ class TypedAnswer:
     chains: list[TypedChain]
     words: int
     words_after_last_sign: int
-    # True if its words say that something is zero, as in "the middle term vanishes".
-    says_terms_vanish: bool = False
-    # True if it says that its lines are equivalent, so that they may be read from the last to the first.
-    is_reversible: bool = False
+    remarks: Remarks = field(default_factory=Remarks)
 
 
 class _Scanner:
@@ -77,6 +81,8 @@ class _Scanner:
     def __init__(self) -> None:
         self.chains: list[TypedChain] = []
         self.words = self.words_after_last_sign = 0
+        # The words, and the maths without a sign, since the last sign.
+        self.ending: list[str] = []
         self.line = 1
         self._current: TypedChain | None = None
         # The chain that a line starting with a sign carries on, and the chains that have come since.
@@ -88,6 +94,7 @@ class _Scanner:
         self._lead: list[str] = []
         self._touching = ""
         self._is_new_line = True
+        self._in_reason = False
         # The words since the last maths or punctuation, and the chain that the first of them touches.
         self._clause: list[str] = []
         self._interrupted: TypedChain | None = None
@@ -149,7 +156,7 @@ class _Scanner:
         is_last = re.match(r"[ \t.,$]*(?:\n|\\\\|$)", text[closing + 1 :])
         # After one space, (0) or (1) may be a factor.
         is_tag = TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")
-        if is_apart and is_tag:
+        if is_apart and (is_tag or NAMED_TAG.fullmatch(whole)):
             return closing + 1
         if whole[0] != "{" and not side.endswith(("_", "^")) and is_aside(whole[1:-1], in_dollars) and not is_factor:
             self._aside(whole[1:-1], depth, is_reason=True, in_dollars=in_dollars)
@@ -162,8 +169,10 @@ class _Scanner:
         interrupted = self._current
         if is_reason:
             self._current, self._lead = None, ["since"]
+        was_in_reason, self._in_reason = self._in_reason, self._in_reason or is_reason
         if depth < _DEEPEST_ASIDE:
             self.scan(inside, in_dollars, depth + 1)
+        self._in_reason = was_in_reason
         if is_reason:
             is_waiting = interrupted is not None and not interrupted.sides[-1].strip()
             self._current, self._lead, self._touching = interrupted if is_waiting else None, [], ""
@@ -180,6 +189,7 @@ class _Scanner:
         self._lead.append(word)
         self._clause.append(word)
         self._touching = word
+        self.ending.append(f" {word} ")
         self.words += 1
         self.words_after_last_sign += 1
 
@@ -215,7 +225,7 @@ class _Scanner:
         self._lead, self._touching, self._is_new_line, self._interrupted = [], "", True, None
 
     def _begin(self) -> TypedChain:
-        is_reason = not self._is_new_line and not _REASONS.isdisjoint(self._lead)
+        is_reason = self._in_reason or (not self._is_new_line and not _REASONS.isdisjoint(self._lead))
         is_reason |= bool(self._in_sentence) and self._in_sentence[-1].is_reason and self._lead in ([], ["and"])
         chain = TypedChain(self.line, self._sentence[-_LONGEST_SENTENCE:], is_reason, self._clause)
         if self._touching in _MATHS_IN_WORDS:
@@ -235,10 +245,12 @@ class _Scanner:
             if _SPACING.fullmatch(piece):
                 return
             self._current = self._begin()
+        if not self._current.signs:
+            self.ending.append(piece)
         self._current.sides[-1] += " " if piece == "&" else piece
 
     def _sign(self, sign: Operator) -> None:
-        chain = self._current or self._carried_on()
+        chain, self.ending = self._current or self._carried_on(), []
         self._current, self.words_after_last_sign, self._clause, self._interrupted = chain, 0, [], None
         if chain.signs[-1:] == [sign] and not chain.sides[-1].strip():
             return  # One line ends with the sign, and the next repeats it.
@@ -255,6 +267,8 @@ class _Scanner:
         # In "cross term = ...", and under the heading "Numerator:", the words are the left side.
         is_after_words = bool(self._touching) and not (self._is_new_line and self._touching in _CONNECTIVES)
         is_under_heading = not self._in_sentence and not _PARTS_OF_A_FORMULA.isdisjoint(self._sentence[-2:])
+        if self._touching in _PARTS_OF_A_FORMULA and not (self._main and self._main.lines[-1] == self.line):
+            return self._begin()
         if last and not last.signs and not last.is_reason and (not self._main or not last.before or not self._lead):
             chain = last
         elif self._main:
@@ -299,22 +313,19 @@ def split_answer(answer: str) -> TypedAnswer:
     """
     if _is_nested_too_deeply(answer):
         return TypedAnswer([], 0, 0)
-    text = "".join(_unboxed(answer.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")))
+    answer = answer.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = "".join(_unboxed(answer))
     text = _LIST_MARK.sub("", _DECORATION.sub(" ", _STACKED_SIGN.sub(r"\1 ", text)))
     text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)
     text = re.sub(r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", "", text).replace(r"\{", "[").replace(r"\}", "]")
     text = re.sub(r"\b(?:(?:is|are) equal to|equals)\b", "=", text)
+    text = re.sub(r"\b(is|are|=) zero\b", r"\1 0", text)
     text = _SUM_NAMED_IN_WORDS.sub(r"\1 = ", text)
     text = re.sub(r"(\bb|beta|β)(_?[0-9])?~", lambda name: f"{name[1]}tilde{name[2] or ''}", text)
     scanner = _Scanner()
-    scanner.scan(with_initials_as_symbols(text))
+    scanner.scan(with_initials_as_symbols(with_named_pieces_as_symbols(text)))
     for chain in scanner.chains:
         chain.sides = [_trimmed(side) for side in chain.sides]
         chain.other_starts = {at: [_trimmed(side) for side in sides] for at, sides in chain.other_starts.items()}
-    return TypedAnswer(
-        scanner.chains,
-        scanner.words,
-        scanner.words_after_last_sign,
-        says_terms_vanish=bool(_VANISHING.search(text)),
-        is_reversible=bool(_REVERSIBLE.search(text)),
-    )
+    remarks = remarks_in(answer, " ".join("".join(scanner.ending).split()))
+    return TypedAnswer(scanner.chains, scanner.words, scanner.words_after_last_sign, remarks)

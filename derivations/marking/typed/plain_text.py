@@ -52,6 +52,8 @@ _SIGNS |= {
     "¯": "\u0304",
 }
 _PRODUCT_WITH_NUMBER = re.compile(r"(?<=[A-Za-z0-9}])(?<!\\left)(?<!\\sum)(?<!\\sqrt)\s*(?=\(\s*[01]\s*\))")
+# Before a small letter or a number, Σ is a sum even if no index follows, as in Σx̄ȳ.
+_SIGMA_AS_SUM = re.compile(r"Σ(?= ?[(\[]?[a-zα-ω0-9])")
 _SUM_LIMITS = re.compile(r"\\sum\s*_?[(\[]\s*([ij])\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*[)\]]")
 _LONG_POWER = re.compile(r"\^\s*(-\s*[0-9]+|[0-9]{2,})")
 _ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
@@ -126,6 +128,17 @@ def with_initials_as_symbols(answer: str) -> str:
     return answer
 
 
+def with_named_pieces_as_symbols(answer: str) -> str:
+    """Write a word that opens an equation and is then calculated with, as in num = ... and num/den, as one symbol."""
+    for word in dict.fromkeys(
+        re.findall(r"(?m)(?:^|[,.;] |\b(?:[Ll]et|and|where) )[ \t]*([A-Za-z]{3,12}) ?:?=", answer)
+    ):
+        is_calculated_with = re.search(rf"[-+*/] ?{word}\b|\b{word} ?[-+*/^]|[0-9] ?{word}\b(?! [a-z])", answer)
+        if is_calculated_with and not is_maths_word(word):
+            answer = re.sub(rf"(?<![A-Za-z_\\{{]){word}(?![\w])", f"W_{{{word.upper()}}}", answer)
+    return answer
+
+
 def _spelled(name: re.Match[str]) -> str:
     stem, accent, below = name["stem"], (name["accent"] or name["late"] or "").lower(), name["below"]
     if len(stem) > 1:
@@ -189,6 +202,7 @@ def as_latex(typed: str) -> str:
     text = "".join(unicodedata.normalize("NFD", each) if each.isalpha() else each for each in typed)
     for old, new in _SIGNS.items():
         text = text.replace(old, new)
+    text = _SIGMA_AS_SUM.sub("∑", text)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
     text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))
     text = re.sub(r"(?<=[_^]) (?=[a-z])", "", _SQUARE_ON_THE_LINE.sub(r"\1^2 ", text))

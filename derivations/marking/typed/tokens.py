@@ -38,12 +38,18 @@ TOKEN = re.compile(
     re.DOTALL,
 )
 TAG = re.compile(r"[(\[]\s*(?:[A-Z]{1,3}\.?[0-9]|[0-9]{1,2}|\*+|i{1,3})(?:\s*[-,]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
+# A tag that cannot be a factor: a question or an assumption, by its number.
+NAMED_TAG = re.compile(r"[(\[]\s*(?:Q|A|[SM]LR\.?|GM|L)\s?[0-9]{1,2}[a-z]?(?:\s*[-,&]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
 
 
 def is_prose(text: str, word: re.Match[str]) -> bool:
     """True if this run of letters, outside any dollars, is a word of prose."""
     previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
-    if (previous and previous in "_^") or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following):
+    if (
+        (previous and previous in "_^")
+        or (previous.isdigit() and word[0] not in ("st", "nd", "rd", "th"))
+        or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following)
+    ):
         return False
     is_called = re.match(r"[(\[]", following) and not TAG.match(following) and not re.match(r".[a-z]{2,} ", following)
     if word[0] in ("hat", "bar", "tilde") or is_called or (previous == "*" or following.startswith("*")):

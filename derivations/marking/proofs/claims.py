@@ -1,0 +1,182 @@
+"""How a step stands to the claims: whether it only says one again, ends in its result, or shows some working."""
+
+from collections import Counter
+
+from derivations.marking.proofs.comparison import ARITHMETIC, mean_as_sum
+from derivations.marking.proofs.elimination import Letters
+from derivations.marking.proofs.knowledge import Knowledge
+from derivations.marking.proofs.levels import ROUTINE, Level
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ZERO, Term, add, equal, node, rewrite
+
+
+def _variance_as_expectation(part: Term) -> Term:
+    if part.op not in (Op.VAR, Op.COV):
+        return part
+    count = 2 if part.op == Op.COV else 1
+    one, other, given = part.args[0], part.args[count - 1], part.args[count:]
+    return node(Op.E, (one - node(Op.E, one, *given)) * (other - node(Op.E, other, *given)), *given)
+
+
+def _leaves(term: Term) -> list[Term]:
+    """Return the symbols, sums and moments that arithmetic joins in the term, each as often as it is written."""
+    if term.op in (*ARITHMETIC, Op.SQRT, Op.TRANSPOSE):
+        return [leaf for arg in term.args for leaf in _leaves(arg)]
+    return [term]
+
+
+class Claims:
+    """Compares the steps of one answer with the problem's claims. Each method may raise TooMuchWorkError."""
+
+    def __init__(self, tools: ProblemTools, letters: Letters) -> None:
+        self._tools, self._letters, self._nothing = tools, letters, Knowledge(tools, letters)
+        self._comparison, self._goals = tools.comparison, tools.problem.goals
+        # To cancel X′X against its inverse is to matrices what school algebra is to numbers.
+        self._routines = [ROUTINE, tools.levels.rules] if tools.problem.setting.shapes else [ROUTINE]
+        self.equations = tuple(goal for goal in self._goals if goal.op == Op.EQ)
+
+    def said_again_by(self, relation: Term) -> Term | None:
+        """Return the claim that the relation is, but for routine algebra and definitions; or None."""
+        if relation.op != Op.EQ:
+            return next((goal for goal in self._goals if self._is_same_inequality(relation, goal)), None)
+        for goal in self.equations:
+            pair = [self._with_sums_parted(relation, goal), goal]
+            versions = [
+                pair,
+                [rewrite(each, _variance_as_expectation) for each in pair],
+                [self._tools.problem.unfolded(each, lambda part: not part.args) for each in pair],
+            ]
+            if any(self._amounts_to(one, other, level) for one, other in versions for level in self._routines):
+                return goal
+        return None
+
+    def only_puts_in_definitions(self, equation: Term) -> bool:
+        """True if the equation is a claim once symbols such as eᵢ and kᵢ are written out, as Σ(yᵢ − ŷᵢ) = 0 is."""
+        spelled, *goals = (self._tools.problem.unfolded(each, lambda _: True) for each in (equation, *self.equations))
+        return any(self._amounts_to(spelled, goal, ROUTINE) for goal in goals)
+
+    def _with_sums_parted(self, equation: Term, goal: Term) -> Term:
+        """Return the equation with the claim's result for a side that has just its terms, as Σ(xᵢ² − x̄²) has."""
+
+        def parted(side: Term) -> Term:
+            if side.op != Op.SUM or side.args[0].op != Op.ADD or len(side.args[0].args) != len(goal.args[1].args):
+                return side
+            terms = add(*[side.with_args([each, *side.args[1:]]) for each in side.args[0].args])
+            return goal.args[1] if self._nothing.gives(equal(terms, goal.args[1])) else side
+
+        return equation.with_args(map(parted, equation.args))
+
+    def _amounts_to(self, equation: Term, goal: Term, level: Level) -> bool:
+        return not equation.free - goal.free and (
+            self._nothing.gives(goal, level, [equation]) and not self._nothing.gives(goal, level)
+        )
+
+    def _is_same_inequality(self, relation: Term, goal: Term) -> bool:
+        if goal.op == Op.EQ:
+            return False
+        (left, right), (one, other), value = relation.args, goal.args, self._comparison.value
+        return value(one - other) == value(left - right if relation.op == goal.op else right - left)
+
+    def has_sides_of_one(self, relation: Term) -> bool:
+        """True if the relation's sides are those of a claim, but for school algebra."""
+        value = self._comparison.value
+        return any({*map(value, relation.args)} == {*map(value, goal.args)} for goal in self._goals)
+
+    def is_padding(self, relation: Term) -> bool:
+        """True if the relation is a claim dressed up by rules that hold of anything, and brings in no new sum."""
+        if relation.op != Op.EQ:
+            return self.said_again_by(relation) is not None
+        spelled, *goals = (
+            self._tools.problem.unfolded(each, self._is_abbreviation) for each in (relation, *self.equations)
+        )
+        if any(side.op == Op.SQRT for side in spelled.args):
+            spelled = spelled.with_args([side**2 for side in spelled.args])
+        rules = self._tools.levels.rules
+        return not self.shows_working(relation) and any(
+            self._sums(spelled) <= self._sums(goal) | self._sums(self._tools.problem.unfolded(goal, lambda _: True))
+            and (self._amounts_to(spelled, goal, ROUTINE) or self._amounts_to(spelled, goal, rules))
+            for goal in goals
+        )
+
+    def _is_abbreviation(self, symbol: Term) -> bool:
+        """True for a symbol such as R, s or the question's own estimator, whose definition is no step of a proof."""
+        definition = self._tools.problem.setting.definitions[symbol.data]
+        return definition.origin == "given" or definition.body.op == Op.SQRT
+
+    def _sums(self, term: Term) -> set[int]:
+        routine = self._tools.levels.form(term, ROUTINE)
+        return {self._comparison.value(part) for part in routine.walk() if part.op == Op.SUM}
+
+    def _results(self, equation: Term) -> list[tuple[Term, Term]]:
+        """Return each side of the equation that is a claim's right side but for routine algebra, with that side."""
+        pairs = [
+            (side, goal.args[1]) for goal in self.equations for side in self._with_sums_parted(equation, goal).args
+        ]
+        return [pair for pair in pairs if self._is_routine(equal(*pair))]
+
+    def _is_routine(self, equation: Term) -> bool:
+        versions = [equation, rewrite(equation, _variance_as_expectation)]
+        return any(self._nothing.gives(each, level) for each in versions for level in self._routines)
+
+    def is_closing(self, equation: Term) -> bool:
+        """True if a side is a claim's result with no working left in it, or if it just states an estimate's moment."""
+        left, right = equation.args
+        if (
+            left.op in MOMENTS
+            and left.args[0].op == Op.SYM
+            and not left.free
+            and right.ops.isdisjoint([Op.SUM, *MOMENTS])
+        ):
+            return True
+        return any(not self._is_unsimplified(*pair) for pair in self._results(equation))
+
+    def shows_working(self, equation: Term) -> bool:
+        """True if a side is a claim's result before it is simplified, as σ²Sxx/Sxx² is."""
+        return any(self._is_unsimplified(*pair) for pair in self._results(equation))
+
+    def _is_unsimplified(self, side: Term, result: Term) -> bool:
+        """True if the side has a sum that the result lacks, or terms or factors that are still to be cancelled."""
+        comparison, size = self._comparison, self._tools.problem.setting.size
+        expanded = self._tools.levels.algebra.expanded
+        if side.op == Op.ADD and comparison.form(expanded(side)) is comparison.form(expanded(result)):
+            return False
+        spelled, wanted = (_leaves(rewrite(comparison.written_out(each), mean_as_sum)) for each in (side, result))
+        one, other = (
+            [leaf for leaf in _leaves(comparison.tidied(each)) if leaf is not size] for each in (side, result)
+        )
+        if len(one) == len(other) > 0 and spelled.count(size) > wanted.count(size):
+            return True
+        surplus = list(Counter(one) - Counter(other))
+        is_longer = len(one) > len(other) or not {*map(comparison.value, spelled)} <= {
+            *map(comparison.value, [*wanted, size])
+        }
+        return is_longer and not self._is_make_weight(surplus, side)
+
+    def _is_make_weight(self, surplus: list[Term], side: Term) -> bool:
+        """True if what cancels in a side cannot have come from the claim, as in + a − a or x̄/x̄."""
+        setting = self._tools.problem.setting
+        if not side.names <= self._tools.problem.names or (side.op == Op.DIV and side.args[0] is side.args[1]):
+            return True
+        is_one_mean = len(set(surplus)) == 1 and surplus[0].op == Op.MEAN
+        return is_one_mean and setting.size not in _leaves(side)
+
+    def drops_a_cross_term(self, equation: Term) -> bool:
+        """True if the step gets to a claim's result just by leaving out a term such as 2Σeᵢ(ŷᵢ − ȳ)."""
+        algebra, (left, right) = self._tools.levels.algebra, equation.args
+        kept = [each for each in algebra.summands(left, False) if abs(each.scale) != 2]
+        dropped = [each for each in algebra.summands(left, False) if abs(each.scale) == 2]
+        is_dropped = len(dropped) == 1 and ZERO not in right.walk()
+        return (
+            is_dropped
+            and sum(leaf.op == Op.SUM for each in dropped for leaf in _leaves(algebra.multiplied(each))) == 1
+            and self.is_closing(equation)
+            and self._nothing.gives(equal(add(*map(algebra.multiplied, kept)), right))
+        )
+
+    def multiplies_out(self, relation: Term) -> bool:
+        """True if the relation has a sum of three or more terms, and no claim has that sum."""
+        form, summands = self._comparison.form, self._tools.levels.algebra.summands
+        in_claims = {form(part) for goal in self._goals for part in goal.walk() if part.op == Op.SUM}
+        sums = [part for part in relation.walk() if part.op == Op.SUM and form(part) not in in_claims]
+        return any(len(summands(each.args[0], False)) >= 3 for each in sums)

@@ -1,0 +1,47 @@
+"""The inequalities that one answer has earned, and which others follow from them."""
+
+from derivations.marking.proofs.knowledge import Knowledge
+from derivations.marking.proofs.step_size import Setup, StepSize
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, Term, equal
+
+_MOST_PREMISES, _MOST_FORMS = 20, 3
+
+
+class Inequalities:
+    """Decides whether an inequality is a short step from what is earned. Each method may raise TooMuchWorkError."""
+
+    def __init__(self, tools: ProblemTools, known: Knowledge) -> None:
+        self._tools, self._known = tools, known
+        self.earned: list[Term] = []
+
+    def equal_to(self, term: Term) -> list[Term]:
+        """Return the term, and the sides of earned equations that are shown to equal it."""
+        sides = dict.fromkeys(side for each in self._known.equations for side in each.args if side.free == term.free)
+        return [term, *[side for side in sides if side is not term and self._known.gives(equal(term, side))]]
+
+    def follows(self, relation: Term) -> bool:
+        """True if it follows by school algebra from the earned relations, given that no square is negative."""
+        consequences, problem = self._tools.consequences, self._tools.problem
+        if problem.setting.shapes and consequences.by_rearranging(relation):
+            is_a_claim = any(consequences.by_rearranging(goal) for goal in problem.goals if goal.op != Op.EQ)
+            return bool(self.earned) or not is_a_claim
+        left, right = relation.args
+        # Each side, or their difference, may be replaced by a term that is shown to equal it.
+        lefts, rights, differences = (self.equal_to(each)[-_MOST_FORMS:] for each in (left, right, left - right))
+        forms = [relation.args, *[(one, other) for one in lefts for other in rights]]
+        forms += [(each, ZERO) for each in differences]
+        if any(consequences.by_school_algebra(relation.with_args(sides)) for sides in dict.fromkeys(forms)):
+            return True
+        parts = set(self._tools.comparison.written_out(relation).walk())
+        lemmas = [each for each in self._tools.facts.lemmas if each.args[0] in parts]
+        premises = [*reversed(self.earned), *reversed(self._known.equations)][:_MOST_PREMISES]
+        if consequences.by_school_algebra(relation, *premises, *lemmas):
+            return True
+        return any(self._rewrites_each_side(relation, each) for each in self.earned if each.op == relation.op)
+
+    def _rewrites_each_side(self, inequality: Term, other: Term) -> bool:
+        """True if each side of one inequality is one step from the same side of the other."""
+        sizes = StepSize(self._tools, self._known, Setup(limit=1))
+        return all(sizes.is_within_limit(equal(*sides)) for sides in zip(inequality.args, other.args, strict=True))

@@ -1,0 +1,77 @@
+"""A growing list of equations, and what follows from them at each level of reasoning."""
+
+from collections.abc import Sequence
+
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.marking.proofs.elimination import Equations, Letters
+from derivations.marking.proofs.levels import ROUTINE, Level
+from derivations.marking.proofs.substitutions import Formula, formulas_in
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.terms.operators import Op
+from derivations.terms.term import Term, equal, total
+
+_WORK_FOR_A_TEST, _MOST_MATRIX_PREMISES = 100, 6
+
+
+class Knowledge:
+    """The equations that an answer may use at no cost. Each method may raise TooMuchWorkError."""
+
+    def __init__(self, tools: ProblemTools, letters: Letters, equations: Sequence[Term] = ()) -> None:
+        self._tools, self.letters = tools, letters
+        self.equations: list[Term] = []
+        # The right side of the first equation that has each left side.
+        self._next_line: dict[Term, Term] = {}
+        # For each level: how many of the equations have been solved at it, and the result.
+        self._solved: dict[Level, tuple[int, Equations]] = {}
+        for equation in equations:
+            self.add(equation)
+
+    def add(self, equation: Term) -> None:
+        """Record an equation. One that holds at every index is also summed over it."""
+        comparison, setting = self._tools.comparison, self._tools.problem.setting
+        equation = comparison.written_out(equation)
+        self._next_line.setdefault(*equation.args)
+        if len(set(map(comparison.value, equation.args))) == 1 or equation in self.equations:
+            return
+        self.equations.append(equation)
+        if len(equation.free) == 1:
+            self.equations.append(
+                equation.with_args([total(side, *equation.free, setting.size) for side in equation.args])
+            )
+
+    def formulas(self) -> list[Formula]:
+        """Return each equation solved for a symbol or a moment, both as it stands and with the end of its chain."""
+        found = []
+        for equation in self.equations:
+            left, last = equation.args
+            own = list(formulas_in(equation, self._tools.problem.setting))
+            for _ in self._next_line if own else ():
+                last = self._next_line.get(last, last)
+            found += [*own, *formulas_in(equal(left, last), self._tools.problem.setting)]
+        return list(dict.fromkeys(found))
+
+    def remainder(self, equation: Term, level: Level, lemmas: Sequence[Term] = ()) -> Ratio:
+        """Return what is left of left − right at this level, once the equations and these lemmas are put in."""
+        form = self._tools.levels.form
+        count, solved = self._solved.get(level, (0, Equations(self.letters)))
+        self._tools.work.spend(_WORK_FOR_A_TEST * (1 + len(self.equations) - count + len(lemmas)))
+        solved = solved.with_equations(form(each, level) for each in self.equations[count:])
+        self._solved[level] = len(self.equations), solved
+        return solved.with_equations(form(each, level) for each in lemmas).remainder(form(equation, level))
+
+    def gives(self, equation: Term, level: Level = ROUTINE, lemmas: Sequence[Term] = ()) -> bool:
+        """True if the equation follows at this level from those recorded and these lemmas."""
+        follows = self._tools.consequences.in_setting
+        if level.setting is None or not self._tools.problem.setting.shapes:
+            rest = self.remainder(equation, level, lemmas)
+            # Whether two indices may be equal, as 1 and n, depends on where the equation is defined.
+            if level.setting and any(each.op == Op.DELTA for each in rest.atoms()):
+                return follows(equation, level.setting, *lemmas)
+            return not rest
+        # An equation of matrices may be multiplied on either side, which takes the kernel's rewriting of products.
+        related = [each for each in self.equations if Op.DIFF not in each.ops and each.names & equation.names]
+        premises = [each for each in related if not follows(each, level.setting)][-_MOST_MATRIX_PREMISES:]
+        # The kernel may lose its way among several premises, so those that bring in no symbol are tried alone.
+        alone = [each for each in premises if each.names <= equation.names]
+        choices = dict.fromkeys([(), tuple(alone), tuple(premises)])
+        return any(follows(equation, level.setting, *each, *lemmas) for each in choices)

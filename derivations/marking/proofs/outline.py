@@ -1,0 +1,194 @@
+"""The shape of an answer as a whole: whether it argues from the claim, only restates it, or stops short.
+
+What is found here can withhold points without the teacher, so each test allows for an argument that is in words.
+"""
+
+from dataclasses import replace
+
+from derivations.marking.proofs.argument import Argument
+from derivations.marking.proofs.step_size import LONGEST_STEP
+from derivations.marking.proofs.steps import JudgedStep, Truth
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ZERO, Term, equal
+
+# So many words may be an argument in themselves: without a reason that is noticed, and at the end of the formulas.
+_WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 25, 10
+_LONGEST_NAME = 16  # characters
+# Words that bring in a relation as a premise, and words that announce it as the goal.
+_SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing"])
+_ASSUMING = _SUPPOSING | {"since", "because", "using", "know", "given", "substituting"}
+_ANNOUNCING = frozenset(
+    ["show", "prove", "want", "need", "claim", "goal", "wts", "nts", "rtp", "shown", "verify", "aim"]
+)
+
+
+class Outline:
+    """Describes one answer whose steps have been judged. Each method may raise TooMuchWorkError."""
+
+    def __init__(self, tools: ProblemTools, argument: Argument, answer: TypedAnswer, steps: list[JudgedStep]) -> None:
+        self._tools, self._problem, self._value = tools, tools.problem, tools.comparison.value
+        self._argument, self._claims, self._answer, self._steps = argument, argument.claims, answer, steps
+        self._true = {step: step.relation for step in steps if step.truth is Truth.TRUE and step.relation}
+
+    def without_detours(self) -> list[JudgedStep]:
+        """Return the true steps, less each stretch of a chain that comes back to the line with which it began."""
+        paths: dict[TypedChain, list[JudgedStep]] = {}
+        for step, relation in self._true.items():
+            path = paths.setdefault(step.typed.chain, [])
+            left, right = map(self._value, relation.args)
+            starts = [self._value(self._true[each].args[0]) for each in path]
+            if left != right and right in starts and relation.op == Op.EQ and relation.args[1].names:
+                del path[starts.index(right) :]
+            else:
+                path.append(step)
+        return [step for path in paths.values() for step in path]
+
+    def terms_said_to_vanish(self) -> list[JudgedStep]:
+        """Return "this term = 0" for each term of a line that is zero, if the words say that some term is."""
+        found: dict[Term, JudgedStep] = {}
+        remarks, levels = self._answer.remarks, self._tools.levels
+        for step, relation in self._true.items() if remarks.says_terms_vanish and not remarks.gives_up else ():
+            for term in relation.args[1].args if relation.args[1].op == Op.ADD else ():
+                if not term.ops.isdisjoint([Op.SUM, *MOMENTS]) and term not in found and levels.is_zero(term):
+                    found[term] = replace(step, relation=equal(term, ZERO))
+        return list(found.values())
+
+    def ends_at(self, goal: Term) -> bool:
+        """True if a chain ends in the claim's right side, or in zero, so that the student may think it shown."""
+        ends = {step.typed.chain: relation.args[1] for step, relation in self._true.items()}
+        sides = {self._value(side) for relation in self._true.values() for side in relation.args}
+        return ZERO in list(ends.values())[-1:] or (goal.args[1] is not ZERO and self._value(goal.args[1]) in sides)
+
+    def has_work(self) -> bool:
+        """True if some true step does more than quote what is given."""
+        return not all(map(self._argument.only_quotes, self._true.values()))
+
+    def only_special_case(self) -> JudgedStep | None:
+        """Return the step that fixes a constant of the claim, if the answer shows nothing in general; else None."""
+        general = [relation for relation in self._true.values() if relation.names]
+        unread = [step for step in self._steps if step.truth is Truth.UNCLEAR and not step.typed.has_a_number]
+        if unread or not all(map(self._is_idle, general)):
+            return None
+        constants = self._problem.goal_names - self._problem.setting.names
+        for step in self._steps:
+            chosen = step.relation.args[0] if step.relation and step.truth is Truth.SUPPOSED else ZERO
+            if chosen.op == Op.SYM and not chosen.args and chosen.data in constants:
+                is_solved_for = any(each.relation and Op.DIFF in each.relation.ops for each in self._steps)
+                return step if (step.typed.is_chosen or step.typed.has_a_number) and not is_solved_for else None
+        return None
+
+    def _is_idle(self, relation: Term) -> bool:
+        """True if the relation is a claim, or says nothing of the claim's own constants."""
+        constants = self._problem.goal_names - self._problem.setting.names
+        return constants.isdisjoint(relation.names) or self._claims.has_sides_of_one(relation)
+
+    def use_of_the_result(self) -> JudgedStep | None:
+        """Return the step, if any, that gives the result as a reason, or opens with it and then argues from it."""
+        steps = list(self._true)
+        for at, step in enumerate(steps if len(self._problem.goals) == 1 and len(steps) > 1 else []):
+            chain = step.typed.chain
+            if len(chain.signs) > 1 or chain.source or not _ANNOUNCING.isdisjoint(chain.before):
+                continue
+            is_premise = not _ASSUMING.isdisjoint([word for word in chain.lead if word != "that"][-1:])
+            is_argued_from = at == 0 and not INFERRING.isdisjoint(steps[1].typed.chain.lead[:1])
+            if (is_premise or is_argued_from) and self._claims.has_sides_of_one(self._true[step]):
+                return step
+        return None
+
+    def is_circular(self, use: JudgedStep) -> bool:
+        """True if words such as "suppose" or "because" make the result a premise, and nothing is to be reversed."""
+        return not _ASSUMING.isdisjoint(use.typed.chain.lead) and not self._answer.remarks.is_reversible
+
+    def is_worked_backwards(self) -> bool:
+        """True if the steps are relations that each stand alone, and that lead from a claim to something else."""
+        relations = list(self._true.values())
+        stand_alone = all(len(step.typed.chain.signs) == 1 and not step.typed.chain.source for step in self._true)
+        if not relations or not (stand_alone or all(each.op != Op.EQ for each in relations)):
+            return False
+        return self._claims.has_sides_of_one(relations[0]) and not self._claims.has_sides_of_one(relations[-1])
+
+    def says_more_than_the_claim(self) -> bool:
+        """True if the steps have a line that is not a claim with padding, or one that the key itself has."""
+        problem = self._problem
+        keys_lines = {side for step in problem.key_steps for side in step.relation.args}
+        keys_lines -= {side for goal in problem.goals for side in goal.args}
+        return any(
+            not keys_lines.isdisjoint(each.args)
+            or (len(set(map(self._value, each.args))) > 1 and not self._claims.has_sides_of_one(each))
+            or (each.op == Op.EQ and self._claims.shows_working(each))
+            for each in self._true.values()
+        )
+
+    def may_have_other_work(self, restating: list[JudgedStep]) -> bool:
+        """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
+
+        The rest of a chain that passes through the claim is a detour, and to quote a lemma is not to use it, unless
+        the claim is so short that the lemma is most of its proof.
+        """
+        answer, goals = self._answer, self._problem.goals
+        if answer.words >= _WORDS_OF_AN_ARGUMENT or self._has_loose_formula() or answer.remarks.is_reversible:
+            return True
+        supposed = [step.relation for step in self._steps if step.truth is Truth.SUPPOSED and step.relation]
+        if any(each.args[0].op != Op.SYM for each in supposed):
+            return True
+        if any(map(self._claims.multiplies_out, self._true.values())) or self._is_one_step_of_the_key():
+            return True
+        # One chain may restate one claim and go on to prove another.
+        detours = {step.typed.chain for step in restating if len(goals) == 1}
+        others = [relation for step, relation in self._true.items() if step.typed.chain not in detours]
+        if not all(self._argument.only_quotes(each) or self._is_a_sign_alone(each) for each in others):
+            return True
+        has_reasons = answer.remarks.gives_reasons or any(map(self._tools.facts.is_result, others))
+        is_rearranged = not all(self._claims.has_sides_of_one(self._true[step]) for step in restating)
+        for goal in self._claims.equations:
+            rest = self._argument.size_of_the_rest(goal, LONGEST_STEP - 1)
+            if (has_reasons and rest < LONGEST_STEP) or (
+                is_rearranged and rest <= 1 and not self._argument.is_by_rules_alone(goal)
+            ):
+                return True
+        return False
+
+    def _is_one_step_of_the_key(self) -> bool:
+        steps = filter(None, map(self._tools.step_of_key, self._problem.goals))
+        return any(not step.needs for step in steps)
+
+    def _is_a_sign_alone(self, relation: Term) -> bool:
+        """True for the likes of Σ(xᵢ − c)² ≥ 0, where the left side is a side of a claim."""
+        sides = {self._value(side) for goal in self._problem.goals for side in goal.args}
+        return relation.op != Op.EQ and relation.args[1] is ZERO and self._value(relation.args[0]) in sides
+
+    def stops_short_of(self, goal: Term, granted: Argument) -> bool:
+        """True if the answer plainly does not get to the claim. `granted` has all of its true steps as earned."""
+        answer, remarks = self._answer, self._answer.remarks
+        if granted.arrives_at(goal) or not self._true:
+            return False
+        if remarks.gives_up or goal.op != Op.EQ:
+            return remarks.gives_up
+        last = self._steps[-1]
+        if (
+            granted.shows(goal)
+            or self._has_loose_formula()
+            or any(step.is_reinterpreted for step in self._steps)
+            or answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
+            or answer.words_after_last_sign >= _WORDS_OF_AN_ENDING
+            # What was taken for a definition or a remark may be the conclusion, in the student's own symbols.
+            or (last.truth is Truth.ASIDE and not last.typed.chain.is_reason)
+            or granted.lacks_only_rules(goal)
+        ):
+            return False
+        rest = granted.size_of_the_rest(goal, LONGEST_STEP)
+        may_conclude = remarks.ends_by_concluding or remarks.cites_near(last.typed.line + 1) or self.ends_at(goal)
+        is_untouched = rest > 1 and not remarks.gives_reasons and rest >= granted.size_of_the_whole(goal, rest)
+        return (
+            rest > LONGEST_STEP
+            or is_untouched
+            or not (may_conclude or (rest <= 1 and answer.words_after_last_sign > 2))
+        )
+
+    def _has_loose_formula(self) -> bool:
+        """True if a formula of some length stands with no sign, and was not found to be a line of the proof."""
+        joined = {step.typed.chain.source for step in self._true}
+        loose = [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
+        return any(len(chain.sides[0]) > _LONGEST_NAME for chain in loose)

@@ -1,0 +1,56 @@
+"""Formulas that a sentence brings in without a sign, as in "which is σ²/Sxx", taken as lines of the proof."""
+
+from collections.abc import Iterator
+
+from derivations.marking.proofs.steps import TypedStep
+from derivations.marking.typed.layout import TypedAnswer, TypedChain
+from derivations.terms.operators import Op
+
+# Words after which a formula is the value of something that was spoken of before.
+_GIVING = frozenset(
+    """is it's that's are be becomes become gives give giving get got obtain yields leaving leaves left to with as have
+    just simply exactly equal""".split()  # noqa: SIM905
+)
+_REFERRING = frozenset(["this", "that", "which", "it", "it's", "that's", "left", "leaves", "leaving", "side"])
+_SIDES = {
+    **dict.fromkeys(["left", "left-hand", "expand", "expanding", "out"], "LHS"),
+    **dict.fromkeys(["right", "right-hand"], "RHS"),
+}
+_MOST_EARLIER_LINES, _MOST_PROSE_LINES = 4, 8
+
+
+def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[TypedStep]]:
+    """For each formula that words bring in, yield the steps that would join it to an earlier line, the likeliest first.
+
+    Where there is one claim, its sides are lines too. An answer that gives up has no such steps.
+    """
+    earlier: list[str] = []
+    wanted = [chain for chain in answer.chains if _is_brought_in(chain) or (has_one_claim and _sides_named(chain))]
+    wanted = [] if answer.remarks.gives_up else wanted[:_MOST_PROSE_LINES]
+    for chain in answer.chains:
+        if chain in wanted:
+            latest = reversed(earlier[-_MOST_EARLIER_LINES:]) if _is_brought_in(chain) else ()
+            sides = [*_sides_named(chain), *latest, "LHS"] if has_one_claim else latest
+            yield [_link(side, chain) for side in dict.fromkeys(sides)]
+        if chain.signs or chain in wanted:
+            earlier.append(chain.sides[-1])
+
+
+def _sides_named(chain: TypedChain) -> list[str]:
+    """Return the side of the claim that the words just before the chain say is being worked on, if they name one."""
+    words, is_whole = chain.lead or chain.before[-3:], 0 not in chain.cut_sides and not chain.is_reason
+    named = [_SIDES[word] for word in words if word in _SIDES and words[-2:] != ["left", "is"]]
+    return named[-1:] if is_whole and chain.sides[0] not in ("", "LHS", "RHS") else []
+
+
+def _is_brought_in(chain: TypedChain) -> bool:
+    """True if the words before the chain give its first side as a value. A whole equation needs "this" or the like."""
+    if 0 in chain.cut_sides or _GIVING.isdisjoint(chain.lead[-1:]):
+        return False
+    return not chain.signs or not _REFERRING.isdisjoint(chain.lead[-3:])
+
+
+def _link(side: str, loose: TypedChain) -> TypedStep:
+    link = TypedChain(loose.line, loose.before, sides=[side, loose.sides[0]], signs=[Op.EQ], lines=[loose.line])
+    link.source = loose
+    return TypedStep(link, 0)

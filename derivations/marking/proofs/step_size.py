@@ -1,0 +1,222 @@
+"""The size of a true equation as a step of a proof: how many things the reader must supply to see that it holds.
+
+| the reader must | size |
+|---|---|
+| do school algebra, take a constant out, or use an equation that the student has earned | 0 |
+| put in a formula that the student has not written, such as β̂₁ = Σkᵢyᵢ | 1 each, and 1 more if that brings in a symbol which is not in sight |
+| use the rules for sums, moments, derivatives or matrices | 1 |
+| use the errors' means and variances; use that they are uncorrelated | 1 each, less 1 if the student names any |
+| use lemmas on terms that the step shows, such as Σkᵢ = 0 beside β₀Σkᵢ | 1 in all |
+| use a lemma on a term that the step does not show | 1 each; without a citation, only one is allowed |
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+from derivations.marking.proofs.knowledge import Knowledge
+from derivations.marking.proofs.levels import ROUTINE, Level
+from derivations.marking.proofs.substitutions import Formula, put_in
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.steps.algebra.products import size as signs_in
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term
+
+LONGEST_STEP = 3  # A step of a greater size is a gap.
+_MOST_FORMULAS, _MOST_VERSIONS, _MOST_HIDDEN_LEMMAS, _LARGEST_VERSION = 3, 20, 6, 400
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The terms on which a step is measured."""
+
+    limit: int = LONGEST_STEP
+    # True if the words by the step cite an earlier result, and if the answer names an assumption about the errors.
+    cites_results: bool = False
+    names_assumptions: bool = False
+    # True if the step ends in a claim's result. It may then not work out the moment of a whole estimator.
+    is_closing: bool = False
+    # True if lemmas on terms that the step shows count 1 each.
+    counts_each_lemma: bool = False
+    # The claims that the step is only a part of. It may not use lemmas and formulas that would prove one outright.
+    claims: tuple[Term, ...] = ()
+
+
+class _Version(NamedTuple):
+    """An equation with some formulas put in, of which `size` were not written by the student."""
+
+    equation: Term
+    formulas: tuple[Formula, ...]
+    size: int
+    as_written: Term
+
+
+class StepSize:
+    """Measures steps, given what is known. Each method may raise TooMuchWorkError."""
+
+    def __init__(self, tools: ProblemTools, known: Knowledge, setup: Setup) -> None:
+        self._tools, self._known, self._setup = tools, known, setup
+        self._nothing = Knowledge(tools, known.letters)
+        self._formulas = [(each, 0) for each in reversed(known.formulas())] + [
+            (each, 1) for each in tools.facts.formulas
+        ]
+
+    def is_within_limit(self, equation: Term) -> bool:
+        """True if the equation is found to follow by a step that is no larger than the limit."""
+        limit = self._setup.limit
+        return any(self._size(version, limit) is not None for version in self._versions(equation))
+
+    def of(self, equation: Term) -> int:
+        """Return the least size that is found for the equation, or the limit plus 1."""
+        least = self._setup.limit + 1
+        for version in self._versions(equation):
+            if (size := self._size(version, least - 1)) is not None:
+                least = size
+        return least
+
+    def _versions(self, equation: Term) -> Iterator[_Version]:
+        """Yield the equation, and then versions with formulas put in: first those whose sides are most alike."""
+        equation = self._tools.comparison.written_out(equation)
+        waiting, seen = [_Version(equation, (), 0, equation)], {equation}
+        for _ in range(_MOST_VERSIONS):
+            if not waiting:
+                return
+            version = min(waiting, key=self._promise)
+            waiting.remove(version)
+            yield version
+            for following in self._with_one_more_formula(version):
+                if following.equation not in seen and signs_in(following.equation) <= _LARGEST_VERSION:
+                    seen.add(following.equation)
+                    waiting.append(following)
+
+    def _promise(self, version: _Version) -> int:
+        left, right = version.equation.args
+        unlike = [name for name in left.names ^ right.names if self._tools.problem.setting.meaning(name)]
+        return version.size + len(version.formulas) + 2 * len(unlike)
+
+    def _with_one_more_formula(self, version: _Version) -> Iterator[_Version]:
+        left, right = version.equation.args
+        # What stands on both sides seldom needs to be put in, so that is tried only at the start.
+        names = left.names ^ right.names if version.formulas else version.equation.names
+        done = {each.head for each in version.formulas}
+        for formula, size in self._formulas if len(done) < _MOST_FORMULAS else ():
+            is_of_use = formula.head not in done and not names.isdisjoint(formula.head.names)
+            if is_of_use and version.size + size <= self._setup.limit:
+                equation = put_in(formula, version.equation, self._tools.comparison)
+                yield _Version(equation, (*version.formulas, formula), version.size + size, version.as_written)
+
+    def _size(self, version: _Version, limit: int) -> int | None:
+        """Return the size of the step by way of this version, or None if that is over the limit."""
+        version = version._replace(size=version.size + self._brings_in_other_symbols(version))
+        if version.size > limit:
+            return None
+        equation, least = version.equation, None
+        if self._known.gives(equation):
+            return version.size
+        shown = self._shown_letters(equation)
+        visible = [each for each in self._lemmas_about(equation) if self._is_visible(each, shown)]
+        for level, size in self._levels(version, shown):
+            spare = (limit if least is None else least - 1) - version.size - size
+            if spare >= 0 and (lemmas := self._lemmas_needed(version, level, visible, spare)) is not None:
+                least = version.size + size + lemmas
+        return least
+
+    def _brings_in_other_symbols(self, version: _Version) -> bool:
+        """True if the formulas bring in data, a weight or an estimate that the student has not written."""
+        setting = self._tools.problem.setting
+        written = version.as_written.names.union(*[each.names for each in self._known.equations])
+        data = setting.random | setting.equations.keys()
+        is_data_in_sight = self._setup.cites_results or self._setup.names_assumptions or not data.isdisjoint(written)
+        new = version.equation.names - written - (data if is_data_in_sight else set())
+        return any(name.slots or name in setting.definitions for name in new)
+
+    def _shown_letters(self, equation: Term) -> set[Term]:
+        """Return the sums, moments and symbols that the equation is about, also once what is known is put in."""
+        remainders = [each.remainder(equation, ROUTINE) for each in (self._nothing, self._known)]
+        return {letter for each in remainders for letter in each.atoms()}
+
+    def _lemmas_about(self, equation: Term) -> list[Term]:
+        names = equation.names.union(*[each.names for each in self._known.equations])
+        return [each for each in self._tools.facts.lemmas if each.args[0].names <= names | each.args[0].names & {"n"}]
+
+    def _is_visible(self, lemma: Term, shown: set[Term]) -> bool:
+        if self._tools.problem.setting.shapes:
+            return lemma.args[0].op != Op.SYM and any(lemma.args[0].names <= each.names for each in shown)
+        return self._is_about(lemma, ROUTINE, shown)
+
+    def _is_about(self, lemma: Term, level: Level, letters: set[Term]) -> bool:
+        """True if, at this level, the lemma's left side has some of these letters and no others but parameters."""
+        levels = self._tools.levels
+        subject = self._known.letters.value(levels.form(lemma.args[0], level)).atoms()
+        variables = {each for each in subject if not levels.is_parameter(each)}
+        return bool(variables) and variables <= letters
+
+    def _levels(self, version: _Version, shown: set[Term]) -> Iterator[tuple[Level, int]]:
+        """Yield each level that may be used, with its size."""
+        levels, setup = self._tools.levels, self._setup
+        yield from ((ROUTINE, 0), (levels.rules, 1))
+        if all(MOMENTS.isdisjoint(each.ops) for each in shown):
+            return
+        left_to_do = self._known.remainder(version.equation, ROUTINE).atoms()
+        whole = [part for each in left_to_do for part in each.walk() if _is_moment_of_an_estimator(part)]
+        data = self._tools.problem.setting.equations
+        # The mean of β₁ + Σkᵢεᵢ may be seen at a glance, once the student has put in the model.
+        is_in_errors = bool(data) and all(
+            each.names.isdisjoint(data) for each in (*whole, *[formula.head for formula in version.formulas])
+        )
+        for level in levels.with_assumptions:
+            if not (setup.is_closing and whole and (level.has_second_moments or not is_in_errors)):
+                yield level, 1 + level.assumptions - setup.names_assumptions
+
+    def _lemmas_needed(self, version: _Version, level: Level, visible: list[Term], spare: int) -> int | None:
+        """Return the size of the lemmas with which the version follows at this level; None if it is over `spare`."""
+        equation, known = version.equation, self._known
+        if known.gives(equation, level):
+            return 0
+        for lemmas, size in self._choices_of_lemmas(equation, level, visible, spare) if spare else ():
+            if known.gives(equation, level, lemmas) and not self._prove_a_claim(version.formulas, level, lemmas):
+                return size
+        return None
+
+    def _choices_of_lemmas(
+        self, equation: Term, level: Level, visible: list[Term], spare: int
+    ) -> Iterator[tuple[Sequence[Term], int]]:
+        if visible and self._setup.counts_each_lemma:
+            news = [each for each in visible if self._is_news(each, level)][:_MOST_HIDDEN_LEMMAS]
+            yield from ((chosen, size) for size in range(1, spare + 1) for chosen in combinations(news, size))
+        elif visible:
+            yield visible, 1
+        if level is ROUTINE or self._tools.problem.setting.shapes:
+            return
+        letters = set(self._known.remainder(equation, level).atoms())
+        hidden = [each for each in self._lemmas_about(equation) if each not in visible and not each.free]
+        hidden = [each for each in hidden if self._is_about(each, level, letters) and self._is_news(each, level)]
+        hidden = hidden[:_MOST_HIDDEN_LEMMAS]
+        if not hidden or not self._known.gives(equation, level, [*visible, *hidden]):
+            return
+        most = spare if self._setup.cites_results else 1
+        for size in range(1, spare + 1):
+            if size <= most:
+                yield from ((chosen, size) for chosen in combinations(hidden, size))
+            if visible and 1 <= size - 1 <= most:
+                yield from (([*visible, *chosen], size) for chosen in combinations(hidden, size - 1))
+
+    def _is_news(self, lemma: Term, level: Level) -> bool:
+        return not self._known.gives(lemma, level)
+
+    def _prove_a_claim(self, formulas: Sequence[Formula], level: Level, lemmas: Sequence[Term]) -> bool:
+        """True if some formulas are put in, and with these lemmas they prove a whole claim."""
+        for claim in self._setup.claims if formulas else ():
+            version = self._tools.comparison.written_out(claim)
+            for formula in formulas:
+                version = put_in(formula, version, self._tools.comparison)
+            if self._nothing.gives(version, level, lemmas) and not self._nothing.gives(version, level):
+                return True
+        return False
+
+
+def _is_moment_of_an_estimator(term: Term) -> bool:
+    """True for the moment of something that is made of several observations, such as Var(Σkᵢyᵢ) or E[yₙ − y₁]."""
+    arguments = term.args[: 2 if term.op == Op.COV else 1] if term.op in MOMENTS else ()
+    return any(not each.free and each.op != Op.SYM for each in arguments)

@@ -1,0 +1,44 @@
+"""Formulas that may be put in for a part of a term, such as Σkᵢyᵢ for β̂₁."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derivations.marking.proofs.comparison import Comparison
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.setting import Setting, is_definable
+from derivations.terms.term import Term, add, rewrite, substitute
+
+
+class Formula(NamedTuple):
+    """A symbol or a moment, and what it equals at every value of its index."""
+
+    head: Term
+    body: Term
+
+
+def formulas_in(equation: Term, setting: Setting) -> Iterator[Formula]:
+    """Yield each way to solve the equation by moving terms: for a symbol that has a meaning, or for a moment."""
+    for one, other in (equation.args, equation.args[::-1]):
+        parts = one.args if one.op == Op.ADD else (one,)
+        for at, head in enumerate(parts):
+            body = add(other, *[-part for part in (*parts[:at], *parts[at + 1 :])])
+            is_symbol = is_definable(head) and setting.meaning(head.data) and head.data not in body.names
+            is_moment = head is one and head.op in MOMENTS and len(head.free) == 1 and head not in body.walk()
+            if (is_symbol or is_moment) and body.free <= head.free:
+                yield Formula(head, body)
+
+
+def put_in(formula: Formula, term: Term, comparison: Comparison) -> Term:
+    """Return the term with the formula's body for each instance of its head. Named sums are written out."""
+    head, body = formula
+
+    def instance(part: Term) -> Term:
+        if part.op == head.op == Op.SYM and part.data == head.data:
+            return substitute(body, dict(zip(head.args, part.args, strict=True)))
+        if part.op != head.op or part.op == Op.SYM or part.names != head.names:
+            return part
+        at = dict(zip(head.free, part.free, strict=False))
+        is_instance = len(part.free) == 1 and comparison.form(substitute(head, at)) is comparison.form(part)
+        return substitute(body, at) if is_instance else part
+
+    return comparison.written_out(rewrite(term, instance)) if head.names <= term.names else term

@@ -1,0 +1,88 @@
+"""What the words of a typed answer say about its formulas: where it cites a result, and how it ends."""
+
+import re
+from dataclasses import dataclass
+
+
+def _any_of(phrases: str) -> re.Pattern[str]:
+    """Return a pattern for any of some phrases, in either case. They are parted by commas, and start at a word."""
+    return re.compile(rf"\b(?:{'|'.join(each.strip() for each in phrases.split(','))})", re.IGNORECASE)
+
+
+# A number in brackets that is neither a factor nor the label of an equation.
+_NUMBERED = re.compile(r"(?:(?<=[ {\[])|^)\((?:[1-9][0-9]?|[a-d]|i{1,3})\)(?![ \t]*[\w\\$]+[^\n]*=)|\\(?:tag|eqref)")
+_CITATION = _any_of(
+    r"""(?:by|from|using|uses?|and|with) \(?[1-9]\)?(?![0-9/]), Q ?[0-9], lemma, normal eq, first.order, FOC, orthogonal,
+    (?:result|question|part|exercise|problem|fact|property|equation|eq\.?)s? \(?[0-9a-d]\b,
+    (?:given|earlier|previous|last) (?:result|fact|question|part), (?:sums?|adds?)(?: up)? to (?:zero|0|one|1)"""
+)
+_ASSUMPTION = _any_of(
+    r"""(?-i:A|[SM]LR\.?|GM) ?[0-9], uncorrelated, indep, i\.?i\.?d, homos[ck]ed, zero.mean, no (?:cov|corr|cross),
+    (?:constant|common|same|equal) variance, (?:mean|expectation)(?: is| of)? \$?(?:zero|0), (?:cross|covariance).terms,
+    covariances"""
+)
+_VANISHING = _any_of(
+    r"""(?:is|are|both|being|equals?|has mean|(?:has|have) expectation) (?:just |all |both |also )?\$?(?:zero|0)\b,
+    vanish, drops?\b, disappear, dies, go(?:es)? away, kill"""
+)
+_NOT_NEGATIVE = _any_of("non-?negative, (?:never|not|cannot be|can't be) negative, (?:always|is|are) positive")
+_REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|revers)")
+_GIVING_UP = _any_of(
+    r"""not sure, unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time, forg[eo]t, somehow, todo, sorry,
+    (?:do|did|could|ca|can)(?: ?not|n['’]?t) (?:really )?(?:know|see|remember|get|finish|simplify|figure|work|show|go)"""
+)
+_STILL_TO_DO = _any_of(
+    r"remains to, (?:needs?|have|has) to, must (?:show|prove), should, would, hopefully, i think, next"
+)
+_RESULT = _any_of(r"result\b(?! \(?[0-9]), claim, required, wanted, desired, done, qed, proves, statement, identity")
+_CONCLUDING = _any_of(
+    r"""so\b, hence, thus, therefore, follow, shown, giv(?:es?|ing), get, leav, left, finish, same, equal, agree, match,
+    unbiased, rhs, right, answer, zero, 0, vanish, cancel, drop, now, then, divid, multiply, plug, substitut, rearrang,
+    use, mov"""
+)
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What is noticed in the words of an answer. They can make a step smaller, but never make one false."""
+
+    # The lines that cite an earlier result, as "by (2)" and "by the normal equations" do, counting from 1.
+    citing_lines: frozenset[int] = frozenset()
+    names_assumptions: bool = False
+    # It says that something is zero, as in "the middle term vanishes".
+    says_terms_vanish: bool = False
+    says_squares_are_positive: bool = False
+    # It says that its lines are equivalent, so that they may be read from the last to the first.
+    is_reversible: bool = False
+    # It says that the student could not go on, as in "ran out of time", or ends with what is still to be done.
+    gives_up: bool = False
+    # The words after its last formula may draw a conclusion; they speak of the result, as in "which is the claim".
+    ends_by_concluding: bool = False
+    ends_with_the_result: bool = False
+
+    def cites_near(self, line: int) -> bool:
+        """True if this line, or one next to it, cites an earlier result."""
+        return not self.citing_lines.isdisjoint([line - 1, line, line + 1])
+
+    @property
+    def gives_reasons(self) -> bool:
+        """True if the words cite a result, name an assumption or say that a term is zero."""
+        return bool(self.citing_lines) or self.names_assumptions or self.says_terms_vanish
+
+
+def remarks_in(answer: str, ending: str) -> Remarks:
+    """Return what the words of an answer say. `ending` is what follows the last formula that has a sign."""
+    lines = enumerate(answer.split("\n"), 1)
+    ends_with_the_result = bool(_RESULT.search(ending) or re.search(r"(?:[∎□■✓]|Q\.?E\.?D|square|qed)\W*$", answer))
+    ends_by_concluding = ends_with_the_result or bool(_CONCLUDING.search(ending))
+    is_unfinished = _STILL_TO_DO.search(ending) and not re.search(r"\b(?:what|as) (?:we|was|is|i)\b", ending)
+    return Remarks(
+        frozenset(number for number, line in lines if _NUMBERED.search(line) or _CITATION.search(line)),
+        names_assumptions=bool(_ASSUMPTION.search(answer)),
+        says_terms_vanish=bool(_VANISHING.search(answer)),
+        says_squares_are_positive=bool(_NOT_NEGATIVE.search(answer)),
+        is_reversible=bool(_REVERSIBLE.search(answer)),
+        gives_up=bool(_GIVING_UP.search(answer) or "??" in answer or (is_unfinished and not ends_with_the_result)),
+        ends_by_concluding=ends_by_concluding,
+        ends_with_the_result=ends_with_the_result,
+    )
