@@ -109,7 +109,7 @@ class ProofProblem:
 
 
 def _averaged_model(setting: Setting, statements: Sequence[Term]) -> list[Term]:
-    """Return ȳ = β₀ + β₁x̄ + ε̄ and its expectation, which courses quote as freely as the model, unless asked for."""
+    """Return ȳ = β₀ + β₁x̄ + ε̄ with its mean and variance, which courses quote like the model, unless asked for."""
 
     def averaged(part: Term) -> Term:
         return mean(part, part.args[0], setting.size) if part.op == Op.SYM and len(part.free) == 1 else part
@@ -120,10 +120,10 @@ def _averaged_model(setting: Setting, statements: Sequence[Term]) -> list[Term]:
         if data.op == Op.MEAN and body.op == Op.ADD:
             *line, error = body.args
             found += [equal(data, body), equal(node(Op.E, data), add(*line)), equal(node(Op.E, error), ZERO)]
-    is_asked = any(
-        each.args[0] in statement.args for each in found for statement in statements if each.args[0].op == Op.E
-    )
-    return [] if is_asked else found
+            variances = [each.value for each in setting.assumptions if each.kind == "variance" and each.value]
+            found += [equal(node(Op.VAR, one), each / setting.size) for each in variances for one in (data, error)]
+    asked = [side for statement in statements for side in statement.args if side.op in MOMENTS]
+    return [] if any(each.args[0] in asked for each in found) else found
 
 
 def _slope_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
@@ -133,9 +133,14 @@ def _slope_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
     return [notation.term(equal(models.slope, models.beta_1 + total(models.k * models.error, models.i)))]
 
 
+def is_starting_point(lemma: Lemma) -> bool:
+    """True for a normal equation or the formula for an estimate, which any proof may cite."""
+    return lemma.source in catalogue.NAMES and catalogue.entry(lemma.source).objective is not None
+
+
 def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool) -> list[Lemma]:
     if not offers_lemmas:
-        return [each for each in derivation.citable if catalogue.entry(each.source).objective]
+        return [each for each in derivation.citable if is_starting_point(each)]
     setting = derivation.setting
     customary = [*_averaged_model(setting, statements), *_slope_in_errors(derivation.citable, derivation.notation)]
     return [

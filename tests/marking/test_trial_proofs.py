@@ -1,4 +1,4 @@
-"""Three sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
+"""Four sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
 
 import json
 from collections import Counter
@@ -9,20 +9,18 @@ import pytest
 
 from derivations.keys.build import set_papers
 from derivations.keys.problem_file import read_problem_set
-from derivations.marking.problem import problem_of
-from derivations.marking.proofs.marker import ProofMarker
+from derivations.marking.grading import proof_markers
 from derivations.output.documents.terminal import plain
 
 DATA = Path(__file__).parents[1] / "data"
-FIRST, SECOND = "trial_proofs", "second_trial_proofs"
+FIRST, SECOND, THIRD, FOURTH = "trial_proofs", "second_trial_proofs", "third_trial_proofs", "fourth_trial_proofs"
 
 
 @cache
 def markers_of(trial):
     """The marker of each question of a trial set, by its number."""
     [paper] = set_papers(read_problem_set(DATA / f"{trial}.toml"))
-    problems = [problem_of(field.maths.derivation, field.claims) for field in paper.fields]
-    return dict(enumerate(map(ProofMarker, problems), 1))
+    return dict(enumerate(proof_markers(paper).values(), 1))
 
 
 def fates(trial):
@@ -36,14 +34,9 @@ def fates(trial):
     return counts
 
 
-def test_the_third_set_is_marked_no_worse_than_at_its_first_try():
-    counts = fates("third_trial_proofs")
-    assert counts["slip", "full"] == counts["right", "marked down"] == 0
-    assert counts["gap", "full"] <= 2
-    assert counts["right", "full"] >= 30
-
-
-@pytest.mark.parametrize(("trial", "full", "marked_down"), [(FIRST, 47, 39), (SECOND, 50, 41)])
+@pytest.mark.parametrize(
+    ("trial", "full", "marked_down"), [(FIRST, 48, 44), (SECOND, 50, 46), (THIRD, 48, 38), (FOURTH, 49, 45)]
+)
 def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, full, marked_down):
     counts = fates(trial)
     assert counts["slip", "full"] == counts["gap", "full"] == counts["right", "marked down"] == 0
@@ -126,3 +119,16 @@ def test_a_step_that_is_false_only_as_it_was_guessed_goes_to_the_teacher(questio
 def test_a_less_usual_route_earns_full_marks_only_if_it_is_complete(question, text, outcome):
     mark = markers_of(SECOND)[question].mark(text)
     assert mark.outcome == outcome, plain(mark.feedback)
+
+
+def test_the_claim_of_an_earlier_question_may_be_cited_and_that_of_a_later_one_may_not():
+    variance = "Var(b0) = Var(ybar) + xbar^2 Var(b1) - 2 xbar Cov(ybar, b1) = sigma^2/n + xbar^2 sigma^2/Sxx - 0 (Q7)"
+    assert markers_of(THIRD)[8].mark(variance).outcome == "proved"
+    slope = "Var(b1) = (Var(b0) - sigma^2/n)/xbar^2 = (sigma^2 xbar^2/Sxx)/xbar^2 = sigma^2/Sxx (Q8)"
+    assert markers_of(THIRD)[5].mark(slope).outcome == "gap"
+
+
+def test_the_wrong_multiple_of_a_sum_that_is_zero_is_named():
+    mark = markers_of(THIRD)[7].mark("b1 = sum k_i y_i, so by A3 Cov(ybar, b1) = sigma^2 sum k_i = 0")
+    assert mark.needs_teacher
+    assert plain(mark.feedback).endswith("the wrong multiple of a term that happens to be zero: Σ kᵢ.")

@@ -62,7 +62,7 @@ def test_the_keys_proof_earns_every_mark_where_the_lemmas_are_withheld(name):
 def test_the_first_false_step_gets_its_counterexample_and_the_steps_before_it_earn_a_part():
     mark = marker_for(VARIANCE).mark("Var(b1) = sum k_i^2 Var(y_i)\n= sigma sum k_i^2\n= sigma^3/Sxx")
     assert plain(mark.feedback) == "Line 2, Σ kᵢ² Var(yᵢ) = σ Σ kᵢ², is false: for σ = 2, x = (0, 1): left 8, right 4."
-    assert mark.share == Fraction(1, 5)
+    assert mark.share == Fraction(1, 8)
 
 
 def test_a_step_is_judged_under_the_questions_own_assumptions():

@@ -32,7 +32,7 @@ class Argument:
 
     def __init__(self, tools: ProblemTools, remarks: Remarks) -> None:
         self._tools, self._problem, self._remarks = tools, tools.problem, remarks
-        letters = Letters(tools.levels, WorkBudget(_WORK_FOR_ELIMINATION))
+        letters = self.letters = Letters(tools.levels, WorkBudget(_WORK_FOR_ELIMINATION))
         self.claims = Claims(tools, letters)
         # All the earned equations; those of them that only quote what is given; and none.
         self._known, self._quoted, self._nothing = (Knowledge(tools, letters) for _ in range(3))
@@ -126,7 +126,7 @@ class Argument:
         """Return the size of a claim as one step, or else the limit plus 1."""
         return StepSize(self._tools, self._nothing, Setup(limit, cites_results=True, counts_each_lemma=True)).of(goal)
 
-    def concludes(self, equation: Term, cites_results: bool, limit: int = LONGEST_STEP) -> bool:
+    def concludes(self, equation: Term, cites_results: bool, limit: int) -> bool:
         """True if a form of a claim is within the limit, and the student's own work is what makes it so small."""
         setup = Setup(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
         size = StepSize(self._tools, self._known, setup).of(equation)
@@ -144,8 +144,8 @@ class Argument:
     def _is_closing(self, equation: Term) -> bool:
         """True if the equation ends in a claim's result, or finishes a claim that is only a moment to be worked out."""
         level = self._tools.levels.with_assumptions[-1]
-        moments = [goal for goal in self.claims.equations if not MOMENTS.isdisjoint(goal.ops & equation.ops)]
-        direct = [goal for goal in moments if self._nothing.gives(goal, level) and not self.is_by_rules_alone(goal)]
+        goals = () if MOMENTS.isdisjoint(equation.ops) else self.claims.equations
+        direct = [goal for goal in goals if self._nothing.gives(goal, level) and not self.is_by_rules_alone(goal)]
         return self.claims.is_closing(equation) or any(self._finishes(goal, equation) for goal in direct)
 
     def _finishes(self, goal: Term, equation: Term) -> bool:
@@ -153,8 +153,11 @@ class Argument:
 
     def _limit(self, equation: Term, cites_results: bool) -> int:
         """Return the largest size at which a step that is no claim is earned. One that finishes a claim has less."""
-        if not cites_results and self.claims.is_closing(equation) and self.claims.only_puts_in_definitions(equation):
-            return 1
+        is_bare = not self.claims.has_sides_of_one(equation) and self.claims.only_puts_in_definitions(equation)
+        if is_bare and not cites_results:
+            # The last step must then show a product that cancels, or use a result that the student has written down.
+            cancels = bool(self._problem.setting.shapes) and Op.TRACE not in equation.ops
+            return int(cancels or not StepSize(self._tools, self._nothing, Setup(limit=1)).is_within_limit(equation))
         for goal in self.claims.equations if not cites_results and MOMENTS.isdisjoint(equation.ops) else ():
             if self._finishes(goal, equation):
                 return LONGEST_STEP - (self.size_of_the_whole(goal, LONGEST_STEP) <= LONGEST_STEP)
@@ -176,7 +179,7 @@ class Argument:
         elif not claims.shows_working(relation):
             return (
                 self._applies_one_lemma(relation)
-                or self.concludes(relation, cites_results)
+                or self.concludes(relation, cites_results, self._limit(relation, cites_results))
                 or self._solves_one_condition(relation)
             )
         return StepSize(self._tools, self._known, setup).is_within_limit(relation)
@@ -192,7 +195,7 @@ class Argument:
         return is_new and any(self._nothing.gives(equation, SCHOOL, [each]) for each in lemmas)
 
     def _is_silent_drop(self, equation: Term, cites_results: bool) -> bool:
-        return not cites_results and self.claims.drops_a_cross_term(equation)
+        return not cites_results and self.claims.drops_a_sum(equation)
 
     def _solves_one_condition(self, equation: Term) -> bool:
         """True if an estimate is to be derived, and the equation is just one of the earned equations rearranged."""

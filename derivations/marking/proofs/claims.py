@@ -5,7 +5,7 @@ from collections import Counter
 from derivations.marking.proofs.comparison import ARITHMETIC, mean_as_sum
 from derivations.marking.proofs.elimination import Letters
 from derivations.marking.proofs.knowledge import Knowledge
-from derivations.marking.proofs.levels import ROUTINE, Level
+from derivations.marking.proofs.levels import ROUTINE, SCHOOL, Level
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, add, equal, node, rewrite
@@ -51,8 +51,16 @@ class Claims:
                 return goal
         return None
 
+    def has_a_result_as_a_side(self, relation: Term) -> bool:
+        """True if a side is the right side of a claim as it stands, but for the order of its terms and factors."""
+        form = self._comparison.form
+        pairs = [(side, goal.args[1]) for goal in self.equations for side in relation.args]
+        return any(side is result or (bool(result.names) and form(side) is form(result)) for side, result in pairs)
+
     def only_puts_in_definitions(self, equation: Term) -> bool:
-        """True if the equation is a claim once symbols such as eᵢ and kᵢ are written out, as Σ(yᵢ − ŷᵢ) = 0 is."""
+        """True if one side is a claim's result, and the other is its start with definitions put in: Σ(yᵢ − ŷᵢ) = 0."""
+        if not self.has_a_result_as_a_side(equation):
+            return False
         spelled, *goals = (self._tools.problem.unfolded(each, lambda _: True) for each in (equation, *self.equations))
         return any(self._amounts_to(spelled, goal, ROUTINE) for goal in goals)
 
@@ -60,7 +68,11 @@ class Claims:
         """Return the equation with the claim's result for a side that has just its terms, as Σ(xᵢ² − x̄²) has."""
 
         def parted(side: Term) -> Term:
-            if side.op != Op.SUM or side.args[0].op != Op.ADD or len(side.args[0].args) != len(goal.args[1].args):
+            if (
+                side.op not in (Op.SUM, Op.E)
+                or side.args[0].op != Op.ADD
+                or len(side.args[0].args) != len(goal.args[1].args)
+            ):
                 return side
             terms = add(*[side.with_args([each, *side.args[1:]]) for each in side.args[0].args])
             return goal.args[1] if self._nothing.gives(equal(terms, goal.args[1])) else side
@@ -87,17 +99,26 @@ class Claims:
         """True if the relation is a claim dressed up by rules that hold of anything, and brings in no new sum."""
         if relation.op != Op.EQ:
             return self.said_again_by(relation) is not None
-        spelled, *goals = (
-            self._tools.problem.unfolded(each, self._is_abbreviation) for each in (relation, *self.equations)
-        )
-        if any(side.op == Op.SQRT for side in spelled.args):
-            spelled = spelled.with_args([side**2 for side in spelled.args])
+        spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
         rules = self._tools.levels.rules
         return not self.shows_working(relation) and any(
             self._sums(spelled) <= self._sums(goal) | self._sums(self._tools.problem.unfolded(goal, lambda _: True))
             and (self._amounts_to(spelled, goal, ROUTINE) or self._amounts_to(spelled, goal, rules))
             for goal in goals
         )
+
+    def only_moves_terms(self, relation: Term) -> bool:
+        """True if the relation is a claim, but for school algebra and symbols that only abbreviate."""
+        if relation.op != Op.EQ:
+            return self.said_again_by(relation) is not None
+        spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
+        return any(self._amounts_to(spelled, goal, SCHOOL) for goal in goals)
+
+    def _without_abbreviations(self, equation: Term) -> Term:
+        """Return the equation with abbreviations written out. It is squared if a side is a root."""
+        spelled = self._tools.problem.unfolded(equation, self._is_abbreviation)
+        is_root = any(side.op == Op.SQRT for side in spelled.args)
+        return spelled.with_args([side**2 for side in spelled.args]) if is_root else spelled
 
     def _is_abbreviation(self, symbol: Term) -> bool:
         """True for a symbol such as R, s or the question's own estimator, whose definition is no step of a proof."""
@@ -161,17 +182,13 @@ class Claims:
         is_one_mean = len(set(surplus)) == 1 and surplus[0].op == Op.MEAN
         return is_one_mean and setting.size not in _leaves(side)
 
-    def drops_a_cross_term(self, equation: Term) -> bool:
-        """True if the step gets to a claim's result just by leaving out a term such as 2Σeᵢ(ŷᵢ − ȳ)."""
-        algebra, (left, right) = self._tools.levels.algebra, equation.args
-        kept = [each for each in algebra.summands(left, False) if abs(each.scale) != 2]
-        dropped = [each for each in algebra.summands(left, False) if abs(each.scale) == 2]
-        is_dropped = len(dropped) == 1 and ZERO not in right.walk()
-        return (
-            is_dropped
-            and sum(leaf.op == Op.SUM for each in dropped for leaf in _leaves(algebra.multiplied(each))) == 1
-            and self.is_closing(equation)
-            and self._nothing.gives(equal(add(*map(algebra.multiplied, kept)), right))
+    def drops_a_sum(self, equation: Term) -> bool:
+        """True if the step gets to a claim's result just by leaving out one sum, such as 2Σeᵢ(ŷᵢ − ȳ)."""
+        left, right = equation.args
+        terms = left.args if left.op == Op.ADD and ZERO not in right.walk() and self.is_closing(equation) else ()
+        sums = [each for each in terms if [leaf.op for leaf in _leaves(each)].count(Op.SUM) == 1]
+        return not self._nothing.gives(equation) and any(
+            self._nothing.gives(equal(left - each, right)) for each in sums if MOMENTS.isdisjoint(each.ops)
         )
 
     def multiplies_out(self, relation: Term) -> bool:

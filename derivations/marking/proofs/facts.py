@@ -1,18 +1,24 @@
 """What every answer to one question may use without proof: formulas for its symbols, and lemmas."""
 
-from derivations.marking.problem import ProofProblem
-from derivations.marking.proofs.comparison import Comparison
+from collections.abc import Callable
+
+from derivations.kernel.work_limits import WorkBudget
+from derivations.marking.problem import ProofProblem, is_starting_point
+from derivations.marking.proofs.elimination import Equations, Letters
+from derivations.marking.proofs.levels import ROUTINE, Level, Levels
 from derivations.marking.proofs.substitutions import Formula, formulas_in
 from derivations.steps.algebra.context import stated
+from derivations.steps.derivation import Lemma
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, ZERO, Term, equal
+from derivations.terms.term import Term, equal
 
 
 class GivenFacts:
     """The definitions, the model, the givens and the earlier results of one problem, with named sums written out."""
 
-    def __init__(self, problem: ProofProblem, comparison: Comparison) -> None:
-        self._problem, self._comparison = problem, comparison
+    def __init__(self, problem: ProofProblem, levels: Levels) -> None:
+        comparison = levels.comparison
+        self._problem, self._comparison, self._levels = problem, comparison, levels
         setting = problem.setting
         # Where the estimates are to be derived, nothing is known of them until the student shows it.
         unknown = {name for _, best in problem.estimates for name in best.names}
@@ -25,8 +31,7 @@ class GivenFacts:
         # eᵢ = yᵢ − β̂₀ − β̂₁xᵢ is as much the definition as eᵢ = yᵢ − ŷᵢ is.
         members = [each.args for each in definitions if each.free and each.args[0].data in setting.definitions]
         definitions += [equal(head, problem.unfolded(body, lambda part: bool(part.args))) for head, body in members]
-        results = [problem.plain(each.statement) for each in problem.lemmas if each.statement.op == Op.EQ]
-        results = [each for each in results if each in problem.cited or not self._is_a_goal_renamed(each)]
+        results = self._not_resting_on_a_goal([each for each in problem.lemmas if each.statement.op == Op.EQ])
         givens = [each for each in setting.constraints if each.op == Op.EQ]
         self.lemmas: list[Term] = list(map(comparison.written_out, [*givens, *results]))
         # A result such as β̂₁ = Σkᵢyᵢ is likelier to be meant than the definition.
@@ -56,18 +61,41 @@ class GivenFacts:
         left, right = equation.args
         return frozenset(map(self._comparison.value, (left - right, right - left)))
 
-    def _is_a_goal_renamed(self, lemma: Term) -> bool:
-        """True if a result is a goal, perhaps over one of its terms, once names are written out, as R² = 1 − SSE/SST is."""
-        problem, comparison = self._problem, self._comparison
+    def _not_resting_on_a_goal(self, results: list[Lemma]) -> list[Term]:
+        """Return the statements of the results that are no goal in another form, as R² = 1 − SSE/SST may be.
 
-        def spelled(term: Term) -> Term:
-            return comparison.written_out(problem.unfolded(term, lambda part: not part.args))
+        The catalogue's later results may rest on one that only renames a goal, so they are left out too. What the key
+        cites is always kept, and so are the normal equations, the formulas for the estimates, and the claims of
+        earlier questions.
+        """
+        problem, kept, is_past_a_goal = self._problem, [], False
+        for result in results:
+            statement = problem.plain(result.statement)
+            if result.statement in problem.cited or is_starting_point(result):
+                kept.append(statement)
+            elif result.source == "custom":
+                kept += [] if self._difference(statement) in map(self._difference, problem.goals) else [statement]
+            elif self._gives_a_goal(statement, lambda part: not part.args, ROUTINE):
+                is_past_a_goal = True
+            elif not (is_past_a_goal or self._is_equivalent_to_a_goal(statement)):
+                kept.append(statement)
+        return kept
 
-        left, right = map(spelled, lemma.args)
-        values = {comparison.value(left - right), comparison.value(right - left)} - {comparison.value(ZERO)}
-        for goal in problem.goals:
-            one, other = map(spelled, goal.args)
-            divisors = [ONE, *[part.args[1] for part in right.walk() if part.op == Op.DIV]]
-            if goal.op == Op.EQ and any(comparison.value((one - other) / each) in values for each in divisors):
+    def _is_equivalent_to_a_goal(self, lemma: Term) -> bool:
+        """True for Σŷᵢ/n = ȳ, where the goal is Σeᵢ = 0."""
+        is_scalar = not self._problem.setting.shapes
+        return is_scalar and self._gives_a_goal(lemma, lambda part: bool(part.args), self._levels.rules)
+
+    def _gives_a_goal(self, lemma: Term, is_unfolded: Callable[[Term], bool], level: Level) -> bool:
+        """True if, with some symbols written out, the result gives a goal at this level, which nothing else does."""
+        spelled, *goals = (
+            self._comparison.written_out(self._problem.unfolded(each, is_unfolded))
+            for each in (lemma, *self._problem.goals)
+        )
+        size = self._problem.setting.size.names
+        for goal in (each for each in goals if each.op == Op.EQ and each.names - size == spelled.names - size):
+            nothing = Equations(Letters(self._levels, WorkBudget()))
+            claim, premise = (self._levels.form(each, level) for each in (goal, spelled))
+            if nothing.remainder(claim) and not nothing.with_equations([premise]).remainder(claim):
                 return True
         return False

@@ -45,9 +45,7 @@ def _with_sums_merged(product: Term) -> Iterator[Term]:
 
 
 def _edits(side: Term) -> Iterator[Term]:
-    """Yield the side with one of the usual slips undone: a split product, a lost 2 or a wrong sign."""
-    for part in dict.fromkeys(side.walk()):
-        yield from (_replaced(side, part, merged) for merged in _with_sums_merged(part))
+    """Yield the side with one of the usual slips undone: a lost 2 or a wrong sign."""
     for part in dict.fromkeys(side.walk()):
         if part.op == Op.ADD:
             places = range(len(part.args))
@@ -87,6 +85,15 @@ class HiddenSlips:
         if step.op != Op.EQ or self._problem.setting.shapes or value(step.args[0]) == value(step.args[1]):
             return None
         return self._work.result_of(self._mended_sums, step) or self._mended_covariance(step)
+
+    def splits_a_product(self, step: Term) -> bool:
+        """True if a true step is no identity, but is one with Σaᵢbᵢ for the (Σaᵢ)(Σbᵢ) on its right side."""
+        if step.op != Op.EQ or self._problem.setting.shapes:
+            return False
+        left, right = step.args
+        merged = [_replaced(right, part, each) for part in right.walk() for each in _with_sums_merged(part)]
+        self._work.spend(_WORK_FOR_A_SIGN * size(step) * len(merged))
+        return any(self._is_identity(left, each) for each in merged) and not self._is_identity(left, right)
 
     def _mended_sums(self, step: Term) -> tuple[Term | None, int]:
         left, right = step.args

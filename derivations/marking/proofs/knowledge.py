@@ -35,9 +35,8 @@ class Knowledge:
             return
         self.equations.append(equation)
         if len(equation.free) == 1:
-            self.equations.append(
-                equation.with_args([total(side, *equation.free, setting.size) for side in equation.args])
-            )
+            [index] = equation.free
+            self.equations.append(equation.with_args([total(side, index, setting.size) for side in equation.args]))
 
     def formulas(self) -> list[Formula]:
         """Return each equation solved for a symbol or a moment, both as it stands and with the end of its chain."""

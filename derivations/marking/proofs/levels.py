@@ -1,6 +1,7 @@
 """The levels of reasoning that a step may need, and the form that a term has at each."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache
 
 from derivations.kernel.normaliser import Normaliser
@@ -148,7 +149,7 @@ class Levels:
         brackets = [base for base in rest.bases if base.op == Op.ADD]
         if not brackets:
             return constant, varying
-        scales = {abs(each.scale) for each in algebra.summands(varying, False)}
+        scales = {Fraction(each.scale) for each in algebra.summands(varying, False)}
         scale = min(
             (num(sign * each) for each in scales for sign in (1, -1)),
             key=lambda each: self.comparison.fingerprint(varying / each),

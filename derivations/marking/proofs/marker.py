@@ -16,6 +16,7 @@ from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.proofs.truth import StepJudge
+from derivations.marking.proofs.zero_terms import term_with_a_wrong_multiple
 from derivations.marking.typed.layout import TypedAnswer, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
@@ -160,14 +161,26 @@ class _Verdict:
     def _with_hidden_slip(self) -> ProofMark | None:
         """Return the verdict if a step is true only because the term that it gets wrong is zero; else None."""
         for step in self._steps:
-            if step.truth is not Truth.TRUE or step.relation is None or self._tools.step_of_key(step.relation):
+            relation = step.relation
+            if step.truth is not Truth.TRUE or relation is None or self._tools.step_of_key(relation):
                 continue
-            if mended := self._tools.hidden_slips.mended(step.relation):
-                said = _about(step, ", seems to have a slip in a term that happens to be zero: the algebra gives ")
-                return self._for_teacher(ProofOutcome.UNCLEAR, (*said, mended, "."))
-            if takes_a_member_out(step.relation):
-                said = _about(step, ", seems to take out of a sum a factor that depends on its index.")
+            if not step.typed.chain.source and (mark := self._with_slip_in(step, relation)):
+                return mark
+        return None
+
+    def _with_slip_in(self, step: JudgedStep, relation: Term) -> ProofMark | None:
+        slips = self._tools.hidden_slips
+        if takes_a_member_out(relation) or slips.splits_a_product(relation):
+            said = _about(step, ", holds only by chance: a factor that depends on the index cannot leave its sum.")
+            if step.is_reinterpreted or step.typed.is_cut or not step.typed.is_whole:
                 return self._for_teacher(ProofOutcome.UNCLEAR, said)
+            return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), said)
+        if mended := slips.mended(relation):
+            said = _about(step, ", seems to have a slip in a term that happens to be zero: the algebra gives ")
+            return self._for_teacher(ProofOutcome.UNCLEAR, (*said, mended, "."))
+        if zero := term_with_a_wrong_multiple(relation, self._tools, self._argument.letters):
+            said = _about(step, ", seems to have the wrong multiple of a term that happens to be zero: ")
+            return self._for_teacher(ProofOutcome.UNCLEAR, (*said, zero, "."))
         return None
 
     def _share(self, has_slip: bool) -> Fraction:
@@ -188,6 +201,11 @@ class _Verdict:
         """Return the verdict on steps that reach every claim."""
         if assumed := self._outline.use_of_the_result():
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(assumed, ": the result itself seems to be used."))
+        if loose := self._outline.line_in_words_that_fits_nowhere():
+            feedback = (
+                f"Line {loose.line}, “{loose.sides[0][:_LONGEST_QUOTE]}”, was not found to equal the line before."
+            )
+            return self._for_teacher(ProofOutcome.UNCLEAR, feedback)
         if self._outline.is_worked_backwards() and not self._remarks.is_reversible:
             feedback = "It works back from the claim, and does not say that the steps can be reversed."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
@@ -210,9 +228,8 @@ class _Verdict:
     def _stopped_short(self) -> ProofMark | None:
         """Return the verdict if the steps, with any gaps among them, plainly do not get to a claim; else None."""
         argument = Argument(self._tools, self._remarks)
-        for step in self._steps:
-            if step.truth is Truth.TRUE and step.relation:
-                argument.grant(step.relation)
+        for relation in self._outline.relations:
+            argument.grant(relation)
         if not all(self._outline.stops_short_of(goal, argument) for goal in self._missing):
             return None
         return ProofMark(ProofOutcome.UNFINISHED, self._share(has_slip=False), self._not_shown())

@@ -6,6 +6,7 @@ What is found here can withhold points without the teacher, so each test allows 
 from dataclasses import replace
 
 from derivations.marking.proofs.argument import Argument
+from derivations.marking.proofs.prose_lines import is_said_to_be_a_line
 from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth
 from derivations.marking.proofs.tools import ProblemTools
@@ -24,13 +25,36 @@ _ANNOUNCING = frozenset(
 )
 
 
+def _is_announced(step: JudgedStep) -> bool:
+    chain = step.typed.chain
+    return len(chain.signs) == 1 and not _ANNOUNCING.isdisjoint(chain.before)
+
+
 class Outline:
     """Describes one answer whose steps have been judged. Each method may raise TooMuchWorkError."""
 
     def __init__(self, tools: ProblemTools, argument: Argument, answer: TypedAnswer, steps: list[JudgedStep]) -> None:
         self._tools, self._problem, self._value = tools, tools.problem, tools.comparison.value
         self._argument, self._claims, self._answer, self._steps = argument, argument.claims, answer, steps
-        self._true = {step: step.relation for step in steps if step.truth is Truth.TRUE and step.relation}
+        true = {step: step.relation for step in steps if step.truth is Truth.TRUE and step.relation}
+        announcing = [step for step in list(true)[:-1] if self._announces(step, true)]
+        self._true = {step: relation for step, relation in true.items() if step not in announcing}
+
+    def _announces(self, step: JudgedStep, true: dict[JudgedStep, Term]) -> bool:
+        """True if the step only says what is to be shown: after a word such as "want", or alone as a heading."""
+        first, second = list(true)[:2]
+        chain, following = step.typed.chain, second.typed.chain
+        is_heading = step is first and len(chain.signs) == 1 and not chain.lead and not chain.after and not chain.source
+        if is_heading and following.line > chain.line and not following.lead:
+            return self._claims.has_sides_of_one(true[step]) and len(following.signs) > 1
+        if not _is_announced(step) or chain.is_reason or self._claims.said_again_by(true[step]) is None:
+            return False
+        return true[step].op != Op.EQ or not self._claims.shows_working(true[step])
+
+    @property
+    def relations(self) -> list[Term]:
+        """What the true steps assert, without any that only says what is to be shown."""
+        return list(self._true.values())
 
     def without_detours(self) -> list[JudgedStep]:
         """Return the true steps, less each stretch of a chain that comes back to the line with which it began."""
@@ -50,46 +74,47 @@ class Outline:
         found: dict[Term, JudgedStep] = {}
         remarks, levels = self._answer.remarks, self._tools.levels
         for step, relation in self._true.items() if remarks.says_terms_vanish and not remarks.gives_up else ():
-            for term in relation.args[1].args if relation.args[1].op == Op.ADD else ():
-                if not term.ops.isdisjoint([Op.SUM, *MOMENTS]) and term not in found and levels.is_zero(term):
-                    found[term] = replace(step, relation=equal(term, ZERO))
+            terms = relation.args[1].args if relation.args[1].op == Op.ADD else ()
+            zeros = [each for each in terms if not each.ops.isdisjoint([Op.SUM, *MOMENTS]) and levels.is_zero(each)]
+            for term in zeros if len(zeros) == 1 or remarks.says_several_vanish else ():
+                found.setdefault(term, replace(step, relation=equal(term, ZERO)))
         return list(found.values())
 
     def ends_at(self, goal: Term) -> bool:
         """True if a chain ends in the claim's right side, or in zero, so that the student may think it shown."""
         ends = {step.typed.chain: relation.args[1] for step, relation in self._true.items()}
+        main = [end for chain, end in ends.items() if not chain.is_reason]
         sides = {self._value(side) for relation in self._true.values() for side in relation.args}
-        return ZERO in list(ends.values())[-1:] or (goal.args[1] is not ZERO and self._value(goal.args[1]) in sides)
+        return ZERO in [*list(ends.values())[-1:], *main[-1:]] or (
+            goal.args[1] is not ZERO and self._value(goal.args[1]) in sides
+        )
 
     def has_work(self) -> bool:
         """True if some true step does more than quote what is given."""
         return not all(map(self._argument.only_quotes, self._true.values()))
 
     def only_special_case(self) -> JudgedStep | None:
-        """Return the step that fixes a constant of the claim, if the answer shows nothing in general; else None."""
-        general = [relation for relation in self._true.values() if relation.names]
-        unread = [step for step in self._steps if step.truth is Truth.UNCLEAR and not step.typed.has_a_number]
-        if unread or not all(map(self._is_idle, general)):
+        """Return the step that fixes a constant or the data, if the answer shows nothing in general; else None."""
+        steps = self._steps
+        unread = [step for step in steps if step.truth is Truth.UNCLEAR and not step.typed.has_a_number]
+        if unread or any(step.relation and Op.DIFF in step.relation.ops for step in steps):
             return None
         constants = self._problem.goal_names - self._problem.setting.names
-        for step in self._steps:
+        general = [each for each in self._true.values() if each.names and not self._claims.has_sides_of_one(each)]
+        for step in steps:
             chosen = step.relation.args[0] if step.relation and step.truth is Truth.SUPPOSED else ZERO
-            if chosen.op == Op.SYM and not chosen.args and chosen.data in constants:
-                is_solved_for = any(each.relation and Op.DIFF in each.relation.ops for each in self._steps)
-                return step if (step.typed.is_chosen or step.typed.has_a_number) and not is_solved_for else None
+            if chosen.op == Op.SYM and (step.typed.is_chosen or step.typed.has_a_number):
+                is_constant = chosen.data in constants and all(constants.isdisjoint(each.names) for each in general)
+                if is_constant or (step.typed.is_chosen and step.typed.has_a_number and not general):
+                    return step
         return None
-
-    def _is_idle(self, relation: Term) -> bool:
-        """True if the relation is a claim, or says nothing of the claim's own constants."""
-        constants = self._problem.goal_names - self._problem.setting.names
-        return constants.isdisjoint(relation.names) or self._claims.has_sides_of_one(relation)
 
     def use_of_the_result(self) -> JudgedStep | None:
         """Return the step, if any, that gives the result as a reason, or opens with it and then argues from it."""
         steps = list(self._true)
         for at, step in enumerate(steps if len(self._problem.goals) == 1 and len(steps) > 1 else []):
             chain = step.typed.chain
-            if len(chain.signs) > 1 or chain.source or not _ANNOUNCING.isdisjoint(chain.before):
+            if len(chain.signs) > 1 or chain.source or _is_announced(step):
                 continue
             is_premise = not _ASSUMING.isdisjoint([word for word in chain.lead if word != "that"][-1:])
             is_argued_from = at == 0 and not INFERRING.isdisjoint(steps[1].typed.chain.lead[:1])
@@ -140,13 +165,24 @@ class Outline:
         others = [relation for step, relation in self._true.items() if step.typed.chain not in detours]
         if not all(self._argument.only_quotes(each) or self._is_a_sign_alone(each) for each in others):
             return True
-        has_reasons = answer.remarks.gives_reasons or any(map(self._tools.facts.is_result, others))
-        is_rearranged = not all(self._claims.has_sides_of_one(self._true[step]) for step in restating)
+        return any(Op.DIFF in each.ops for each in others) or self._may_be_a_short_proof(restating, others)
+
+    def _may_be_a_short_proof(self, restating: list[JudgedStep], quoted: list[Term]) -> bool:
+        """True if a claim is so short that its other forms, or the reasons that are given, may be all of its proof."""
+        argument, relations = self._argument, [self._true[step] for step in restating]
+        has_reasons = self._answer.remarks.gives_reasons or any(map(self._tools.facts.is_result, quoted))
+        is_rearranged = not all(map(self._claims.has_sides_of_one, relations))
+        if has_reasons and is_rearranged:
+            return True
+        # Var(Σxᵢ) = nσ² may be meant as a step, but Var(2x̄)/4 = σ²/n ends just as the claim does.
+        claims = self._claims
+        uses_a_rule = not all(
+            claims.only_moves_terms(each) or claims.has_a_result_as_a_side(each) for each in relations
+        )
         for goal in self._claims.equations:
-            rest = self._argument.size_of_the_rest(goal, LONGEST_STEP - 1)
-            if (has_reasons and rest < LONGEST_STEP) or (
-                is_rearranged and rest <= 1 and not self._argument.is_by_rules_alone(goal)
-            ):
+            changed = 0 if argument.is_by_rules_alone(goal) else LONGEST_STEP if uses_a_rule else int(is_rearranged)
+            limit = max(changed, LONGEST_STEP - 1 if has_reasons else 0)
+            if limit and argument.size_of_the_rest(goal, limit) <= limit:
                 return True
         return False
 
@@ -185,6 +221,14 @@ class Outline:
             rest > LONGEST_STEP
             or is_untouched
             or not (may_conclude or (rest <= 1 and answer.words_after_last_sign > 2))
+        )
+
+    def line_in_words_that_fits_nowhere(self) -> TypedChain | None:
+        """Return a formula that words such as "which is" give as a line, if it equals no earlier one; else None."""
+        joined = {step.typed.chain.source for step in self._true}
+        loose = [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
+        return next(
+            (each for each in loose if is_said_to_be_a_line(each) and len(each.sides[0]) > _LONGEST_NAME / 2), None
         )
 
     def _has_loose_formula(self) -> bool:

@@ -12,6 +12,10 @@ _GIVING = frozenset(
     just simply exactly equal""".split()  # noqa: SIM905
 )
 _REFERRING = frozenset(["this", "that", "which", "it", "it's", "that's", "left", "leaves", "leaving", "side"])
+_OF_THE_WHOLE = frozenset(
+    ["so", "hence", "thus", "therefore", "whole", "total", "everything", "get", "gives", "giving"]
+)
+_MAY_GO_ON = frozenset(["times", "plus", "minus", "over", "divided"])
 _SIDES = {
     **dict.fromkeys(["left", "left-hand", "expand", "expanding", "out"], "LHS"),
     **dict.fromkeys(["right", "right-hand"], "RHS"),
@@ -47,7 +51,16 @@ def _is_brought_in(chain: TypedChain) -> bool:
     """True if the words before the chain give its first side as a value. A whole equation needs "this" or the like."""
     if 0 in chain.cut_sides or _GIVING.isdisjoint(chain.lead[-1:]):
         return False
+    if not chain.signs and chain.sides[0].isdigit():
+        # "The first sum is 0" speaks of a part of the line before.
+        return not (_REFERRING | _OF_THE_WHOLE).isdisjoint(chain.lead)
     return not chain.signs or not _REFERRING.isdisjoint(chain.lead[-3:])
+
+
+def is_said_to_be_a_line(chain: TypedChain) -> bool:
+    """True if words such as "which is" or "expanding gives" plainly bring the chain in as a line of the proof."""
+    refers = not {"which", "this", "leaving"}.isdisjoint(chain.lead[-2:]) or bool(_sides_named(chain))
+    return refers and _is_brought_in(chain) and not _MAY_GO_ON.intersection(chain.after[:1])
 
 
 def _link(side: str, loose: TypedChain) -> TypedStep:

@@ -3,7 +3,8 @@
 | the reader must | size |
 |---|---|
 | do school algebra, take a constant out, or use an equation that the student has earned | 0 |
-| put in a formula that the student has not written, such as β̂₁ = Σkᵢyᵢ | 1 each, and 1 more if that brings in a symbol which is not in sight |
+| put in a formula that the student has not written, such as β̂₁ = Σkᵢyᵢ | 1 each |
+| bring in, by such formulas, a symbol that the student has not written | 1 |
 | use the rules for sums, moments, derivatives or matrices | 1 |
 | use the errors' means and variances; use that they are uncorrelated | 1 each, less 1 if the student names any |
 | use lemmas on terms that the step shows, such as Σkᵢ = 0 beside β₀Σkᵢ | 1 in all |
@@ -97,8 +98,9 @@ class StepSize:
 
     def _with_one_more_formula(self, version: _Version) -> Iterator[_Version]:
         left, right = version.equation.args
-        # What stands on both sides seldom needs to be put in, so that is tried only at the start.
-        names = left.names ^ right.names if version.formulas else version.equation.names
+        # What was written on both sides seldom needs to be put in, so that is tried only at the start.
+        brought_in = version.equation.names - version.as_written.names
+        names = (left.names ^ right.names) | brought_in if version.formulas else version.equation.names
         done = {each.head for each in version.formulas}
         for formula, size in self._formulas if len(done) < _MOST_FORMULAS else ():
             is_of_use = formula.head not in done and not names.isdisjoint(formula.head.names)

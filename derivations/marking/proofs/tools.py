@@ -16,7 +16,7 @@ class ProblemTools:
     def __init__(self, problem: ProofProblem) -> None:
         self.problem, self.work, self.comparison = problem, AnswerWork(), Comparison(problem)
         self.levels = Levels(problem, self.comparison, self.work)
-        self.facts = GivenFacts(problem, self.comparison)
+        self.facts = GivenFacts(problem, self.levels)
         self.consequences = Consequences(problem, self.comparison, self.work)
         self.hidden_slips = HiddenSlips(problem, self.comparison, self.consequences, self.work)
         # A step that the key first shows and later cites needs nothing.

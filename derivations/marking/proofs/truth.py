@@ -44,6 +44,10 @@ def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
     return rewrite(relation, conditioned)
 
 
+def _sums_of_several_terms(relation: Term) -> int:
+    return sum(part.op == Op.SUM and part.args[0].op == Op.ADD for part in relation.walk())
+
+
 def _standard_error_as_root(part: Term) -> Term:
     is_standard_error = part.op == Op.OPAQUE and len(part.args) == 1 and part.data.lower() in ("se", "sd")
     return node(Op.SQRT, node(Op.VAR, *part.args)) if is_standard_error else part
@@ -167,9 +171,22 @@ class StepJudge:
         if result.verdict == "proved" or self._holds_at_the_estimates(relation):
             return JudgedStep(step, Truth.TRUE, result.claim)
         for other in self._other_readings(step, relation, symbols):
-            if self._judge.proves(other):
+            if self._judge.proves(other) and not self._is_made_zero(relation, other):
+                if _sums_of_several_terms(other) > _sums_of_several_terms(relation):
+                    return JudgedStep(
+                        step, Truth.UNCLEAR, relation, "it holds only if a sum takes in the next term too"
+                    )
                 return JudgedStep(step, Truth.TRUE, self._judge.decide(other).claim, is_reinterpreted=True)
         return self._not_proved(step, typed, relation, result, symbols)
+
+    def _is_made_zero(self, usual: Term, other: Term) -> bool:
+        """True if another reading holds only by making both sides zero, as (Σ(xᵢ − x̄))² for Σ(xᵢ − x̄)² may."""
+        is_changed = all(side is not each for side, each in zip(usual.args, other.args, strict=True))
+        return (
+            is_changed
+            and self._judge.proves(equal(other.args[0], ZERO))
+            and not self._judge.proves(equal(usual.args[0], ZERO))
+        )
 
     def _holds_at_the_estimates(self, relation: Term) -> bool:
         """True if the relation sets a derivative to zero, and it is zero where the variables are the estimates."""
@@ -286,7 +303,7 @@ def _with_overrides_doubted(best: list[JudgedStep], usual: list[JudgedStep]) -> 
     """Return the steps of a reading that gives the question's own symbols other meanings. It alone decides no step."""
     doubt = "it depends on giving a symbol another meaning than the question's, as with SSR and SSE the other way round"
     return [
-        step if step.truth is other.truth else replace(step, truth=Truth.UNCLEAR, reason=doubt)
+        replace(step, truth=Truth.UNCLEAR, reason=doubt) if step.truth is Truth.TRUE is not other.truth else other
         for step, other in zip(best, usual, strict=True)
     ]
 

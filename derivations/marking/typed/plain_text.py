@@ -20,7 +20,7 @@ _NAME = (
 )
 _NAMES = re.compile(_NAME)
 _ACCENT_FIRST = re.compile(
-    rf"(?<![A-Za-z\\])({_ACCENT})(?:\(({_STEM})(_?[0-9ij])?\)|[_ ]?({_GREEK}|[xyXYub])(?![a-hk-z]))"
+    rf"(?<![A-Za-z\\_])(?<![A-Za-z]-)({_ACCENT})(?:\(({_STEM})(_?[0-9ij])?\)|[_ ]?({_GREEK}|[xyXYub])(?![a-hk-z]))"
 )
 _ACCENT_APART = re.compile(rf"(?<![A-Za-z\\])((?:{_STEM})(?:_?[0-9ij])?)[ ^]({_ACCENT})(?![a-hk-z])")
 _OPERATORS = {
@@ -51,9 +51,13 @@ _SIGNS |= {
     "ᵧ": "y",
     "¯": "\u0304",
 }
-_PRODUCT_WITH_NUMBER = re.compile(r"(?<=[A-Za-z0-9}])(?<!\\left)(?<!\\sum)(?<!\\sqrt)\s*(?=\(\s*[01]\s*\))")
+_PRODUCT_WITH_NUMBER = re.compile(
+    r"(?<=[A-Za-z0-9}\u0302-\u0305])(?<!\\left)(?<!\\sum)(?<!\\sqrt)\s*(?=\(\s*[01]\s*\))"
+)
 # Before a small letter or a number, Σ is a sum even if no index follows, as in Σx̄ȳ.
 _SIGMA_AS_SUM = re.compile(r"Σ(?= ?[(\[]?[a-zα-ω0-9])")
+_LETTER_AS_TIMES = re.compile(r"(?<=[\w)]) x (?=[0-9])")
+_EQUAL_TERMS = re.compile(r"(?<![\w\\^])([\w\\^]{1,12})(?: ?\+ ?\1)? ?\+ ?(?:\.\.\.|…|\\[cl]?dots) ?\+ ?\1(?![\w^])")
 _SUM_LIMITS = re.compile(r"\\sum\s*_?[(\[]\s*([ij])\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*[)\]]")
 _LONG_POWER = re.compile(r"\^\s*(-\s*[0-9]+|[0-9]{2,})")
 _ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
@@ -136,6 +140,9 @@ def with_named_pieces_as_symbols(answer: str) -> str:
         is_calculated_with = re.search(rf"[-+*/] ?{word}\b|\b{word} ?[-+*/^]|[0-9] ?{word}\b(?! [a-z])", answer)
         if is_calculated_with and not is_maths_word(word):
             answer = re.sub(rf"(?<![A-Za-z_\\{{]){word}(?![\w])", f"W_{{{word.upper()}}}", answer)
+    # Otherwise N is read as the sample size.
+    if re.search(r"(?<![\w\\])N ?:?= ?\$?(?:\\?sum|[Σ∑S(])", answer):
+        answer = re.sub(r"(?<![A-Za-z_\\])N(?![\w(])", "W_{NUM}", answer)
     return answer
 
 
@@ -202,6 +209,7 @@ def as_latex(typed: str) -> str:
     text = "".join(unicodedata.normalize("NFD", each) if each.isalpha() else each for each in typed)
     for old, new in _SIGNS.items():
         text = text.replace(old, new)
+    text = _EQUAL_TERMS.sub(r" n \1", _LETTER_AS_TIMES.sub(" * ", text))
     text = _SIGMA_AS_SUM.sub("∑", text)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
     text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))

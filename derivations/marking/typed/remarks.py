@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+# Words that say that the student is stuck count only within so many characters of the end.
+_LAST_WORDS = 100
+
 
 def _any_of(phrases: str) -> re.Pattern[str]:
     """Return a pattern for any of some phrases, in either case. They are parted by commas, and start at a word."""
@@ -12,7 +15,8 @@ def _any_of(phrases: str) -> re.Pattern[str]:
 # A number in brackets that is neither a factor nor the label of an equation.
 _NUMBERED = re.compile(r"(?:(?<=[ {\[])|^)\((?:[1-9][0-9]?|[a-d]|i{1,3})\)(?![ \t]*[\w\\$]+[^\n]*=)|\\(?:tag|eqref)")
 _CITATION = _any_of(
-    r"""(?:by|from|using|uses?|and|with) \(?[1-9]\)?(?![0-9/]), Q ?[0-9], lemma, normal eq, first.order, FOC, orthogonal,
+    r"""(?:by|from|using|uses?|and|with) \(?[1-9]\)?(?![0-9/]), Q ?[0-9], lemma, normal eq, first.order, FOC,
+    orthogonal,
     (?:result|question|part|exercise|problem|fact|property|equation|eq\.?)s? \(?[0-9a-d]\b,
     (?:given|earlier|previous|last) (?:result|fact|question|part), (?:sums?|adds?)(?: up)? to (?:zero|0|one|1)"""
 )
@@ -25,11 +29,13 @@ _VANISHING = _any_of(
     r"""(?:is|are|both|being|equals?|has mean|(?:has|have) expectation) (?:just |all |both |also )?\$?(?:zero|0)\b,
     vanish, drops?\b, disappear, dies, go(?:es)? away, kill"""
 )
+_SEVERAL = _any_of(r"both, all\b, each, every, terms, sums\b, (?:are|have)\b, two\b")
 _NOT_NEGATIVE = _any_of("non-?negative, (?:never|not|cannot be|can't be) negative, (?:always|is|are) positive")
 _REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|revers)")
 _GIVING_UP = _any_of(
-    r"""not sure, unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time, forg[eo]t, somehow, todo, sorry,
-    (?:do|did|could|ca|can)(?: ?not|n['’]?t) (?:really )?(?:know|see|remember|get|finish|simplify|figure|work|show|go)"""
+    r"""not sure(?! (?:if|whether|about the notation)), unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time,
+    forg[eo]t, somehow, todo, sorry,
+    (?:do|did|could|can?)(?: ?not|n['’]?t) (?:really )?(?:know|see|remember|get|finish|simplify|figure|work|show|go)"""
 )
 _STILL_TO_DO = _any_of(
     r"remains to, (?:needs?|have|has) to, must (?:show|prove), should, would, hopefully, i think, next"
@@ -51,6 +57,7 @@ class Remarks:
     names_assumptions: bool = False
     # It says that something is zero, as in "the middle term vanishes".
     says_terms_vanish: bool = False
+    says_several_vanish: bool = False
     says_squares_are_positive: bool = False
     # It says that its lines are equivalent, so that they may be read from the last to the first.
     is_reversible: bool = False
@@ -75,14 +82,17 @@ def remarks_in(answer: str, ending: str) -> Remarks:
     lines = enumerate(answer.split("\n"), 1)
     ends_with_the_result = bool(_RESULT.search(ending) or re.search(r"(?:[∎□■✓]|Q\.?E\.?D|square|qed)\W*$", answer))
     ends_by_concluding = ends_with_the_result or bool(_CONCLUDING.search(ending))
-    is_unfinished = _STILL_TO_DO.search(ending) and not re.search(r"\b(?:what|as) (?:we|was|is|i)\b", ending)
+    # "Which is what we had to show" and "we have to use (2)" finish a proof.
+    may_finish = ends_with_the_result or re.search(r"\b(?:what|as) (?:we|was|is|i)\b|\b(?:just|only|use|plug)", ending)
+    is_unfinished = _STILL_TO_DO.search(ending) and not may_finish
     return Remarks(
         frozenset(number for number, line in lines if _NUMBERED.search(line) or _CITATION.search(line)),
         names_assumptions=bool(_ASSUMPTION.search(answer)),
         says_terms_vanish=bool(_VANISHING.search(answer)),
+        says_several_vanish=len(_VANISHING.findall(answer)) > 1 or bool(_SEVERAL.search(answer)),
         says_squares_are_positive=bool(_NOT_NEGATIVE.search(answer)),
         is_reversible=bool(_REVERSIBLE.search(answer)),
-        gives_up=bool(_GIVING_UP.search(answer) or "??" in answer or (is_unfinished and not ends_with_the_result)),
+        gives_up=bool(is_unfinished or _GIVING_UP.search(answer[-_LAST_WORDS:]) or "??" in ending),
         ends_by_concluding=ends_by_concluding,
         ends_with_the_result=ends_with_the_result,
     )

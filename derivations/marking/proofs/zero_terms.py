@@ -1,0 +1,65 @@
+"""Finding a step that gives the wrong multiple of a term which is zero, as Cov(ȳ, β̂₁) = σ²Σkᵢ does without its 1/n."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from derivations.marking.proofs.elimination import Letters
+from derivations.marking.proofs.knowledge import Knowledge
+from derivations.marking.proofs.substitutions import put_in
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ZERO, Term, equal, rewrite, substitute, sym
+
+_MOST_STARTS = 16
+
+
+def term_with_a_wrong_multiple(step: Term, tools: ProblemTools, letters: Letters) -> Term | None:
+    """Return a zero sum that the step's right side keeps, if the step holds only because such sums are zero.
+
+    Return None otherwise. To add a multiple of zero on purpose is no slip. Raises TooMuchWorkError.
+    """
+    if step.op != Op.EQ or tools.problem.setting.shapes or Op.DIFF in step.ops:
+        return None
+    levels, nothing = tools.levels, Knowledge(tools, letters)
+    left, right = tools.comparison.written_out(step).args
+    if not (kept := _zero_sums(right, tools)) or nothing.gives(
+        equal(left, substitute(right, dict.fromkeys(kept, ZERO)))
+    ):
+        return None
+    level = levels.rules if MOMENTS.isdisjoint(step.ops) else levels.with_assumptions[-1]
+
+    def follows(equation: Term, zeros: Sequence[Term] = ()) -> bool:
+        equations = [equation, *[equal(each, ZERO) for each in zeros]]
+        wanted, *premises = (rewrite(each, _mean_as_letter) if level is levels.rules else each for each in equations)
+        return nothing.gives(wanted, level, premises)
+
+    starts = [equal(each, right) for each in islice(_with_formulas_put_in(left, right, tools), _MOST_STARTS)]
+    # With the errors' moments known, the definitions alone would make each zero sum vanish.
+    formulas = tools.facts.formulas if level is levels.rules else []
+    if any(map(follows, dict.fromkeys([*starts, *[put_in(each, starts[0], tools.comparison) for each in formulas]]))):
+        return None
+    known = [each.args[0] for each in tools.facts.lemmas if each.args[1] is ZERO and not each.free]
+    sums = [each for each in (*_zero_sums(left, tools), *known) if each.op == Op.SUM]
+    others = [each for each in sums if not any(follows(equal(zero, ZERO), [each]) for zero in kept)]
+    if any(follows(each, others) for each in starts):
+        return None
+    return kept[0] if any(follows(each, [*others, *kept]) for each in starts) else None
+
+
+def _zero_sums(side: Term, tools: ProblemTools) -> list[Term]:
+    sums = [part for part in side.walk() if part.op in (Op.SUM, Op.COV) and not part.free]
+    return [each for each in sums if tools.levels.is_zero(each)]
+
+
+def _with_formulas_put_in(left: Term, right: Term, tools: ProblemTools) -> Iterator[Term]:
+    """Yield the left side, and then what it becomes as formulas are put in for symbols that the right side lacks."""
+    found = [left]
+    for term in found:
+        yield term
+        formulas = [each for each in tools.facts.formulas if each.head.names <= term.names - right.names]
+        found += [new for each in formulas if (new := put_in(each, term, tools.comparison)) not in found]
+
+
+def _mean_as_letter(part: Term) -> Term:
+    """Return a letter for a mean, so that Σ(xᵢ − x̄) is not zero by the rules for sums alone."""
+    return sym(f"mean {part.args[0].data}") if part.op == Op.MEAN and part.args[0].op == Op.SYM else part
