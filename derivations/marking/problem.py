@@ -13,7 +13,7 @@ from derivations.steps.derivation import Lemma
 from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute, total
 
@@ -170,7 +170,8 @@ def _key_steps(derivation: Derivation, problem: ProofProblem) -> Iterator[KeySte
     for step in derivation.steps:
         if not step.follows:
             needs = [each.statement for each in step.lemmas if each not in problem.lemmas]
-            yield KeyStep(plain(step.relation), tuple(map(plain, needs)))
+            # A remark on a law is not checked, so no step can wait for one.
+            yield KeyStep(plain(step.relation), tuple(plain(each) for each in needs if each.op not in LAW_RELATIONS))
 
 
 def _with_objective(problem: ProofProblem, derivation: Derivation) -> ProofProblem:

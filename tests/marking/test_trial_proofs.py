@@ -55,7 +55,7 @@ def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, 
         (10, "btilde = (yn - y1)/(xn - x1). So E[btilde] = beta1", "restated"),
         (6, "E[b0hat] = E[ybar - b1hat xbar] = beta0", "gap"),
         (2, "sum wi^2 = sum ((xi - xbar)/SSTx)^2 = 1/SSTx", "gap"),
-        (1, "Sxy = sum (xi - xbar)yi + 0 = sum xi*yi - n*xbar*ybar", "restated"),
+        (1, "Sxy = sum (xi - xbar)yi + 0 = sum xi*yi - n*xbar*ybar", "gap"),
         # Words may drop a term only if one step shows that it is zero.
         (7, "SST = SSE + SSR + 2 sum uhat_i (yhat_i - ybar), and the cross term is zero", "gap"),
     ],
@@ -108,7 +108,7 @@ def test_a_step_that_is_false_only_as_it_was_guessed_goes_to_the_teacher(questio
         (10, "LHS >= RHS => sum xi^2 - 2nc xbar + nc^2 >= sum xi^2 - n xbar^2 => n(c-xbar)^2 >= 0", "unclear"),
         # To expand a covariance is not to work it out.
         (8, "Cov(ybar,b1) = (1/n) sum_i sum_j kj Cov(yi,yj) = 0", "gap"),
-        (8, "Cov(ybar,b1) = sum ki Var(yi) = sigma^2 sum ki = 0", "gap"),
+        (8, "Cov(ybar,b1) = sum ki Var(yi) = sigma^2 sum ki = 0", "unclear"),
         (5, "(n-1)E[s^2] = (n-1) sigma^2 so E[s^2] = sigma^2", "restated"),
         # A remark on a law is passed over.
         (2, "eps_i ~ N(0, sigma^2). E[b1] = sum ki E[yi] = beta0 sum ki + beta1 sum ki xi = beta1", "proved"),

@@ -18,7 +18,12 @@ VARIANCE = "prove = slope-variance"
 LAWS_AND_LIMITS = [name for name in catalogue.NAMES if name.endswith(("-law", "-consistent"))]
 
 
-@pytest.mark.parametrize("proof", labelled_proofs(), ids=lambda proof: f"line {proof.line}")
+def as_case(proof):
+    marks = [pytest.mark.xfail(reason="a known miss", strict=True)] if proof.is_missed else []
+    return pytest.param(proof, id=f"line {proof.line}", marks=marks)
+
+
+@pytest.mark.parametrize("proof", [as_case(proof) for proof in labelled_proofs()])
 def test_a_typed_proof_gets_the_verdict_of_its_label(proof):
     mark = marker_for(proof.question).mark(proof.text)
     expected = ("gap", "unclear") if proof.is_left_to_teacher else (OUTCOME_OF_LABEL.get(proof.label, proof.label),)

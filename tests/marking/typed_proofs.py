@@ -17,21 +17,20 @@ class LabelledProof:
     question: str
     label: str
     is_left_to_teacher: bool
+    is_missed: bool
     text: str
     line: int
 
 
 def labelled_proofs(path: Path = PROOFS) -> list[LabelledProof]:
     text, found, question = path.read_text(encoding="utf-8"), [], ""
-    for block in re.finditer(r"(?m)^## (.*)|^# ([a-z]+)(, teacher)?\n((?:[^#\n].*\n|\n)*)", text):
+    for block in re.finditer(r"(?m)^## (.*)|^# ([a-z]+)(, teacher|, missed)?\n((?:[^#\n].*\n|\n)*)", text):
         if block[1]:
             question = block[1]
         else:
-            found.append(
-                LabelledProof(
-                    question, block[2], bool(block[3]), block[4].strip(), text.count("\n", 0, block.start()) + 1
-                )
-            )
+            line = text.count("\n", 0, block.start()) + 1
+            fate = block[3] == ", teacher", block[3] == ", missed"
+            found.append(LabelledProof(question, block[2], *fate, block[4].strip(), line))
     return found
 
 

@@ -212,6 +212,8 @@ class _Verdict:
         if not self._outline.says_more_than_the_claim():
             feedback = "It only states the claim, which the key too shows in one step."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
+        if self._outline.only_puts_in_definitions():
+            return ProofMark(ProofOutcome.GAP, Fraction(0), "It puts in the definitions, and then states the result.")
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
 
     def _restated(self, stated: list[JudgedStep]) -> ProofMark | None:

@@ -146,6 +146,20 @@ class Outline:
             for each in self._true.values()
         )
 
+    def only_puts_in_definitions(self) -> bool:
+        """True if each line is a side of a claim with definitions put in, no reason is given, and the key does more."""
+        problem, form = self._problem, self._tools.comparison.form
+
+        def spelled(side: Term) -> Term:
+            return form(problem.unfolded(side, lambda part: bool(part.args)))
+
+        ends = {spelled(side) for goal in problem.goals for side in goal.args}
+        working = [each for each in self._true.values() if not self._tools.facts.is_definition(each)]
+        leaps = [each for each in working if len(set(map(spelled, each.args))) > 1]
+        if not leaps or self._answer.remarks.gives_reasons or any(map(self._tools.step_of_key, leaps)):
+            return False
+        return all(ends.issuperset(map(spelled, each.args)) for each in working)
+
     def may_have_other_work(self, restating: list[JudgedStep]) -> bool:
         """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
 
@@ -175,13 +189,11 @@ class Outline:
         if has_reasons and is_rearranged:
             return True
         # Var(Σxᵢ) = nσ² may be meant as a step, but Var(2x̄)/4 = σ²/n ends just as the claim does.
-        claims = self._claims
-        uses_a_rule = not all(
-            claims.only_moves_terms(each) or claims.has_a_result_as_a_side(each) for each in relations
-        )
+        changed = [each for each in relations if not self._claims.has_a_result_as_a_side(each)]
+        uses_a_rule = not all(map(self._claims.only_moves_terms, changed))
         for goal in self._claims.equations:
-            changed = 0 if argument.is_by_rules_alone(goal) else LONGEST_STEP if uses_a_rule else int(is_rearranged)
-            limit = max(changed, LONGEST_STEP - 1 if has_reasons else 0)
+            allowed = 0 if argument.is_by_rules_alone(goal) else LONGEST_STEP if uses_a_rule else int(is_rearranged)
+            limit = max(allowed, LONGEST_STEP - 1 if has_reasons else 0)
             if limit and argument.size_of_the_rest(goal, limit) <= limit:
                 return True
         return False
