@@ -14,8 +14,10 @@ from derivations.notes.repair.step_repair import ProvedRepair, repair_step
 from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, CheckedStep, Verdict
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
+from derivations.notes.scope.relations.hidden_dependence import reason_a_letter_may_vary
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import arithmetic, calculations, consequences, evaluation
+from derivations.notes.solving.proofs import Proof
 from derivations.notes.solving.step_solver import StepSolver
 from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
@@ -95,13 +97,13 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
             else Decision(new_step(link, "given", "definition", _GIVEN["definition"]))
         )
     if solver.proof:
-        return _confirmed(link, solver.proof.dependencies, solver.proof.note)
+        return _decide_proved(scope, solver.proof, solver.proof.note)
     if role == "disowned":
         return Decision(new_step(link, "undecided", "not-a-claim", "its sentence may be denying it"))
     if evaluated := _decide_evaluation(scope):
         return evaluated
     if proof := solver.proof_by_assuming(is_usual=True):
-        return _confirmed(link, proof.dependencies)
+        return _decide_proved(scope, proof)
     failed = _decide_unproved(solver)
     if (
         proof := solver.proof_by_lemmas
@@ -111,12 +113,19 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         or consequences.proof_by_rewriting(scope)
         or (consequences.proof_by_braces(scope) if failed.step.outcome == "not-checked" else None)
     ):
-        return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
+        return replace(_decide_proved(scope, proof), without_lemmas=failed)
     if dependencies := consequences.dependencies_of_coefficient_formula(solver.scope):
         return replace(_confirmed(link, dependencies), without_lemmas=failed)
     if failed.step.outcome == "not-checked" and (reading := consequences.reading_as_wrong_solution(scope)):
         return _decide_wrong_solution(UnprovedStep(StepSolver(scope, reading)), failed)
     return failed
+
+
+def _decide_proved(scope: StepScope, proof: Proof, note: str = "") -> Decision:
+    """Return the decision for a step that has a proof. It is not checked if a varying letter was held constant."""
+    if reason := reason_a_letter_may_vary(scope.text, scope.facts, scope.link, proof.reading.setting):
+        return Decision(replace(new_step(scope.link, "undecided", "no-meaning", reason), help=_HELP["no-meaning"]))
+    return _confirmed(scope.link, proof.dependencies, note)
 
 
 def _decide_wrong_solution(failure: UnprovedStep, unchecked: Decision) -> Decision:

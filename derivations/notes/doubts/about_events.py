@@ -7,8 +7,10 @@ from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.parsing.term_forms import has_moments, moments_in
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
+from derivations.notes.scope.relations.premises import supposed_event
 from derivations.terms.events import NAMED_EVENT, relations_in_events
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
 from derivations.terms.term import ZERO, Term, equal
 from numeric.judge import opaque_pieces
 
@@ -28,6 +30,8 @@ def doubts_about_events(scope: StepScope, reading: Interpretation) -> Iterator[D
         is_only_carried_along = left == right and not has_moments(claim) and len(pieces) < 3
         weight = DoubtWeight.SERIOUS if is_only_carried_along else DoubtWeight.GRAVE
         yield Doubt(weight, "no-meaning", f"nothing is known of {pieces[0]!r}")
+    if event := supposed_event(scope.text, scope.facts, scope.link, scope.plain_reading):
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", f"its moments may be meant given that {to_text(event)}")
     if Op.INDICATOR not in claim.ops:
         return
     is_one_sided = not all(has_moments(side) or side.names & setting.definitions.keys() for side in claim.args)

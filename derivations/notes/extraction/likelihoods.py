@@ -141,7 +141,12 @@ class LikelihoodReader:
         return any(formula.extents.passage.covers(each.span.start) for each in latest)
 
     def _log_likelihoods(self, formula: ParsedFormula, link: ChainLink) -> list[Term]:
-        """Return the forms of the log-likelihood: that of a binary response, a normal regression or a sample."""
+        """Return the forms of the log-likelihood: that of a binary response, a normal regression or a sample.
+
+        Each is a sum over independent observations, so there is none if they may be correlated.
+        """
+        if self._may_be_correlated(formula):
+            return []
         size = formula.section.vocabulary.size
         written = link.right.names.union(*[self._names_in_definition(name) for name in link.right.names])
         for name, (chance, span) in self._chances.items():
@@ -154,6 +159,11 @@ class LikelihoodReader:
             samples = [name for name in samples if self._found.assumptions.get(name.whole)]
         forms = self._log_densities(samples[0], formula.position) if len(samples) == 1 else []
         return [total(form, i, size) for form in forms if form.free <= {i}]
+
+    def _may_be_correlated(self, formula: ParsedFormula) -> bool:
+        """True if the formula's passage has so far spoken of correlation, in words or by a formula."""
+        mentions = self._found.topics.get("correlation", [])[-1:]
+        return any(formula.extents.passage.covers(each.span.start) for each in mentions)
 
     def _log_densities(self, sample: Symbol, position: int, only_if_sure: bool = False) -> list[Term]:
         """Return the log-density of one observation, by its law or by a stated density, whichever came last.

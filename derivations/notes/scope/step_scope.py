@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from derivations.latex import FormulaReading
 from derivations.notes.facts import DefinitionFact, DocumentFacts
-from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument, Span
 from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.assumptions import (
     distributions,
@@ -21,7 +21,13 @@ from derivations.notes.scope.assumptions import (
 )
 from derivations.notes.scope.assumptions.indexed_setting import IndexedSetting
 from derivations.notes.scope.assumptions.regression_data import RegressionData
-from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
+from derivations.notes.scope.interpretation import (
+    Choices,
+    Dependency,
+    Interpretation,
+    InterpretationBuilder,
+    Suppositions,
+)
 from derivations.notes.scope.meanings import events, likelihoods
 from derivations.notes.scope.meanings.indexed_models import with_series_symbols
 from derivations.notes.scope.meanings.marginal_effects import with_marginal_effects
@@ -37,6 +43,7 @@ from derivations.notes.scope.relations import earlier_equations, elimination, pr
 from derivations.terms.lettering import identity_sizes
 from derivations.terms.limits import with_scaled_variances
 from derivations.terms.operators import Op, operator_named
+from derivations.terms.printing.names import member_name
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError
@@ -165,7 +172,8 @@ class StepScope:
         """Return the reading itself if its shapes fit. Otherwise return it with its defined letters made arbitrary.
 
         The misfit suggests that a letter has been put to another use, or its definition misread. The model's own
-        letters keep their meanings. `sides` are those that the reading was made with.
+        letters keep their meanings, and so do those that the step's paragraph defines. To free one that its passage
+        defines counts as a guess. `sides` are those that the reading was made with.
         """
         if not isinstance(reading.with_shapes, ShapeError):
             return reading
@@ -173,10 +181,21 @@ class StepScope:
         written = self.link.names.union(*[each.relation.names for each, _ in suppositions.premises])
         of_model = {*model.names, *model.estimates} if model else set()
         facts = {name: each.fact for name in sorted(written - of_model) if (each := reading.dependencies.get(name))}
+        extents = self.text.formulas[self.link.position].extents
         freed = [name for name, fact in facts.items() if fact is None or isinstance(fact, DefinitionFact)]
+        freed = [name for name in freed if not self._has_a_formula_in(extents.paragraph, name)]
         if not freed:
             return reading
-        return self.read(reading.choices, suppositions._replace(unknowns=(*suppositions.unknowns, *freed)), sides)
+        general = self.read(reading.choices, suppositions._replace(unknowns=(*suppositions.unknowns, *freed)), sides)
+        nearby = [member_name(name) for name in freed if self._has_a_formula_in(extents.passage, name)]
+        guesses = [Dependency(f"{name} is arbitrary, since its definition does not fit", "guess") for name in nearby]
+        return replace(general, dependencies={**general.dependencies, **{each.content: each for each in guesses}})
+
+    def _has_a_formula_in(self, span: Span, name: Symbol) -> bool:
+        """True if an equation of this span, before the step's own chain, has the letter alone on its left."""
+        earlier = takewhile(lambda each: span.covers(each.position), reversed(self.text.links[: self.link.number]))
+        subjects = (each.left.term for each in earlier if each.sign == "=" and each.chain is not self.link.chain)
+        return any(each and each.op == Op.SYM and each.data == name for each in subjects)
 
     def read(
         self,

@@ -20,7 +20,7 @@ from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, equal, node
 
 _WORK = 15_000
 _MAX_SETS = 3
@@ -63,7 +63,8 @@ def proof_at_values(scope: StepScope) -> Proof | None:
 def proof_by_braces(scope: StepScope) -> Proof | None:
     """Return a proof that takes each number under a brace of the step's left side for its value, or None.
 
-    A brace is not believed about a sum of the data or the like, which could have been worked out.
+    A brace is not believed about a sum of the data or the like, which could have been worked out, nor
+    where it is provably wrong.
     """
     link, plain = scope.link, scope.plain_reading
     values = {
@@ -77,8 +78,17 @@ def proof_by_braces(scope: StepScope) -> Proof | None:
     sides = [with_terms_replaced(side, values).readings for side in (link.left, link.right)]
     if not (proof := proofs.prove(scope.read(sides=sides), Budget(_WORK))):
         return None
-    claimed = [Dependency(Assumption("constraint", value=equal(*each)), "guess") for each in values.items()]
-    return replace(proof, dependencies=(*claimed, *proof.dependencies))
+    claimed = [Assumption("constraint", value=equal(*each)) for each in values.items()]
+    if any(_is_plainly_false(scope, body, label) for body, label in values.items()):
+        return None
+    return replace(proof, dependencies=(*[Dependency(each, "guess") for each in claimed], *proof.dependencies))
+
+
+def _is_plainly_false(scope: StepScope, body: Term, label: Term) -> bool:
+    """True if the kernel proves, in the step's setting, that the term under a brace differs from the brace's number."""
+    sides = [[scope.link.left.readings[0]._replace(term=each)] for each in (body, label)]
+    reading = scope.read(sides=sides)
+    return is_numeral(label) and proofs.holds(reading.with_claim(node(Op.NE, *reading.claims[0].args)), Budget(_WORK))
 
 
 def proof_by_rewriting(scope: StepScope) -> Proof | None:

@@ -10,7 +10,7 @@ from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_
 from derivations.terms.events import bound_variable
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
-from derivations.terms.symbol import symbol
+from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import Term, node, sorted_by_key, substitute, sym
 
 
@@ -35,6 +35,17 @@ def _derivative(of: DefinitionFact, name: str, order: int) -> DefinitionFact:
     return replace(of, head=Term(Op.CALL, of.head.args, name), body=body, side=None)
 
 
+def _has_letter_defined_by(builder: InterpretationBuilder, formula: Term, variable: Symbol) -> bool:
+    """True if the text defines a letter of the formula in terms of the variable, directly or through other letters."""
+    letters = sorted(formula.names - {variable})
+    for letter in letters:  # The list grows as definitions are followed.
+        for body in filter(None, (each.body for each in stated_definitions(builder, letter)[:1])):
+            if variable in body.names:
+                return True
+            letters += sorted(body.names.difference(letters))
+    return False
+
+
 def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> DefinitionFact | None:
     """Return a definition for a call of g', g'' or g⁻¹, made from the text's definition of g; or None.
 
@@ -51,8 +62,7 @@ def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> Definit
     if is_derivative:
         return _derivative(fact, name, len(name.above))
     variable = fact.head.args[0]
-    others = (each for other in fact.body.names - variable.names for each in stated_definitions(builder, other)[:1])
-    if has_moments(fact.body) or any(each.body and variable.data in each.body.names for each in others):
+    if has_moments(fact.body) or _has_letter_defined_by(builder, fact.body, variable.data):
         return None  # It depends on its argument in a way that is not written out.
     point, value = bound_variable(symbol("s")), bound_variable(symbol("t"))
     inverse = solved_for(point, substitute(fact.body, {variable: point}), value)

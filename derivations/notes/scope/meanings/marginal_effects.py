@@ -27,8 +27,9 @@ def with_marginal_effects(builder: InterpretationBuilder, claim: Term) -> Term:
     link = _latest_equation(builder, response)
     if link is None or link.relation is None:
         return claim
-    formula = _in_letters_of(claim, _without_error(link.relation.args[1]), variable)
-    if variable not in formula.walk() or not builder.choose("marginal effect", [False, True]):
+    formula = _in_letters_of(claim, _without_error(link.relation.args[1], variable), variable)
+    is_implicit = response in formula.walk()
+    if is_implicit or variable not in formula.walk() or not builder.choose("marginal effect", [False, True]):
         return claim
     fact = PremiseFact(span=Span(0, 0), place=link.place, link=link, relation=link.relation, kind="lemma")
     builder.depend_on(f"{to_text(link.relation)}, with all else held fixed", "guess", fact)
@@ -63,10 +64,11 @@ def _without_unit(term: Term) -> Term:
     return rewrite(term, spelled)
 
 
-def _without_error(formula: Term) -> Term:
-    """Return the formula without its last term, if that is an error such as u_i."""
+def _without_error(formula: Term, variable: Term) -> Term:
+    """Return the formula without its last term, if that is an error such as u_i, and not the derivative's variable."""
     last = formula.args[-1] if formula.op == Op.ADD else ZERO
-    return add(*formula.args[:-1]) if last.op == Op.SYM and last.data.letter in ERROR_LETTERS else formula
+    is_error = last.op == Op.SYM and last.data.letter in ERROR_LETTERS
+    return add(*formula.args[:-1]) if is_error and _without_unit(last) is not _without_unit(variable) else formula
 
 
 def _in_letters_of(claim: Term, formula: Term, variable: Term) -> Term:

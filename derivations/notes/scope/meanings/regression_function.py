@@ -2,6 +2,7 @@
 
 from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.relations.instances import values_for_letters
 from derivations.terms.events import is_event
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
@@ -54,4 +55,5 @@ def _at_conditions(stated: Term, mean: Term) -> Term | None:
     is_estimated = any(name.accents for name in formula.names)
     if letters.keys() != values.keys() or not is_in_letters or is_estimated or has_moments(formula):
         return None
-    return substitute(formula, {letters[variable]: value for variable, value in values.items()})
+    moved = values_for_letters(stated.args[0], letters, values)
+    return None if moved is None else substitute(formula, moved)

@@ -48,7 +48,9 @@ def equation_sets(
         yield suppositions
         # Where the equations have all the step's letters, they may use them in their own way, as in ax = b.
         have_other_meanings = any(name in plain.setting.definitions for name in link.names - set(suppositions.unknowns))
-        if have_other_meanings and not link.names.difference(*[each.names for each in group]):
+        # A letter that loses its definition would be held constant in a derivative or an integral.
+        may_lose_them = have_other_meanings and plain.claims[0].ops.isdisjoint((Op.DIFF, Op.INTEGRAL))
+        if may_lose_them and not link.names.difference(*[each.names for each in group]):
             yield suppositions._replace(unknowns=(*suppositions.unknowns, *sorted(link.names)))
 
 

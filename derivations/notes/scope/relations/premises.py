@@ -14,6 +14,8 @@ from derivations.notes.parsing.term_forms import (
 )
 from derivations.notes.scope.assumptions.laws import null_hypothesis
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
+from derivations.notes.scope.relations.supposed_events import is_supposed_event
+from derivations.terms.events import relations_in_events
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.sampling import has_limits
@@ -74,7 +76,8 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
     """Return the suppositions, such as "if x̄ = 0", and the given values that are relevant to the step `link`.
 
     There are two sets. The first has only those in force at the step. The second adds earlier ones that may have
-    lapsed, as guesses. `plain` is the step as understood without any.
+    lapsed, as guesses. `plain` is the step as understood without any. A supposed value of a letter that is random in
+    the step is an event, and is in neither.
     """
     names = plain.setting.names_used_by(*plain.claims) | link.names
     if has_limits(plain.claims[0]):  # What is supposed of x bears on the limit of a sum of the x_i.
@@ -82,7 +85,7 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
     found: dict[Term, tuple[PremiseFact, FactSource]] = {}
     for each, source in _nearby_premises(facts, link, "hypothesis", "value"):
         relation = each.relation
-        if source == "guess" and _is_given_up(relation, link):
+        if (source == "guess" and _is_given_up(relation, link)) or is_supposed_event(relation, plain):
             continue
         is_exact_value = each.kind == "value" and relation.names <= names and not has_measured_decimal(relation)
         if is_exact_value or (each.kind == "hypothesis" and _bears_on(relation, names, link)):
@@ -92,6 +95,18 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
         found.setdefault(each.relation.args[0], (each, "guess"))
     near = list(found.values())[:_MAX_SUPPOSED][::-1]
     return Suppositions(tuple(each for each in near if each[1] == "stated")), Suppositions(tuple(near))
+
+
+def supposed_event(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> Term | None:
+    """Return an event such as Y = 0 that the paragraph of the step `link` supposes and `hypotheses_at` omits, or None.
+
+    An event that the step itself writes, as E[X | Y = 0] does, is not returned.
+    """
+    paragraph = text.formulas[link.position].extents.paragraph
+    near = _nearby_premises(facts, link, "hypothesis", "value") if plain.setting.random else []
+    stated = (each.relation for each, source in near if source == "stated" and paragraph.covers(each.span.start))
+    events = (each for each in stated if is_supposed_event(each, plain))
+    return next((each for each in events if each not in relations_in_events(plain.claims)), None)
 
 
 def _first_order_conditions(
@@ -210,7 +225,7 @@ def _usable_lemmas(
     usable = []
     for k, premise in enumerate(earlier):
         lemma = premise.relation
-        if Op.CALL in lemma.ops or has_measured_decimal(lemma) or not lemma.names:
+        if Op.CALL in lemma.ops or has_measured_decimal(lemma) or not lemma.names or is_supposed_event(lemma, plain):
             continue
         if has_moments(lemma) and not has_moments(step) and _is_parameter(lemma.args[0]):
             continue  # Read with the moments of the sample, it would equate the parameter with its estimate.
