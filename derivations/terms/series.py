@@ -62,12 +62,13 @@ def lagged_positions(terms: Iterable[Term]) -> list[Term]:
 def letter_for_a_member(relation: Term) -> Symbol | None:
     """Return z for an equation such as z = x_t, which gives a letter with no index a value that varies with one.
 
-    Return None for any other relation, and for one with a moment, such as μ = E[x_t].
+    Return None for any other relation, such as h = t − s, and for one with a moment, such as μ = E[x_t].
     """
     if relation.op != Op.EQ or not relation.free or not MOMENTS.isdisjoint(relation.ops):
         return None
-    letter = relation.args[0]
-    name: Symbol | None = letter.data if letter.op == Op.SYM and not letter.args else None
+    letter, value = relation.args
+    has_a_member = any(part.op == Op.SYM and part.free for part in value.walk())
+    name: Symbol | None = letter.data if letter.op == Op.SYM and not letter.args and has_a_member else None
     return name
 
 

@@ -122,7 +122,17 @@ class StepScope:
             yield self.read(suppositions=self._all_hypotheses)
         if (fitting := self.without_misfits(self.likeliest_reading)) is not self.likeliest_reading:
             yield fitting
-        yield from islice(self._alternatives(), _MAX_ALTERNATIVES)
+        alternatives = islice(self._alternatives(), _MAX_ALTERNATIVES)
+        yield from map(self._marked_if_it_drops_shapes, alternatives)
+
+    def _marked_if_it_drops_shapes(self, reading: Interpretation) -> Interpretation:
+        """Return the reading, with a guess added if another model is what lets the paragraph's own letters fit."""
+        if "model" not in dict(reading.choices) or not isinstance(self.likeliest_reading.with_shapes, ShapeError):
+            return reading
+        paragraph = self.text.formulas[self.link.position].extents.paragraph
+        if not any(self._has_a_formula_in(paragraph, name) for name in self.link.names):
+            return reading
+        return _with_guesses_in_words(reading, ["its letters do not have the shapes that the model gives them"])
 
     def _alternatives(self) -> Iterator[Interpretation]:
         """Yield the readings that answer one open question in another way, and then some that so answer two."""
@@ -188,8 +198,8 @@ class StepScope:
             return reading
         general = self.read(reading.choices, suppositions._replace(unknowns=(*suppositions.unknowns, *freed)), sides)
         nearby = [member_name(name) for name in freed if self._has_a_formula_in(extents.passage, name)]
-        guesses = [Dependency(f"{name} is arbitrary, since its definition does not fit", "guess") for name in nearby]
-        return replace(general, dependencies={**general.dependencies, **{each.content: each for each in guesses}})
+        guesses = [f"{name} is arbitrary, since its definition does not fit" for name in nearby]
+        return _with_guesses_in_words(general, guesses)
 
     def _has_a_formula_in(self, span: Span, name: Symbol) -> bool:
         """True if an equation of this span, before the step's own chain, has the letter alone on its left."""
@@ -282,6 +292,12 @@ class StepScope:
         if suppositions.solves_lemmas:
             reading = elimination.with_lemmas_solved(reading, may_have_matrices=bool(link.left.bold or link.right.bold))
         return reading, indexed is not None
+
+
+def _with_guesses_in_words(reading: Interpretation, guesses: Sequence[str]) -> Interpretation:
+    """Return the reading with each of these phrases among its dependencies, as a guess."""
+    added: dict[Hashable, Dependency] = {words: Dependency(words, "guess") for words in guesses}
+    return replace(reading, dependencies={**reading.dependencies, **added}) if added else reading
 
 
 def _is_about_a_letter(question: str) -> bool:

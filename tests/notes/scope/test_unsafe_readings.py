@@ -73,11 +73,17 @@ def test_a_brace_that_is_provably_wrong_is_not_believed():
     expect_last(r"$$\underbrace{E[X - E[X]]}_{1} + a = 1 + a$$", UNCONFIRMED)
 
 
-def test_letters_that_a_paragraph_defines_keep_their_shapes():
-    expect_last(MATRIX + "Let $A = X'X$ and $c = X'y$. Then $$c A = A c$$", UNCONFIRMED)
+def test_a_step_that_misfits_the_definitions_of_its_passage_is_not_proved():
+    expect_last(MATRIX + "Let $A = X'X$ and $c = X'y$. Then $$c A = A c$$", "conditional")
     expect_last(MATRIX + "Let $A = X'X$ and $c = X'y$.\n\nThen $$c A = A c$$", "conditional")
 
 
 def test_a_correlated_sample_has_not_the_likelihood_of_an_independent_one():
     expect_last(NORMAL_SAMPLE % "independent" + LIKELIHOOD, "proved")
     expect_last(NORMAL_SAMPLE % "correlated" + LIKELIHOOD, "given or not-checked")
+
+
+def test_the_start_of_a_series_is_no_event_that_excuses_a_slip():
+    walk = r"Let $w_t = w_{t-1} + \varepsilon_t$ for $t \ge 1$, starting from $w_0 = 0$. "
+    step = expect_last(walk + r"Then $$Cov(w_t, w_{t+h}) = (t+h)\sigma^2$$", UNCONFIRMED)
+    assert "given that" not in step.reason

@@ -6,20 +6,21 @@ from derivations.terms.events import relations_in_events
 from derivations.terms.operators import Op
 from derivations.terms.randomness import is_customary_constant
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term
+from derivations.terms.term import ZERO, Term
 
 
 def is_supposed_event(relation: Term, plain: Interpretation) -> bool:
     """True if a supposed relation picks out some outcomes of what is random in a step, and so is no hypothesis for it.
 
     That is so if it gives a constant value to a letter that is random in the step, or is one of the step's own events.
-    `plain` is the step as understood without any hypothesis.
+    The start of a series, as in w_0 = 0, is no event. `plain` is the step as understood without any hypothesis.
     """
     setting = plain.setting
     if not setting.random or has_moments(relation):
         return False
     letter, value = relation.args[:2]
-    if relation.op == Op.EQ and letter.op == Op.SYM and _varies_at_random(letter, setting):
+    is_a_start = ZERO in letter.args
+    if relation.op == Op.EQ and letter.op == Op.SYM and not is_a_start and _varies_at_random(letter, setting):
         is_written_as_a_value = all(
             is_customary_constant(name) or name.letter == letter.data.letter.lower() != letter.data.letter
             for name in value.names
