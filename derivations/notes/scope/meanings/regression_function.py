@@ -1,8 +1,8 @@
 """Evaluate a model that is stated as a conditional mean, E(Y | X = x) = α + βx, at the values that a step names."""
 
 from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.scope.conditioning import values_for_letters
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.relations.instances import values_for_letters
 from derivations.terms.events import is_event
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text

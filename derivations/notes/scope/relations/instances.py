@@ -6,6 +6,7 @@ from dataclasses import replace
 from derivations.notes.facts import DocumentFacts, PremiseFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedSide, Span
 from derivations.notes.parsing.term_forms import has_moments, is_numeral, moment_conditions, moment_operands, moments_in
+from derivations.notes.scope.conditioning import values_for_letters
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.symbol import HAT, TILDE
 from derivations.terms.term import Term, substitute, sym
@@ -129,23 +130,3 @@ def _match(general: Term, particular: Term) -> dict[Term, Term] | None:
     if not is_alike or letters.keys() != values.keys() or any(each.op != Op.SYM for each in letters.values()):
         return None
     return values_for_letters(general, letters, values)
-
-
-def values_for_letters(
-    general: Term, letters: Mapping[Term, Term], values: Mapping[Term, Term]
-) -> dict[Term, Term] | None:
-    """Return what to put for each letter in a formula for the moment `general`, to condition on other values.
-
-    `letters` and `values` give, for each variable conditioned on, its letter in the formula and its new value. Return
-    None if that gives no instance of the formula: one letter would get two values, the x of E[xY | X = x] would stay
-    under the moment, or a value is another variable, as in X = Z.
-    """
-    moved = {letter: values[variable] for variable, letter in letters.items()}
-    if any(moved[letter] is not values[variable] for variable, letter in letters.items()):
-        return None
-    changed = {letter: value for letter, value in moved.items() if letter not in letters}
-    if any(substitute(each, changed) is not each for each in moment_operands(general)):
-        return None
-    others = [name for variable, value in values.items() for name in value.names - variable.names]
-    is_at_a_variable = any(name.is_capital and not (name.below or name.above or name.is_greek) for name in others)
-    return None if is_at_a_variable else moved
