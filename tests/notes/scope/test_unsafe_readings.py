@@ -87,3 +87,9 @@ def test_the_start_of_a_series_is_no_event_that_excuses_a_slip():
     walk = r"Let $w_t = w_{t-1} + \varepsilon_t$ for $t \ge 1$, starting from $w_0 = 0$. "
     step = expect_last(walk + r"Then $$Cov(w_t, w_{t+h}) = (t+h)\sigma^2$$", UNCONFIRMED)
     assert "given that" not in step.reason
+
+
+def test_the_maximum_likelihood_variance_of_a_sample_divides_by_n():
+    estimator = r"The maximum likelihood estimator is $$\hat\sigma^2 = \frac{1}{%s}\sum (y_i - \bar y)^2$$"
+    expect_last(NORMAL_SAMPLE % "independent" + estimator % "n", "proved or conditional")
+    expect_last(NORMAL_SAMPLE % "independent" + estimator % "n-1", UNCONFIRMED)

@@ -52,7 +52,9 @@ class ConventionLookup:
         convention, source = self.convention(name)
         if convention is None:
             return []
-        if name == r"\hat{\sigma}" and self.fit and self._is_maximising_a_likelihood():
+        if name == r"\hat{\sigma}" and self._is_maximising_a_likelihood():
+            if self.fit is None:  # Of one sample's readings, the first divides by n.
+                return [CandidateMeaning(convention.readings[0], "guess")]
             return [each._replace(source="guess") for each in self.candidates(name.with_below("ML"))]
         builder, readings = self.builder, list(convention.readings)
         is_usual = convention.is_usual
