@@ -38,6 +38,8 @@ class Argument:
         self._known, self._quoted, self._nothing = (Knowledge(tools, letters) for _ in range(3))
         self.inequalities = Inequalities(tools, self._known)
         self._names_assumptions = remarks.names_assumptions
+        # The key's own lines need no reasons beside them.
+        self._is_the_key = False
 
     def grant(self, relation: Term) -> None:
         """Record a relation as earned."""
@@ -67,6 +69,8 @@ class Argument:
         They are taken in any order, until the claims are shown or no more can be earned.
         """
         relations = {step: step.relation for step in steps if step.relation}
+        of_key = {self._tools.step_of_key(each) for each in relations.values()}
+        self._is_the_key = None not in of_key or of_key.issuperset(self._problem.key_steps)
         # What is only quoted makes other steps smaller, and a conclusion is often shown by the time that it is tried.
         waiting = sorted(relations, key=lambda step: self._turn(relations[step]))
         # The number of relations that were earned when each step was last tried.
@@ -154,7 +158,8 @@ class Argument:
     def _limit(self, equation: Term, cites_results: bool) -> int:
         """Return the largest size at which a step that is no claim is earned. One that finishes a claim has less."""
         is_bare = not self.claims.has_sides_of_one(equation) and self.claims.only_puts_in_definitions(equation)
-        if is_bare and not cites_results:
+        # A citation cannot stand for a cross term that is never written.
+        if is_bare and (not cites_results or self.claims.squares_a_split(equation)):
             # The last step must then show a product that cancels, or use a result that the student has written down.
             cancels = bool(self._problem.setting.shapes) and Op.TRACE not in equation.ops
             return int(cancels or not StepSize(self._tools, self._nothing, Setup(limit=1)).is_within_limit(equation))
@@ -165,7 +170,7 @@ class Argument:
 
     def _is_earned(self, relation: Term, cites_results: bool) -> bool:
         if (step := self._tools.step_of_key(relation)) and all(map(self._has, step.needs)):
-            return True
+            return self._is_the_key or self._has(relation) or not self._is_silent_drop(relation, cites_results)
         if relation.op != Op.EQ:
             return self.inequalities.follows(relation)
         if self._has(relation) or self._tools.facts.is_quoted(relation):
@@ -195,7 +200,7 @@ class Argument:
         return is_new and any(self._nothing.gives(equation, SCHOOL, [each]) for each in lemmas)
 
     def _is_silent_drop(self, equation: Term, cites_results: bool) -> bool:
-        return not cites_results and self.claims.drops_a_sum(equation)
+        return not cites_results and equation.op == Op.EQ and self.claims.drops_a_sum(equation)
 
     def _solves_one_condition(self, equation: Term) -> bool:
         """True if an estimate is to be derived, and the equation is just one of the earned equations rearranged."""

@@ -42,12 +42,10 @@ class Claims:
             return next((goal for goal in self._goals if self._is_same_inequality(relation, goal)), None)
         for goal in self.equations:
             pair = [self._with_sums_parted(relation, goal), goal]
-            versions = [
-                pair,
-                [rewrite(each, _variance_as_expectation) for each in pair],
-                [self._tools.problem.unfolded(each, lambda part: not part.args) for each in pair],
-            ]
-            if any(self._amounts_to(one, other, level) for one, other in versions for level in self._routines):
+            versions = [pair, [rewrite(each, _variance_as_expectation) for each in pair]]
+            tests = [(version, level) for version in versions for level in self._routines]
+            tests.append(([self._tools.problem.unfolded(each, lambda part: not part.args) for each in pair], ROUTINE))
+            if any(self._amounts_to(one, other, level) for (one, other), level in tests):
                 return goal
         return None
 
@@ -190,6 +188,11 @@ class Claims:
         return not self._nothing.gives(equation) and any(
             self._nothing.gives(equal(left - each, right)) for each in sums if MOMENTS.isdisjoint(each.ops)
         )
+
+    def squares_a_split(self, equation: Term) -> bool:
+        """True if the equation has the square of three or more terms, as in Σ(ŷᵢ − ȳ + eᵢ)²."""
+        bases = [part.args[0] for part in equation.walk() if part.op == Op.POW and part.free]
+        return any(len(self._tools.levels.algebra.summands(each, False)) > 2 for each in bases)
 
     def multiplies_out(self, relation: Term) -> bool:
         """True if the relation has a sum of three or more terms, and no claim has that sum."""

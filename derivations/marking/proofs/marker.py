@@ -126,6 +126,8 @@ class _Verdict:
         if self._outline.ends_at(goal) and argument.lacks_only_a_formula(goal):
             return True
         cites_results = remarks.cites_near(self._steps[-1].typed.line)
+        if self._outline.ends_with_the_result(goal) and not self._gaps:
+            return argument.concludes(goal, cites_results, limit=1)
         return remarks.ends_with_the_result and argument.concludes(goal, cites_results, limit=int(cites_results))
 
     def mark(self) -> ProofMark:

@@ -89,6 +89,11 @@ class Outline:
             goal.args[1] is not ZERO and self._value(goal.args[1]) in sides
         )
 
+    def ends_with_the_result(self, goal: Term) -> bool:
+        """True if the last line of all is the claim's right side, and that is not zero."""
+        last = [relation.args[1] for relation in self._true.values()][-1:]
+        return goal.args[1] is not ZERO and [self._value(goal.args[1])] == list(map(self._value, last))
+
     def has_work(self) -> bool:
         """True if some true step does more than quote what is given."""
         return not all(map(self._argument.only_quotes, self._true.values()))
@@ -167,7 +172,8 @@ class Outline:
         the claim is so short that the lemma is most of its proof.
         """
         answer, goals = self._answer, self._problem.goals
-        if answer.words >= _WORDS_OF_AN_ARGUMENT or self._has_loose_formula() or answer.remarks.is_reversible:
+        enough = _WORDS_OF_AN_ARGUMENT // 2 if answer.remarks.describes_working else _WORDS_OF_AN_ARGUMENT
+        if answer.words >= enough or self._has_loose_formula() or answer.remarks.is_reversible:
             return True
         supposed = [step.relation for step in self._steps if step.truth is Truth.SUPPOSED and step.relation]
         if any(each.args[0].op != Op.SYM for each in supposed):

@@ -8,10 +8,10 @@
 | use the rules for sums, moments, derivatives or matrices | 1 |
 | use the errors' means and variances; use that they are uncorrelated | 1 each, less 1 if the student names any |
 | use lemmas on terms that the step shows, such as Σkᵢ = 0 beside β₀Σkᵢ | 1 in all |
-| use a lemma on a term that the step does not show | 1 each; without a citation, only one is allowed |
+| use a lemma on a term that the step does not show | 1 each; without a citation, only one, and none that is zero |
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from derivations.marking.proofs.substitutions import Formula, put_in
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.steps.algebra.products import size as signs_in
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term
+from derivations.terms.term import ZERO, Term
 
 LONGEST_STEP = 3  # A step of a greater size is a gap.
 _MOST_FORMULAS, _MOST_VERSIONS, _MOST_HIDDEN_LEMMAS, _LARGEST_VERSION = 3, 20, 6, 400
@@ -36,7 +36,8 @@ class Setup:
     # True if the words by the step cite an earlier result, and if the answer names an assumption about the errors.
     cites_results: bool = False
     names_assumptions: bool = False
-    # True if the step ends in a claim's result. It may then not work out the moment of a whole estimator.
+    # True if the step ends in a claim's result. It may then not work out the moment of a whole estimator, nor,
+    # without a citation, do more than routine algebra on a formula that the student has not written.
     is_closing: bool = False
     # True if lemmas on terms that the step shows count 1 each.
     counts_each_lemma: bool = False
@@ -130,6 +131,8 @@ class StepSize:
         written = version.as_written.names.union(*[each.names for each in self._known.equations])
         data = setting.random | setting.equations.keys()
         is_data_in_sight = self._setup.cites_results or self._setup.names_assumptions or not data.isdisjoint(written)
+        models = [each.body for each in setting.equations.values()]
+        is_data_in_sight |= any(_has_the_line(version.as_written, each, data) for each in models)
         new = version.equation.names - written - (data if is_data_in_sight else set())
         return any(name.slots or name in setting.definitions for name in new)
 
@@ -157,7 +160,12 @@ class StepSize:
     def _levels(self, version: _Version, shown: set[Term]) -> Iterator[tuple[Level, int]]:
         """Yield each level that may be used, with its size."""
         levels, setup = self._tools.levels, self._setup
-        yield from ((ROUTINE, 0), (levels.rules, 1))
+        yield ROUTINE, 0
+        # β₀ · 0 + β₁ · 1 shows what was used.
+        shows_a_zero = any(side is not ZERO and ZERO in side.walk() for side in version.as_written.args)
+        if setup.is_closing and version.size and not setup.cites_results and not shows_a_zero:
+            return
+        yield levels.rules, 1
         if all(MOMENTS.isdisjoint(each.ops) for each in shown):
             return
         left_to_do = self._known.remainder(version.equation, ROUTINE).atoms()
@@ -177,7 +185,7 @@ class StepSize:
         if known.gives(equation, level):
             return 0
         for lemmas, size in self._choices_of_lemmas(equation, level, visible, spare) if spare else ():
-            if known.gives(equation, level, lemmas) and not self._prove_a_claim(version.formulas, level, lemmas):
+            if known.gives(equation, level, lemmas) and not self._prove_a_claim(version, level, lemmas):
                 return size
         return None
 
@@ -194,6 +202,8 @@ class StepSize:
         letters = set(self._known.remainder(equation, level).atoms())
         hidden = [each for each in self._lemmas_about(equation) if each not in visible and not each.free]
         hidden = [each for each in hidden if self._is_about(each, level, letters) and self._is_news(each, level)]
+        if not (self._setup.cites_results or self._setup.names_assumptions):
+            hidden = [each for each in hidden if each.args[1] is not ZERO]
         hidden = hidden[:_MOST_HIDDEN_LEMMAS]
         if not hidden or not self._known.gives(equation, level, [*visible, *hidden]):
             return
@@ -207,15 +217,22 @@ class StepSize:
     def _is_news(self, lemma: Term, level: Level) -> bool:
         return not self._known.gives(lemma, level)
 
-    def _prove_a_claim(self, formulas: Sequence[Formula], level: Level, lemmas: Sequence[Term]) -> bool:
-        """True if some formulas are put in, and with these lemmas they prove a whole claim."""
-        for claim in self._setup.claims if formulas else ():
-            version = self._tools.comparison.written_out(claim)
-            for formula in formulas:
-                version = put_in(formula, version, self._tools.comparison)
-            if self._nothing.gives(version, level, lemmas) and not self._nothing.gives(version, level):
+    def _prove_a_claim(self, version: _Version, level: Level, lemmas: Sequence[Term]) -> bool:
+        """True if the version's formulas and these lemmas prove a whole claim, and the step is not just their use."""
+        if not version.formulas and self._nothing.gives(version.equation, level, lemmas):
+            return False
+        for claim in map(self._tools.comparison.written_out, self._setup.claims):
+            spelled = claim
+            for formula in version.formulas:
+                spelled = put_in(formula, spelled, self._tools.comparison)
+            if self._nothing.gives(spelled, level, lemmas) and not self._nothing.gives(spelled, level):
                 return True
         return False
+
+
+def _has_the_line(term: Term, model: Term, data: Set[str]) -> bool:
+    """True if the term has the fixed part of the model, such as β₀ + β₁xᵢ, written out."""
+    return any(part.op == Op.ADD and part.free and part.names == model.names - data for part in term.walk())
 
 
 def _is_moment_of_an_estimator(term: Term) -> bool:

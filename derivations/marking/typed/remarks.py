@@ -30,6 +30,7 @@ _VANISHING = _any_of(
     vanish, drops?\b, disappear, dies, go(?:es)? away, kill"""
 )
 _SEVERAL = _any_of(r"both, all\b, each, every, terms, sums\b, (?:are|have)\b, two\b")
+_WORKING = _any_of("linearity, substitut, expand, plug, divid, multiply, cancel, factor, split, summing, adding")
 _NOT_NEGATIVE = _any_of("non-?negative, (?:never|not|cannot be|can't be) negative, (?:always|is|are) positive")
 _REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|revers)")
 _GIVING_UP = _any_of(
@@ -58,6 +59,8 @@ class Remarks:
     # It says that something is zero, as in "the middle term vanishes".
     says_terms_vanish: bool = False
     says_several_vanish: bool = False
+    # It names an operation, as in "expanding" or "by linearity".
+    describes_working: bool = False
     says_squares_are_positive: bool = False
     # It says that its lines are equivalent, so that they may be read from the last to the first.
     is_reversible: bool = False
@@ -90,6 +93,7 @@ def remarks_in(answer: str, ending: str) -> Remarks:
         names_assumptions=bool(_ASSUMPTION.search(answer)),
         says_terms_vanish=bool(_VANISHING.search(answer)),
         says_several_vanish=len(_VANISHING.findall(answer)) > 1 or bool(_SEVERAL.search(answer)),
+        describes_working=bool(_WORKING.search(answer)),
         says_squares_are_positive=bool(_NOT_NEGATIVE.search(answer)),
         is_reversible=bool(_REVERSIBLE.search(answer)),
         gives_up=bool(is_unfinished or _GIVING_UP.search(answer[-_LAST_WORDS:]) or "??" in ending),
