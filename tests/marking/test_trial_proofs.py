@@ -35,7 +35,7 @@ def fates(trial):
 
 
 @pytest.mark.parametrize(
-    ("trial", "full", "marked_down"), [(FIRST, 48, 44), (SECOND, 50, 46), (THIRD, 48, 38), (FOURTH, 49, 45)]
+    ("trial", "full", "marked_down"), [(FIRST, 48, 44), (SECOND, 50, 44), (THIRD, 48, 38), (FOURTH, 49, 44)]
 )
 def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, full, marked_down):
     counts = fates(trial)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
+from derivations.marking.problem import is_starting_point
 from derivations.marking.proofs.comparison import ARITHMETIC, mean_as_sum
 from derivations.marking.proofs.elimination import Letters
 from derivations.marking.proofs.knowledge import Knowledge
 from derivations.marking.proofs.levels import ROUTINE, SCHOOL, Level
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ZERO, Term, add, equal, node, rewrite
+from derivations.terms.term import ZERO, Term, add, equal, node, rewrite, substitute
 
 
 def _variance_as_expectation(part: Term) -> Term:
@@ -59,7 +60,17 @@ class Claims:
         """True if one side is a claim's result, and the other is its start with definitions put in: Σ(yᵢ − ŷᵢ) = 0."""
         if not self.has_a_result_as_a_side(equation):
             return False
-        spelled, *goals = (self._tools.problem.unfolded(each, lambda _: True) for each in (equation, *self.equations))
+        problem = self._tools.problem
+        # Where a side of the claim is an estimate, its usual formula serves as its definition.
+        formulas = [each.statement.args for each in problem.lemmas if is_starting_point(each)]
+        usual = {
+            head: body
+            for head, body in formulas
+            if head.op == Op.SYM and any(head in goal.args for goal in self.equations)
+        }
+        spelled, *goals = (
+            problem.unfolded(substitute(each, usual), lambda _: True) for each in (equation, *self.equations)
+        )
         return any(self._amounts_to(spelled, goal, ROUTINE) for goal in goals)
 
     def _with_sums_parted(self, equation: Term, goal: Term) -> Term:

@@ -119,7 +119,7 @@ class StepSize:
             return version.size
         shown = self._shown_letters(equation)
         visible = [each for each in self._lemmas_about(equation) if self._is_visible(each, shown)]
-        for level, size in self._levels(version, shown):
+        for level, size in self._levels(version, shown, visible):
             spare = (limit if least is None else least - 1) - version.size - size
             if spare >= 0 and (lemmas := self._lemmas_needed(version, level, visible, spare)) is not None:
                 least = version.size + size + lemmas
@@ -157,7 +157,7 @@ class StepSize:
         variables = {each for each in subject if not levels.is_parameter(each)}
         return bool(variables) and variables <= letters
 
-    def _levels(self, version: _Version, shown: set[Term]) -> Iterator[tuple[Level, int]]:
+    def _levels(self, version: _Version, shown: set[Term], visible: list[Term]) -> Iterator[tuple[Level, int]]:
         """Yield each level that may be used, with its size."""
         levels, setup = self._tools.levels, self._setup
         yield ROUTINE, 0
@@ -168,7 +168,7 @@ class StepSize:
         yield levels.rules, 1
         if all(MOMENTS.isdisjoint(each.ops) for each in shown):
             return
-        left_to_do = self._known.remainder(version.equation, ROUTINE).atoms()
+        left_to_do = self._known.remainder(version.equation, ROUTINE, visible).atoms()
         whole = [part for each in left_to_do for part in each.walk() if _is_moment_of_an_estimator(part)]
         data = self._tools.problem.setting.equations
         # The mean of β₁ + Σkᵢεᵢ may be seen at a glance, once the student has put in the model.
