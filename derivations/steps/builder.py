@@ -241,7 +241,8 @@ class DerivationBuilder:
         self.context.claim(left, right)
         steps = self.search(left).steps(right, either_way)
         first, second = split_at_the_second_chain(steps, self.context)
-        is_laboured = second or any(step.leap or step.reason == ("combine the sums",) for step in steps)
+        gathering = ("factor",) if self.setting.shapes else ("combine the sums",)
+        is_laboured = second or any(step.leap or step.reason == gathering for step in steps)
         if is_laboured and (direct := by_pythagoras(left, right, self.search, self.context)):
             return direct
         return [step for chain in (first, second) for step in part_by_part(chain, self.search, self.context)]

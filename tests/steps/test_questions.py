@@ -22,7 +22,7 @@ def shown(worked):
         (r"\operatorname{Cov}(e_i, \hat\beta_1)", "simple", "0"),
         (r"\sum_i \sum_j (x_i - x_j)^2", "simple", "2 n Sxx"),
         (r"\sum (x_i - a)^2", "simple", "Sxx + n (x̄ − a)²"),
-        (r"\sum e_i y_i", "simple", "Syy − Sxy²/Sxx"),
+        (r"\sum e_i y_i", "simple", "SSE"),
         (r"\hat\beta_1", "simple", "Sxy/Sxx"),
         (r"\operatorname{Var}(\hat\beta_1)", "hetero", "(Σ (xᵢ − x̄)² σᵢ²) / Sxx²"),
         (r"\operatorname{Var}(\hat\beta_1)", "random", "σ² E[1/Sxx]"),

@@ -119,6 +119,8 @@ class RuleContext(Algebra):
 
     def register(self, *terms: Term) -> None:
         """Take note of a question's sequences and named sums, so that the general lemmas apply to them too."""
+        # A given value of a centred sum is of use only if that sum gets its name.
+        terms += tuple(each.args[0] for each in self.setting.constraints if each.args[0].op in (Op.SYM, Op.NAMED))
         self.question_names |= self.setting.names_used_by(*terms)
         self._prefer_names()
         meanings = list(filter(None, map(self.setting.definitions.get, sorted(self.setting.names_used_by(*terms)))))

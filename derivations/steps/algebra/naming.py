@@ -34,6 +34,8 @@ def _name_of(term: Term, meanings: list[Definition], algebra: Algebra) -> Term |
             for indices in permutations(sorted_by_key(term.free)):
                 if algebra.alike(meaning.at(indices), term):
                     return meaning.head.with_args(indices)
+        if meaning.body.op == Op.SQRT and (root := _name_of(term, [meaning.with_body(meaning.body.args[0])], algebra)):
+            return root**2
     return None
 
 

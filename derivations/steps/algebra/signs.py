@@ -42,8 +42,13 @@ def _grounds(term: Term, context: RuleContext) -> set[str] | None:
                     return None
                 found |= inner
     if any(part.scale < 0 or part.word for part in parts):
-        return set() if term.names and term.names <= context.setting.size.names and _is_given(term, context) else None
+        return set() if term.names and term.names <= _sizes(context) and _is_given(term, context) else None
     return found
+
+
+def _sizes(context: RuleContext) -> frozenset[str]:
+    """Return the names of the sample size, and of the other counts up to which an index runs."""
+    return context.setting.size.names.union(*[each.names for each in context.setting.ranges.values()])
 
 
 def _is_given(term: Term, context: RuleContext) -> bool:
@@ -52,7 +57,7 @@ def _is_given(term: Term, context: RuleContext) -> bool:
 
 def _grounds_of_factor(base: Term, context: RuleContext) -> set[str] | None:
     setting = context.setting
-    if base.op in (Op.SQRT, Op.ABS, Op.EXP, Op.PI) or base is setting.size or base.data in setting.positive:
+    if base.op in (Op.SQRT, Op.ABS, Op.EXP, Op.PI) or base.data in _sizes(context) | setting.positive:
         return set()
     if base.op == Op.VAR:
         return {_VARIANCE}

@@ -2,13 +2,13 @@
 
 from derivations.steps.chapters.entry import Chapter, equalities
 from derivations.steps.chapters.shorthand import expectation, s2, sum_i, var
-from derivations.terms.models import SSE, SSR, SST, error, fitted, i, intercept, j, residual, y, y_bar
+from derivations.terms.models import SSE, SSR, SST, beta_0, error, fitted, i, intercept, j, residual, y, y_bar
 from derivations.terms.term import N, sym, total
 
 count, partial = sym("k"), sym(r"\hat{r}_{##}", i, j)
 estimate, coefficient = sym(r"\hat{\beta}_{#}", j), sym(r"\beta_{#}", j)
 _SQUARES, _UNEXPLAINED = sum_i(partial**2), sym("SST_{#}", j) * (1 - sym("R_{#}", j) ** 2)
-_SHARE = sym("R") ** 2
+_MEAN, _SHARE = sym(r"\bar{x}_{#}", j), sym("R") ** 2
 
 ANY_REGRESSORS = Chapter(
     "Any number of regressors",
@@ -17,8 +17,9 @@ ANY_REGRESSORS = Chapter(
         equalities(
             "k-through-means",
             "The fit passes through the means",
-            intercept + total(estimate * sym(r"\bar{x}_{#}", j), j, count),
-            y_bar,
+            *(y_bar, intercept + total(estimate * _MEAN, j, count)),
+            *(intercept, y_bar - total(estimate * _MEAN, j, count)),
+            hints=1,
         ),
         equalities(
             "k-sum-of-squares",
@@ -37,6 +38,12 @@ ANY_REGRESSORS = Chapter(
             hints=1,
         ),
         equalities("k-unbiased", "Each slope is unbiased", expectation(estimate), coefficient),
+        equalities(
+            "k-intercept-unbiased",
+            "The intercept is unbiased",
+            *(expectation(y_bar), beta_0 + total(coefficient * _MEAN, j, count), expectation(intercept), beta_0),
+            hints=1,
+        ),
         equalities("k-unexplained", "What the other regressors leave unexplained", _SQUARES, _UNEXPLAINED),
         equalities("k-variance", "The variance of a slope, inflated by collinearity", var(estimate), s2 / _UNEXPLAINED),
         equalities(

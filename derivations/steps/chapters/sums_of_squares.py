@@ -12,6 +12,7 @@ from derivations.terms.models import (
     fitted,
     residual,
     slope,
+    y,
     y_bar,
 )
 from derivations.terms.operators import Op
@@ -30,6 +31,7 @@ SUMS_OF_SQUARES = Chapter(
             *(sum_i((fitted - y_bar) * residual), 0, dy, Term(Op.ADD, (fitted - y_bar, residual)), SST, SSR + SSE),
             hints=2,
         ),
+        equalities("residual-response", "The residuals against the data", sum_i(residual * y), SSE),
         equalities("ssr", "The regression sum of squares", SSR, slope**2 * Sxx, SSR, Sxy**2 / Sxx),
         equalities(
             "sse-shortcut",

@@ -24,11 +24,17 @@ _LAWS_OF_MOMENTS = frozenset(
 )
 
 
+def _is_an_estimate(lemma: Lemma) -> bool:
+    return lemma.source != ABOVE and catalogue.entry(lemma.source).objective is not None
+
+
 def _restates(step: Step, lemma: Lemma) -> bool:
     """True if the step only puts in a definition or, where the lemma gives a moment, only rescales that."""
     is_a_definition = (
         step.reason[0] in ("definition of ", "definitions of ") or step.reason[-1] == ", by their definitions"
     )
+    # The formula for an estimate is as good as its definition.
+    is_a_definition |= bool(step.lemmas) and all(map(_is_an_estimate, step.lemmas))
     return is_a_definition or (lemma.statement.args[0].op in MOMENTS and step.reason[0] in _RESCALING)
 
 
@@ -40,7 +46,7 @@ def borrowed_result(derivation: Derivation) -> Lemma | None:
     citing = [step for step in derivation.steps if any(lemma.source != ABOVE for lemma in step.lemmas)]
     for step in citing:
         lemma = step.lemmas[0]
-        if len(step.lemmas) > 1 or catalogue.entry(lemma.source).objective or lemma.statement.op != Op.EQ:
+        if len(step.lemmas) > 1 or _is_an_estimate(lemma) or lemma.statement.op != Op.EQ:
             continue
         others = [each for each in derivation.steps if each is not step]
         is_all = len(others) <= _MOST_RESTATING_STEPS and all(_restates(each, lemma) for each in others)

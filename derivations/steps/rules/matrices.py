@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.products import Product
-from derivations.steps.rules.change import Change, rule
+from derivations.steps.derivation import Step, chain_of
+from derivations.steps.rules.change import Change, rule, worked
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, equal, mul, node, rows
 
@@ -211,6 +212,20 @@ def trace(term: Term, context: RuleContext) -> Change | None:
     return None
 
 
+def _by_its_trace(mean: Term, word: Word, given: tuple[Term, ...]) -> list[Step]:
+    """Return the steps from E[z'Az] to tr(A E[zz'])."""
+    turned, *middle, z = word
+    return chain_of(
+        mean,
+        (node(Op.E, node(Op.TRACE, mul(*word)), *given), ("a number is its own trace",)),
+        (
+            node(Op.E, node(Op.TRACE, mul(*middle, z, turned)), *given),
+            ("a trace is unchanged by rotating its factors",),
+        ),
+        (node(Op.TRACE, mul(*middle, node(Op.E, mul(z, turned), *given))), ("expectation is linear",)),
+    )
+
+
 @rule(Op.E)
 def quadratic_form(term: Term, context: RuleContext) -> Change | None:
     """Write E[z'Az] or E[zz'] in the mean and variance of z."""
@@ -221,6 +236,8 @@ def quadratic_form(term: Term, context: RuleContext) -> Change | None:
         return None
     z, mean = word[-1], node(Op.E, word[-1], *given)
     if word[0] is node(Op.TRANSPOSE, z) and context.dimensions(z)[1] is ONE:
+        if context.is_claimed(term) and z.op == Op.SYM and z.data not in context.setting.definitions:
+            return worked(_by_its_trace(term, word, given), context)
         spread = node(Op.TRACE, mul(*word[1:-1], node(Op.VAR, z, *given)))
         return Change(spread + mul(node(Op.TRANSPOSE, mean), *word[1:-1], mean), ("the mean of a quadratic form",))
     if len(word) == 2 and z is node(Op.TRANSPOSE, word[0]):

@@ -65,7 +65,9 @@ def evaluate(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SYM)
 def stated_value(term: Term, context: RuleContext) -> Change | None:
-    """Put in a parameter that is given as a number, as in β₀ = 0."""
+    """Put in a parameter that is given as a number, as in β₀ = 0, or a statistic that is given as zero."""
+    if equal(term, ZERO) in context.setting.constraints and not context.is_claimed(term):
+        return next((Change(*each) for each in context.known_values(term) if each[0] is ZERO), None)
     meaning = context.setting.definitions.get(term.data)
     if meaning is None or meaning.body.names or term.args or term is context.setting.size:
         return None

@@ -341,15 +341,11 @@ def into_deviations(term: Term, context: RuleContext) -> Change | None:
         return None
     parts = list(context.summands(context.expanded(term), False))
     paired = _paired(parts, context)
-    new = context.added(positive_first(paired))
-    if (
-        len(context.collected(parts)) < len(parts)
-        or len(paired) < 2
-        or 2 * len(paired) != len(parts)
-        or all(map(_has_a_deviation, context.summands(term)))
-    ):
+    is_all_paired = len(context.collected(parts)) == len(parts) == 2 * len(paired)
+    if not is_all_paired or all(map(_has_a_deviation, context.summands(term))):
         return None
-    return Change(new, ("regroup into deviations from the means",), ("multiply out",))
+    reason = "regroup into deviations from the means" if len(paired) > 1 else "factor"
+    return Change(context.added(positive_first(paired)), (reason,), ("multiply out",))
 
 
 def _has_a_deviation(part: Product) -> bool:

@@ -21,6 +21,7 @@ _TIDYING: dict[Reason, str] = {
     school.EQUAL_TERMS: "; equal terms cancel",
     CONSTANTS_OUT: "; constants come out of the sum",
 }
+_DONE_IN_ONE = (school.MULTIPLY_OUT, ("covariance is linear in each argument",))
 _DEFINITION = ("definition of ", "definitions of ")
 
 
@@ -66,6 +67,11 @@ def _as_bookkeeping(first: Step, second: Step) -> Reason:
             ):
                 return (*first.reason, "; ", *second.reason)
     return first.reason if first.reason == second.reason and not first.lemmas else ()
+
+
+def _as_one_step(first: Step, second: Step) -> Reason:
+    """What takes the rules two passes, and a reader one, goes on one line."""
+    return first.reason if first.reason == second.reason and first.reason in _DONE_IN_ONE else ()
 
 
 def _as_tidied(first: Step, second: Step) -> Reason:
@@ -194,7 +200,7 @@ def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
         )
 
     steps = _merged(without_loops(steps, context), 1, as_short_definitions)
-    steps = _merged(steps, 1, as_too_long)
+    steps = _merged(_merged(steps, 1, _as_one_step), 1, as_too_long)
     steps = _merged(steps, _FEW_STEPS, _as_bookkeeping)
     if all(context.size(step.right) <= room for step in steps):
         return _merged(steps, _SLIDE, _as_tidied)

@@ -6,7 +6,9 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.derivation import ABOVE, Lemma, Step, chain_of, listed
 from derivations.steps.search import Search
 from derivations.terms.operators import Op
-from derivations.terms.term import ZERO, Term, equal, substitute, total
+from derivations.terms.term import ZERO, Term, equal, mul, node, substitute, total
+
+_CROSS_TERMS = ("multiply out; the two cross terms are one number",)
 
 
 def _root(term: Term, at: Term, context: RuleContext) -> Term | None:
@@ -18,10 +20,40 @@ def _root(term: Term, at: Term, context: RuleContext) -> Term | None:
     return None
 
 
+def _vector(term: Term, context: RuleContext) -> Term | None:
+    """Return u, if the term is u'u, with or without the transpose taken inside u."""
+    word = context.product(term).word
+    half = mul(*word[len(word) // 2 :])
+    is_even = word and len(word) % 2 == 0
+    return half if is_even and context.holds(equal(term, mul(node(Op.TRANSPOSE, half), half))) else None
+
+
+def _of_vectors(left: Term, right: Term, search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
+    """Return the steps from u'u to v'v + w'w, where u = v ± w and w'v = 0; no steps for any other two terms."""
+    whole, v, w = (_vector(each, context) for each in (left, *right.args))
+    signs = [sign for sign in (1, -1) if whole and v and w and context.holds(equal(whole, v + sign * w))]
+    if not whole or not v or not w or not signs:
+        return []
+    split = context.added([v, context.multiplied(signs[0] * w)])
+    cross = mul(*context.product(right.args[1]).word[: len(context.product(w).word)], v)
+    parts = [search(whole).steps(split), search(cross).steps(ZERO)]
+    if any(step.leap for steps in parts for step in steps):
+        return []
+    splitting, vanishing = (Lemma(ABOVE, equal(each[0].left, each[-1].right), steps=tuple(each)) for each in parts)
+    return chain_of(
+        left,
+        (mul(node(Op.TRANSPOSE, split), split), ("from", splitting)),
+        (context.added([right.args[0], context.multiplied(2 * signs[0] * cross), right.args[1]]), _CROSS_TERMS),
+        (right, ("the cross term is zero", vanishing)),
+    )
+
+
 def by_pythagoras(left: Term, right: Term, search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
     """Return the steps from Σ u² to Σ v² + Σ w², where u = v + w and Σ v w = 0; no steps for any other two terms."""
-    if left.op != Op.SUM or right.op != Op.ADD or len(right.args) != 2:
+    if right.op != Op.ADD or len(right.args) != 2:
         return []
+    if left.op != Op.SUM:
+        return _of_vectors(left, right, search, context)
     at, size = left.args[1], context.setting.size
     whole, v, w = (_root(each, at, context) for each in (left, *right.args))
     if not whole or not v or not w or not context.holds(equal(whole, v + w)):

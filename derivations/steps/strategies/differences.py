@@ -38,6 +38,7 @@ def candidate_differences(
             yield _by_classical_identity(large, small, context)
     if large.op == Op.VAR and not context.setting.constraints and not context.is_matrix(large):
         yield factored(value(), context)
+    yield _in_sums_of_squares(large - small, context)
     yield (witness := _witness(result, context))
     yield factored(witness or value(), context)
     if large.op == small.op == Op.VAR:
@@ -57,6 +58,26 @@ def _as_it_stands(large: Term, small: Term, context: RuleContext) -> Term | None
         known = not MOMENTS.isdisjoint((large - small).ops) and MOMENTS.isdisjoint((values[0] - values[1]).ops)
         rests = [context.summands(context.expanded(values[0] - values[1]))] if known else []
     return next((context.multiplied(rest[0]) for rest in map(context.collected, rests) if len(rest) == 1), None)
+
+
+def _in_sums_of_squares(difference: Term, context: RuleContext) -> Term | None:
+    """Return a difference of statistics such as R² and R̄² as one fraction in SSE and SST; None for any other."""
+    definitions = context.setting.definitions
+
+    def written_out(part: Term) -> Term | None:
+        meaning = definitions.get(part.data) if part.op == Op.SYM and not part.args else None
+        if name := part.op == Op.SUM and context.named_sums.get(context.canonical(part)):
+            return name
+        is_a_formula = meaning and meaning.body.op not in (Op.SUM, Op.COEF)
+        return context.replaced(meaning.body, written_out) if meaning and is_a_formula else None
+
+    whole = context.replaced(difference, written_out)
+    for total_squares, parts, _ in context.plain_equations() if whole is not difference else ():
+        is_a_split = parts.op == Op.ADD and [each.op for each in parts.args] == [Op.SYM, Op.SYM]
+        if is_a_split and {total_squares, *parts.args} <= {*whole.walk()}:
+            explained, rest = parts.args
+            return factored(context.replaced(whole, {explained: total_squares - rest}.get), context)
+    return None
 
 
 def _witness(result: prover.Result, context: RuleContext) -> Term | None:

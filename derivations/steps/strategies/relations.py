@@ -51,8 +51,12 @@ def derive_relation(
 
 def _equality(builder: DerivationBuilder, claim: Term, words: Reason) -> None:
     """Add one chain from either side of the equation to the other, or a chain from each side to the same line."""
-    steps, others = split_at_the_second_chain(builder.find_steps(*claim.args, either_way=True), builder.context)
+    found = builder.find_steps(*claim.args, either_way=True)
+    if any(step.leap for step in found) and _errors_from_the_data(builder, claim):
+        found = builder.find_steps(*claim.args, either_way=True)
+    steps, others = split_at_the_second_chain(found, builder.context)
     if others:
+        steps, others = _to_the_first_shared_line(steps, others, builder.context)
         builder.add_passage((*words, " the left-hand side is") if words else ("The left-hand side is",), steps)
         builder.add_passage(("The right-hand side comes to the same:",), others)
         return
@@ -60,6 +64,15 @@ def _equality(builder: DerivationBuilder, claim: Term, words: Reason) -> None:
         words = (*words, " start from the right-hand side:") if words else ("Start from the right-hand side.",)
     same = builder.context.alike(*map(builder.notation.written, claim.args))
     builder.add_passage(("The two sides of ", claim, " are the same, up to their order.") if same else words, steps)
+
+
+def _to_the_first_shared_line(
+    one: list[Step], other: list[Step], context: RuleContext
+) -> tuple[list[Step], list[Step]]:
+    """Return two chains that end on the same line, each cut off where they first agree."""
+    ends = [(i, j) for i, a in enumerate(one, 1) for j, b in enumerate(other, 1) if context.alike(a.right, b.right)]
+    i, j = min(ends, key=sum, default=(len(one), len(other)))
+    return one[:i], other[:j]
 
 
 def _unknown_vectors(claim: Term, context: RuleContext) -> list[Term]:
@@ -142,14 +155,16 @@ def _inequality(builder: DerivationBuilder, result: prover.Result, hint: Term | 
     )
 
 
-def _errors_from_the_data(builder: DerivationBuilder, claim: Term) -> None:
-    """Where the claim has the errors but no moment, add the line that writes an error as data less the true line."""
+def _errors_from_the_data(builder: DerivationBuilder, claim: Term) -> bool:
+    """Let steps write an error as data less the true line, if the claim has the errors but no moment. True if so."""
     for fact in builder.setting.assumptions if MOMENTS.isdisjoint(claim.ops) else ():
         match fact:
             case Assumption("equation", (data,), Term(Op.ADD, (*line, error))) if error.data in claim.names:
                 statement = equal(error, builder.context.added([data, *[-part for part in line]]))
-                builder.add_passage((), [Step(error, statement.args[1], ("the model", fact))])
-                builder.remember(statement)
+                steps = (Step(error, statement.args[1], ("the model", fact)),)
+                builder.context.add(Lemma(ABOVE, statement, home=builder.setting, steps=steps))
+                return True
+    return False
 
 
 def _by_comparing_weights(
@@ -208,6 +223,17 @@ def _has_square_to_expand(term: Term, context: RuleContext) -> bool:
     ) or context.is_matrix(term)
 
 
+def _why_but_for_degrees(signed_form: Term, sign: Operator, context: RuleContext) -> Reason:
+    """Return the reason for the sign of a form that divides by degrees of freedom, such as n - k - 1."""
+    whole = context.merged(context.product(signed_form))
+    degrees = [base for base, power in whole.powers if power < 0 and context.setting.size in base.args]
+    rest = context.multiplied(signed_form, *degrees)
+    why = why_not_negative(context.multiplied(context.merged(context.product(rest), cancel=True)), context)
+    if len(degrees) != 1 or not why or not context.holds(node(sign, signed_form, ZERO)):
+        return ()
+    return (*why, ", and ", degrees[0], " is positive")
+
+
 def _why(signed_form: Term, sign: Operator, context: RuleContext) -> Reason:
     """Return the reason why the form has this sign; an empty reason if its form does not show that."""
     # Only an inequality among the assumptions is cited, and finding which are needed takes a proof for each.
@@ -220,7 +246,7 @@ def _why(signed_form: Term, sign: Operator, context: RuleContext) -> Reason:
     if context.is_matrix(signed_form):
         plain = all(part.scale > 0 for part in parts)
         return ("a matrix times its transpose is positive semidefinite", *facts) if plain else ()
-    why = why_not_negative(signed_form, context)
+    why = why_not_negative(signed_form, context) or _why_but_for_degrees(signed_form, sign, context)
     if why and sign == Op.GT:
         why = ("each factor is positive" if len(parts) == 1 else "no term is negative, and one is positive",)
     return why and (*why, *facts)
