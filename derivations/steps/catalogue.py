@@ -25,11 +25,13 @@ from derivations.terms.randomness import with_random_letters
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import infer
-from derivations.terms.term import Term, substitute
+from derivations.terms.term import Term, substitute, total
 
 ENTRIES = {entry.name: entry for part in CHAPTERS for entry in part.entries}
 MODEL_OF = {entry.name: part.model for part in CHAPTERS for entry in part.entries}
 NAMES = (*ENTRIES, *ALIASES)
+# The one sum in a statement whose sign is that of the residuals.
+_AGAINST_THE_DATA = total(models.residual * models.y, models.i)
 
 
 def entry(name: str) -> CatalogueEntry:
@@ -49,6 +51,8 @@ def _translated(term: Term, notation: Notation) -> Term:
             term = term.with_args([models.residual, Term(Op.ADD, tuple(opposites))])
         else:
             term = substitute(term, {models.residual: -models.residual})
+    elif notation.fitted_minus_observed and term.op == Op.EQ and term.args[0] is _AGAINST_THE_DATA:
+        term = term.with_args([_AGAINST_THE_DATA, -term.args[1]])
     return notation.term(term)
 
 

@@ -50,7 +50,7 @@ def _in_general_form(lemma: Lemma, context: RuleContext, course: Notation) -> Le
         return lemma if is_sample and Op.PLIM not in lemma.statement.ops else None
     # A result about a parameter is of no use in a model that lacks it.
     foreign = (lemma.statement.names & home.fixed) - setting.names
-    return lemma if own.isdisjoint(lemma.statement.names) and all(name.slots for name in foreign) else None
+    return lemma if own.isdisjoint(lemma.statement.names) and all(symbol(name).slots for name in foreign) else None
 
 
 def _without_idle_conditions(side: Term, context: RuleContext) -> Term:

@@ -104,12 +104,15 @@ def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
     for meaning in context.setting.definitions.values():
         match meaning.body:
             case Term(Op.ADD, (Term(Op.SYM) as response, Term(Op.NEG, (Term(Op.SYM) as fitted,)))):
+                left_over, words = meaning.head, "the fit plus its residual"
+                if fitted.data not in context.setting.definitions:  # The course's residual is fitted less observed.
+                    response, fitted, left_over, words = fitted, response, -left_over, "the fit less its residual"
                 if response.data in line.names and _is_residual(meaning.head, context):
                     fit = context.setting.definitions[fitted.data].at(fitted.args)
                     fit = summed_over_other_letters(fit, line.free)
-                    yield putting(response, context.added([fit, meaning.head]), ("the fit plus its residual",))
+                    yield putting(response, context.added([fit, left_over]), (words,))
                     centre = mean(response, meaning.head.args[0], context.setting.size)
                     if response - centre not in line.walk():
-                        yield putting(response, fitted + meaning.head, ("the fit plus its residual",))
-                    split = Term(Op.ADD, (fitted - centre, meaning.head))
+                        yield putting(response, fitted + left_over, (words,))
+                    split = Term(Op.ADD, (fitted - centre, left_over))
                     yield putting(response - centre, split, ("add and subtract ", fitted))

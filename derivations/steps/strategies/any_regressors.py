@@ -24,13 +24,17 @@ def _weight_of(meaning: Definition) -> Term | None:
     return weights[0] if weights and len(weights[0].args) > 3 and meaning.head.args else None
 
 
+def _subtracted(difference: Term) -> list[str]:
+    return [each.args[0].data for each in difference.args if each.op == Op.NEG]
+
+
 def _residual(builder: DerivationBuilder) -> Definition:
-    """Return the definition of the model's residual: the response less the fitted value."""
+    """Return the definition of the model's residual: the response less the fitted value, or the reverse."""
     (response,) = builder.setting.equations
     return next(
         each
         for each in builder.setting.definitions.values()
-        if each.body.args[:1] and each.body.args[0].data == response
+        if each.body.op == Op.ADD and response in (each.body.args[0].data, *_subtracted(each.body))
     )
 
 
@@ -44,8 +48,14 @@ def _short_slope(builder: DerivationBuilder, slope: Term, in_the_errors: bool) -
     weight = builder.define(["w_{##}"], substitute(formula, {defined.args[1]: _ROW}), _ROW, column)
     builder.introduce(weight, ("Let ", weight, " be the weight that ", slope, " gives to observation ", _ROW, "."))
     context, residual = builder.context, _residual(builder)
-    fit = setting.definitions[residual.body.args[1].args[0].data].at([_ROW])
-    whole = equation.at([_ROW]) if in_the_errors else fit + residual.head.with_args([_ROW])
+    first, (second,) = residual.body.args[0].data, _subtracted(residual.body)
+    left_over = residual.head.with_args([_ROW])
+    if in_the_errors:
+        whole = equation.at([_ROW])
+    elif first == equation.head.data:
+        whole = setting.definitions[second].at([_ROW]) + left_over
+    else:
+        whole = setting.definitions[first].at([_ROW]) - left_over
     constant, slopes, rest = summed_over_other_letters(whole, slope.free).args
     coefficient, regressor = slopes.args[0].args
 

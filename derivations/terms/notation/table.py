@@ -50,6 +50,8 @@ DEVIATIONS = {"regressor_deviation": "regressor", "response_deviation": "respons
 _APART = (r"\beta", "s", "X")
 # In matrix form or in a population, each of these is written with the same letter and no index.
 _VECTORS = ("regressor", "response", "error", "fitted", "residual")
+_COEFFICIENTS = ("intercept", "slope", "second_slope", "intercept_estimate", "slope_estimate")
+_OF_FEW_REGRESSORS = (*_COEFFICIENTS, *DEVIATIONS, "columns")
 
 
 def _relettered(term: Term, letter: Callable[[str], str]) -> Term:
@@ -108,11 +110,19 @@ class Notation:
         return rename(term, self.names) if self.names else term
 
     def for_model(self, model: str) -> "Notation":
-        """Return the notation to use with the built-in model of this name, which is this one for all but "ar1".
+        """Return the notation to use with the built-in model of this name, which is this one for most.
 
-        That model has both an error u and a shock ε, so the course's own letter for the error is dropped.
+        "ar1" has both an error u and a shock ε, so the course's own letter for the error is dropped. "multiple" has
+        β₀ and slopes β₁ to βₖ on the data xᵢⱼ, so the course's coefficients, deviations and k are dropped.
         """
+        if model == "multiple":
+            return self._for_any_regressors
         return self._without_error if model == "ar1" else self
+
+    @cached_property
+    def _for_any_regressors(self) -> "Notation":
+        kept = {role: name for role, name in self.symbols.items() if role not in _OF_FEW_REGRESSORS}
+        return self if kept == self.symbols else replace(self, symbols=kept)
 
     @cached_property
     def _without_error(self) -> "Notation":
