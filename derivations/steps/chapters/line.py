@@ -18,7 +18,7 @@ from derivations.terms.models import (
     y,
     y_bar,
 )
-from derivations.terms.term import N, sym, total
+from derivations.terms.term import N, equal, sym, total
 
 b_0, b_1 = sym("b_{0}"), sym("b_{1}")
 miss = y - intercept - slope * x
@@ -33,6 +33,7 @@ LINE = Chapter(
             "The normal equations and the estimates",
             *(sum_i(miss), 0, sum_i(x * miss), 0, intercept, y_bar - slope * x_bar, slope, Sxy / Sxx),
             objective=OptimisationProblem(sum_i((y - b_0 - b_1 * x) ** 2), (b_0, b_1), (intercept, slope)),
+            about=("The least-squares line is ", equal(fitted, intercept + slope * x), "."),
         ),
         equalities("line-through-means", "The line passes through the means", intercept + slope * x_bar, y_bar),
         equalities("fitted-deviation", "The fitted line in deviations", fitted, y_bar + slope * dx),
