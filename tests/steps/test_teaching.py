@@ -106,3 +106,10 @@ def test_a_slide_recalls_a_calculation_from_an_earlier_slide():
     (frame,) = [each for each in frames if "from before" in each]
     assert r"Recall (before)~$\sum_{i=1}^n (\hat{x}_i - \bar{x}) (y_i - \bar{y}) =" in frame
     assert not [each for each in frames if "from above" in each]
+
+
+@pytest.mark.parametrize("preset", ["gujarati", "kutner", "deviations"])
+def test_any_number_of_regressors_has_one_family_of_coefficients_in_every_notation(preset):
+    text = derive(r"E[\hat\beta_0]", model="multiple", notation=preset).render("text")
+    assert "β₀ + Σ[j=1..k] βⱼ xᵢⱼ" in text
+    assert "no smaller steps" not in text

@@ -113,7 +113,7 @@ class Notation:
         """Return the notation to use with the built-in model of this name, which is this one for most.
 
         "ar1" has both an error u and a shock ε, so the course's own letter for the error is dropped. "multiple" has
-        β₀ and slopes β₁ to βₖ on the data xᵢⱼ, so the course's coefficients, deviations and k are dropped.
+        β₀ and slopes β₁ to βₖ on fixed xᵢⱼ, so the course's coefficients, deviations, k and condition are dropped.
         """
         if model == "multiple":
             return self._for_any_regressors
@@ -122,7 +122,7 @@ class Notation:
     @cached_property
     def _for_any_regressors(self) -> "Notation":
         kept = {role: name for role, name in self.symbols.items() if role not in _OF_FEW_REGRESSORS}
-        return self if kept == self.symbols else replace(self, symbols=kept)
+        return self if kept == self.symbols and not self.condition else replace(self, symbols=kept, condition="")
 
     @cached_property
     def _without_error(self) -> "Notation":
