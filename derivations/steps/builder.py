@@ -73,7 +73,7 @@ def _hold_together(steps: Sequence[Step], setting: Setting) -> bool:
 
 
 class DerivationBuilder:
-    """Collects the passages of one derivation, and has the kernel prove each step.
+    """Assembles one derivation from sentences and steps, and has the kernel prove each step as it is added.
 
     Use it in a `with` block, which frees its caches. Any method that proves something may raise NotShownError.
     """
@@ -100,7 +100,7 @@ class DerivationBuilder:
             each.release()
 
     def search(self, start: Term) -> Search:
-        """Return a new search that starts from this term."""
+        """Return a new search for steps that lead from `start`, in the builder's current setting."""
         self._used.append(search := Search(start, self.context))
         return search
 
@@ -114,13 +114,20 @@ class DerivationBuilder:
         return self.setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
 
     def change_setting(self, setting: Setting, *terms: Term) -> None:
-        """Prove later steps in this setting. The lemmas are kept, and the terms are registered."""
+        """Prove later steps in this setting, keeping the results that may be cited.
+
+        `terms` are the formulas about to be worked on, whose symbols are recorded as by `RuleContext.register`.
+        """
         self.context = RuleContext(setting, [*self.context.lemmas, *self.context.laws], self.context.avoid)
         self._used.append(self.context)
         self.context.register(*terms)
 
     def define(self, names: Sequence[str], body: Term, *indices: Term) -> Term:
-        """Define a symbol for the body, under the first of these names that is free, and return it."""
+        """Add to the setting a new symbol that stands for `body`, and return the symbol.
+
+        It has the first of the LaTeX `names` that is not in use, or else a decorated one, and `indices` as its
+        subscripts.
+        """
         taken = self.setting.names | body.names
         # Beside a number w, a sequence wᵢ would confuse.
         taken |= {name for name in names if without_indices(name) in taken}
@@ -130,7 +137,11 @@ class DerivationBuilder:
         return head
 
     def check(self, claim: Term, setting: Setting | None = None) -> prover.Result:
-        """Put a claim to both judges, record its side conditions, and return the result, which is always a proof."""
+        """Prove the claim in `setting`, or else in the builder's, and return the prover's result. No step is added.
+
+        What the claim needs in order to be defined, such as Sxx ≠ 0, is recorded. Raises NotShownError unless it is
+        proved.
+        """
         result = prover.decide(claim, setting_for(claim, setting or self.setting))
         if result.verdict != "proved":
             raise NotShownError(result)
@@ -164,7 +175,10 @@ class DerivationBuilder:
         return NotShownError(prover.Result("undecided", question, self.setting, reason))
 
     def forget_conditions_on(self, *variables: Term) -> None:
-        """Drop the side conditions that mention these variables of an objective. They say nothing of the data."""
+        """Drop the recorded side conditions, such as b ≠ 0, that mention any of these variables.
+
+        It is for the variables of an objective, whose conditions say nothing of the data.
+        """
         names = frozenset().union(*[variable.names for variable in variables])
         self._conditions = {condition: None for condition in self._conditions if names.isdisjoint(condition.names)}
 
@@ -178,7 +192,10 @@ class DerivationBuilder:
         self._introductions[self._passages[-1]] = symbol
 
     def prepare(self, equation: Term) -> None:
-        """Let later steps cite the equation. Its own steps are shown before, or in place of, the first that does."""
+        """Find steps for an auxiliary equation, and let later steps cite it. Nothing is added to the derivation yet.
+
+        Those steps are shown before, or in place of, the first step that cites the equation.
+        """
         steps = tuple(self.find_steps(*equation.args))
         self.context.add(Lemma(ABOVE, equation, home=self.setting, steps=steps))
 
@@ -248,18 +265,24 @@ class DerivationBuilder:
         return [step for chain in (first, second) for step in part_by_part(chain, self.search, self.context)]
 
     def is_easy(self, equation: Term) -> bool:
-        """True if the search finds a few short steps between the two sides."""
+        """True if the search finds a derivation of the equation that has only a few short steps. Nothing is added."""
         steps = self.find_steps(*equation.args, either_way=True)
         return fits_a_slide(steps, 2 * room_for(equation.args, self.context), self.context)
 
     def evaluate(self, expression: Term, words: Reason = ()) -> Term:
-        """Do as `work_out` does, and record "expression = answer" as one of the results."""
+        """Add the steps from the expression to its closed form, after the sentence `words`, and return that form.
+
+        Unlike `work_out`, it records "expression = closed form" as a result. Raises NotShownError if none is found.
+        """
         answer = self.work_out(expression, words)
         self.statements.append(equal(expression, answer))
         return answer
 
     def work_out(self, expression: Term, words: Reason = ()) -> Term:
-        """Find the expression's closed form, add a passage that leads to it, and return it."""
+        """Add the steps from the expression to its closed form, after the sentence `words`, and return that form.
+
+        Later steps may cite it, but it is not one of the derivation's results. Raises NotShownError if none is found.
+        """
         self.context.register(expression)
         self.context.claim(expression)
         search = self.search(expression)

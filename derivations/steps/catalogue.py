@@ -94,9 +94,11 @@ def setting_of(name: str, notation: Notation) -> Setting:
 
 @lru_cache(maxsize=16)
 def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
-    """Return every statement that a step may cite, in order: those on matrices, or all the others.
+    """Return the statements of the catalogue's named results, in order and in the notation's symbols, for steps to
+    cite.
 
-    The kernel checks each again in the setting where it is used.
+    With `matrices` they are those of the matrix model, and otherwise all the others. The kernel checks each again in
+    the setting where it is used.
     """
     return tuple(
         Lemma(each.name, _translated(statement, notation), each.general, setting_of(each.name, notation))
@@ -130,7 +132,11 @@ def _derived(name: str, notation: Notation) -> Derivation:
 
 
 def opening(position: int, hints: int) -> Reason:
-    """Return the word that leads into an entry's statement: "First," and "Next," for its hints, and then "Now"."""
+    """Return the word that introduces the statement at this position, counted from 0, in a named result's derivation.
+
+    The first `hints` statements are intermediate: they get "First," and then "Next,". The one after them gets "Now".
+    Later ones get no word, nor does any if `hints` is 0.
+    """
     if not hints or position > hints:
         return ()
     if position == hints:

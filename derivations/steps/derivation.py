@@ -34,7 +34,10 @@ Reason: TypeAlias = tuple[str | Term | Lemma | Assumption, ...]
 
 
 def listed(reasons: Iterable[Reason], last: str = " and ") -> Reason:
-    """Return the distinct reasons joined as "a, b and c". `last` is the word before the last one."""
+    """Return the distinct phrases joined into one, as "a, b and c". `last` is the word before the last of them.
+
+    A phrase is a tuple of text, formulas and citations. Empty ones are left out.
+    """
     distinct = [reason for reason in dict.fromkeys(reasons) if reason]
     joints = ["", *[", "] * (len(distinct) - 2), last]
     return tuple(part for joint, reason in zip(joints, distinct, strict=False) for part in (joint, *reason) if part)
@@ -60,12 +63,12 @@ class Step:
 
     @property
     def assumptions(self) -> tuple[Assumption, ...]:
-        """The assumptions that the reason cites."""
+        """The assumptions that the step's justification cites."""
         return tuple(part for part in self.reason if isinstance(part, Assumption))
 
     @property
     def lemmas(self) -> tuple[Lemma, ...]:
-        """The lemmas that the reason cites."""
+        """The earlier results that the step's justification cites."""
         return tuple(part for part in self.reason if isinstance(part, Lemma))
 
 
@@ -90,7 +93,10 @@ class Passage:
 
 @dataclass(frozen=True)
 class EstimatorMoments:
-    """What was found of an estimator, in closed form. What was not found is None."""
+    """An estimator's mean, bias, variance, mean squared error and probability limit, each in closed form.
+
+    What was not found is None. `target` is what it was taken to estimate.
+    """
 
     expectation: Term | None = None
     bias: Term | None = None
@@ -104,9 +110,9 @@ class EstimatorMoments:
 
 @dataclass(frozen=True)
 class Derivation:
-    """A whole derivation, or the verdict that there is none.
+    """A worked derivation: what it shows, its setting, and its sentences and steps, in `passages`.
 
-    Unless the verdict is "proved" there are no passages, and `reason` says why.
+    Unless `verdict` is "proved" there are no passages, and `reason` says why.
     """
 
     title: str

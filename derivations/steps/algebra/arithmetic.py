@@ -30,9 +30,10 @@ MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
 
 
 class Algebra:
-    """School algebra on the terms of one setting. The setting says which symbols are matrices, and do not commute.
+    """Multiplies out, collects and compares terms as they are written, by elementary algebra alone.
 
-    The cached methods, such as `product` and `canonical`, are described at their private twins.
+    The setting says which symbols are matrices, and do not commute. The cached methods, such as `product` and
+    `canonical`, are described at the private methods of the same name.
     """
 
     def __init__(self, setting: Setting) -> None:
@@ -143,7 +144,10 @@ class Algebra:
         return parts if product.scale == 1 else [Product(-part.scale, part.powers, part.word) for part in parts]
 
     def added(self, parts: Iterable[Product | Term]) -> Term:
-        """Return the sum of the parts as one flat term, without zeros. A deviation keeps its brackets."""
+        """Return the sum of the parts as one flat term, without zeros.
+
+        A deviation such as xᵢ - x̄ keeps its brackets.
+        """
         terms = [self.multiplied(part) if isinstance(part, Product) else part for part in parts if part is not ZERO]
         terms = [t for part in terms for t in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])]
         terms = [term for term in terms if term is not ZERO]
@@ -282,7 +286,10 @@ class Algebra:
         return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
 
     def fingerprint(self, term: Term) -> int:
-        """Return a number that two terms share, almost surely, just when school algebra turns one into the other."""
+        """Return a hash of the term's algebraic value: (a + b)² and a² + 2ab + b² get the same number.
+
+        Terms that elementary algebra cannot turn into each other almost surely get different numbers.
+        """
         return self._key_value(self.canonical(term))
 
     def alike(self, one: Term, other: Term) -> bool:

@@ -34,7 +34,7 @@ _ORDERS = range(3, _HIGHEST_MOMENT + 1)
 
 
 def is_parameter(atom: Term) -> bool:
-    """True for a symbol that is written with a command, such as β₁ or σ."""
+    """True for a symbol whose LaTeX name starts with a backslash, such as β₁ or σ, which is taken to be a parameter."""
     return atom.op == Op.SYM and atom.data.startswith("\\")
 
 
@@ -64,9 +64,10 @@ class Arranger:
         }
 
     def ratio(self, term: Term, values: Mapping[Term, Ratio] | None = None) -> Ratio:
-        """Return the term as a quotient of polynomials, with `values` put in by canonical key.
+        """Return the term as a quotient of polynomials in its symbols, sums and moments.
 
-        Raises OutOfReachError for a matrix.
+        `values` replaces some of those, each keyed by its `Algebra.canonical` form. Raises OutOfReachError for a
+        matrix.
         """
 
         def of_base(base: Term) -> Ratio:
@@ -92,7 +93,10 @@ class Arranger:
         return self._ring.atom(self._atoms.setdefault(self._context.canonical(base), base))
 
     def textbook(self, raw: Term) -> Iterator[Term]:
-        """Yield forms of a term in power sums, with each choice of those sums turned into means and centred sums."""
+        """Yield textbook forms of an expression in raw sums, for the caller to choose from.
+
+        Each form writes some of the sums as means and centred sums: Σx² - (Σx)²/n may become Sxx.
+        """
         raw = self._tidied(raw)
         value = self.ratio(raw)
         values = [value, *self._in_central_moments(raw, value)]
@@ -212,7 +216,10 @@ class Arranger:
         return node(Op.NAMED, scatter, data=f"S_{{{letters}}}") if free else scatter
 
     def arranged(self, value: Ratio) -> Term:
-        """Return the shortest of: one fraction in factors, a sum by parameters, a sum of simple fractions."""
+        """Return a quotient of polynomials as a term, in the shortest of several layouts.
+
+        Those are one factored fraction, a sum grouped by parameter or by powers, and a sum of simple fractions.
+        """
         if len(value.top) > MOST_MONOMIALS:
             return value.term()
         forms = [self.factored(value)]
@@ -292,7 +299,7 @@ class Arranger:
         return [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)] == [False]
 
     def factored(self, value: Ratio) -> Term:
-        """Return the value as one fraction with both parts in factors."""
+        """Return a quotient of polynomials as one fraction, with its numerator and denominator factored."""
         key = str(value.top), *sorted(value.below.items())
         if key not in self._products:
             self._products[key] = self._new_product(value)

@@ -33,7 +33,11 @@ def answer_length(term: Term, context: RuleContext) -> int:
 
 
 def closed_form(term: Term, context: RuleContext) -> Term | None:
-    """Return the kernel's normal form of the term, in the shortest textbook terms; None if there is none."""
+    """Return the term fully evaluated and written as a textbook would: σ²/Sxx for Var(β̂₁).
+
+    This is the shortest arrangement of the kernel's normal form. None for a probability limit, or if the kernel cannot
+    evaluate the term.
+    """
     setting = context.setting
     if Op.PLIM in term.ops:
         return None  # The rules find a limit, in the population's own letters.
@@ -67,7 +71,7 @@ def best_arrangement(term: Term, context: RuleContext) -> Term:
 
 
 def factored(term: Term, context: RuleContext) -> Term:
-    """Return the term as one fraction with both parts in factors, or unchanged if that cannot be done."""
+    """Return the term as one fraction with numerator and denominator factored, or unchanged if that cannot be done."""
     with suppress(OutOfReachError, UndefinedError):
         arranger = Arranger(context, term)
         return arranger.factored(arranger.ratio(term))
@@ -75,7 +79,10 @@ def factored(term: Term, context: RuleContext) -> Term:
 
 
 def shortest_form(term: Term, context: RuleContext) -> Term:
-    """Return the shorter of the term's best arrangement and, if it has unnamed sums, its closed form."""
+    """Return the shortest equal form found for the term, by factoring and regrouping it.
+
+    If the term has a Σ written out, its `closed_form`, in means and centred sums, is tried too.
+    """
     closed = closed_form(term, context) if has_raw_sums(term) else None
     return min(filter(None, [best_arrangement(term, context), closed]), key=context.size)
 

@@ -29,14 +29,18 @@ def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
 
 
 def setting_for(claim: Term, setting: Setting) -> Setting:
-    """Return the setting in which the judges are to take the claim: for a limit, one with a random sample."""
+    """Return the setting in which to prove the claim: `setting` itself, unless the claim has a large-sample limit.
+
+    Then the observations are also assumed to be a random sample.
+    """
     return setting_for_limits(setting, claim) if has_limits(claim) else setting
 
 
 class RuleContext(Algebra):
-    """All that a rule may ask about one setting: what is random, what lemmas give, and what the kernel proves.
+    """What the rewriting rules of a derivation consult: the setting, what is random, and the results they may cite.
 
-    `avoid` names rules and results that must not be used. `holds(claim)` is true if the kernel proves the claim.
+    `lemmas` are those earlier results. `avoid` names rules and results that must not be used. `holds(claim)` is true if
+    the kernel proves the claim in this setting.
     """
 
     def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
@@ -99,7 +103,7 @@ class RuleContext(Algebra):
                 self._learn(equal(name, plain), fact)
 
     def in_own_names(self, term: Term) -> Term:
-        """Return the term with each named sum written by the symbol that this setting defines for it, if any."""
+        """Return the term with each standard sum such as Sxx replaced by the setting's own symbol for it, if any."""
 
         def own(part: Term) -> Term:
             name = self.named_sums.get(self.canonical(part.args[0])) if part.op == Op.NAMED else None
@@ -118,7 +122,10 @@ class RuleContext(Algebra):
                     self._learn(rename(lemma.statement, dict(zip(own, others, strict=True))), lemma)
 
     def register(self, *terms: Term) -> None:
-        """Take note of a question's sequences and named sums, so that the general lemmas apply to them too."""
+        """Record the symbols and named sums of the terms that are about to be derived.
+
+        A lemma that holds of any sequences, such as Σ(xᵢ - x̄) = 0, can then be cited for these terms' sequences too.
+        """
         # A given value of a centred sum is of use only if that sum gets its name.
         terms += tuple(each.args[0] for each in self.setting.constraints if each.args[0].op in (Op.SYM, Op.NAMED))
         self.question_names |= self.setting.names_used_by(*terms)
@@ -216,7 +223,10 @@ class RuleContext(Algebra):
         return replace(source, statement=statement) if fits else None
 
     def citation(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
-        """Return the reason that cites a relation. With no source, the same derivation has shown the relation."""
+        """Return the justification for a step that uses the relation `said`, citing the lemma or assumption `source`.
+
+        A short relation is quoted too. With no source, it is cited as shown above in the same derivation.
+        """
         source = source or Lemma(ABOVE, said)
         return (said, source) if self.size(said) <= _QUOTED else ("by", source)
 
@@ -255,7 +265,10 @@ class RuleContext(Algebra):
         return frozenset([term]) if found and term.op in (Op.SUM, Op.MEAN, Op.COEF, Op.PROD) else found
 
     def degree(self, term: Term, conditions: tuple[Term, ...] = ()) -> int:
-        """Return 0 for a fixed term, 1 for one that is linear in the random symbols, and 2 for any other."""
+        """Return 0 for a non-random term, 1 for one that is linear in the random symbols, and 2 for any other.
+
+        Whatever the `conditions` determine counts as non-random, as x does in E[y | x].
+        """
         if not self.random_parts(term, conditions):
             return 0
         if term.op == Op.SYM:
@@ -305,7 +318,10 @@ class RuleContext(Algebra):
         return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
 
     def explained(self, fact: Assumption) -> Reason:
-        """Return an assumption as a reason: its words or its formula, and then its citation."""
+        """Return the justification for a step that uses this assumption.
+
+        That is its words or formula, such as "the errors have mean zero", and then the assumption itself, to be cited.
+        """
         subject = fact.subjects[0] if fact.subjects else ZERO
         errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
         errors = errors and len(fact.subjects) == 1 and len(self.setting.random) == 1
@@ -335,7 +351,10 @@ def given_facts(setting: Setting) -> list[Assumption]:
 
 
 def stated(fact: Assumption) -> Term:
-    """Return an assumption that gives a value as a relation, such as E[εᵢ] = 0."""
+    """Return the assumption written as a formula, such as E[εᵢ] = 0.
+
+    It must give a mean, a variance, a model equation or a constraint.
+    """
     value = fact.value or ZERO
     if fact.kind == "constraint":
         return value

@@ -14,9 +14,9 @@ SQUARING: tuple[Reason, Reason] = ("square it",), ("write it as a square",)
 
 
 def merge_steps(steps: list[Step]) -> list[Step]:
-    """Return the steps with "constants come out" merged into the assumption before it.
+    """Return the steps with each "constants come out" step merged into the step before, if that cites an assumption.
 
-    A reason that only repeats its own line is shortened to the citation.
+    A justification that only repeats its own line is shortened to the citation.
     """
     kept: list[Step] = []
     for step in steps:
@@ -30,7 +30,10 @@ def merge_steps(steps: list[Step]) -> list[Step]:
 
 
 def spliced(steps: Iterable[Step], context: RuleContext) -> Iterator[Step]:
-    """Yield the steps, with each that only cites a side calculation of its whole line replaced by that one's steps."""
+    """Yield the steps, with side calculations written inline where they are the whole step.
+
+    A step from a to b that only cites a side calculation from a to b is replaced by that calculation's own steps.
+    """
     for step in steps:
         own = step.lemmas[0].steps if len(step.lemmas) == 1 and not step.follows else ()
         if (
@@ -46,7 +49,10 @@ def spliced(steps: Iterable[Step], context: RuleContext) -> Iterator[Step]:
 
 
 def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
-    """Yield the step, or two steps where it puts in t² and t has a root: first t itself, then its square."""
+    """Yield the step, split in two if it substitutes for t² where the definition of t has a square root.
+
+    One of the two puts in the definition of t, and the other does the squaring. Any other step is yielded unchanged.
+    """
     for meaning in [context.setting.definitions.get(part.data) for part in step.reason if isinstance(part, Term)]:
         if meaning and meaning.body.op not in (Op.SQRT, Op.NAMED) and Op.SQRT in meaning.body.ops:
             before, after = (meaning.head**2 in side.walk() for side in (step.left, step.right))
@@ -59,7 +65,10 @@ def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
 
 
 def same_but_for(one: Lemma, other: Lemma, context: RuleContext) -> Reason:
-    """Return words such as "x for y" if the other lemma's steps are the first's in other letters; else no words."""
+    """Return words such as "x for y" if the proof of `other` is the proof of `one` with symbols renamed.
+
+    They let a derivation say "likewise" in place of repeating the steps. Otherwise return an empty tuple.
+    """
     first, second = one.statement.args[0], other.statement.args[0]
     is_same_work = [step.reason for step in one.steps] == [step.reason for step in other.steps]
     if is_same_work and first.op == second.op == Op.VAR and one.statement.args[1] is other.statement.args[1]:

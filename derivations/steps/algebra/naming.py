@@ -57,7 +57,11 @@ def _by_its_range(meaning: Definition, setting: Setting) -> Definition:
 
 
 def with_names(setting: Setting, *terms: Term) -> tuple[Setting, list[Term]]:
-    """Return the setting and the terms with grand means named, and with each definition written in the earlier ones."""
+    """Return the setting and the terms in a lecturer's shorthand, for a model with several indices such as an ANOVA.
+
+    A grand mean gets its own symbol, and each of the model's definitions is written by the earlier ones, as MSA by SSA.
+    Any other model is returned unchanged.
+    """
     if not setting.ranges:
         return setting, list(terms)
     algebra, earlier, named = Algebra(setting), list[Definition](), []
@@ -80,5 +84,5 @@ def with_names(setting: Setting, *terms: Term) -> tuple[Setting, list[Term]]:
 
 
 def is_correlation(term: Term) -> bool:
-    """True for Corr(X, Y), which is a name for the covariance over the root of the two variances."""
+    """True if the term is a correlation, Corr(X, Y)."""
     return term.op == Op.NAMED and term.data.startswith(r"\operatorname{Corr}")

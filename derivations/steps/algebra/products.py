@@ -36,7 +36,11 @@ class Product(NamedTuple):
         return Product(scale, tuple((base, power * exponent) for base, power in self.powers))
 
     def split_by(self, varies: Callable[[Term], bool]) -> tuple[Product, Product, Product]:
-        """Return the constant factors on the left, the factors that vary, and the constant matrices on the right."""
+        """Split the product in three: the constant factors on the left, the varying ones, and constant matrices on the
+        right.
+
+        `varies` says whether a factor varies. A constant matrix between two varying ones stays in the middle part.
+        """
         moving = [at for at, factor in enumerate(self.word) if varies(factor)]
         start, end = (moving[0], moving[-1] + 1) if moving else (len(self.word), len(self.word))
         fixed = tuple(pair for pair in self.powers if not varies(pair[0]))
@@ -49,7 +53,7 @@ class Product(NamedTuple):
 
     @property
     def bases(self) -> tuple[Term, ...]:
-        """Every factor but the number, without its exponent."""
+        """The product's factors without their exponents or the numeric coefficient: (x, y) for 3x²y."""
         return (*[base for base, _ in self.powers], *self.word)
 
 
@@ -109,7 +113,7 @@ def positive_first(parts: Sequence[Product]) -> list[Product]:
 
 
 def summed_over_other_letters(term: Term, taken: frozenset[Term]) -> Term:
-    """Return the term with each sum whose index is among those taken running over another letter."""
+    """Return the term with a fresh summation index in each Σ whose index is in `taken`: Σⱼ xⱼ for Σᵢ xᵢ."""
 
     def relettered(part: Term) -> Term:
         if part.op != Op.SUM or part.args[1] not in taken:

@@ -10,9 +10,10 @@ from derivations.terms.term import ONE, ZERO, Term, equal, total
 
 
 class Residual(NamedTuple):
-    """A sequence that is orthogonal to each of the `regressors`, of which an intercept's is 1.
+    """A sequence, `head`, that is known to be the residual of a least-squares fit of `response` on `regressors`.
 
-    `response` is `fit` plus `sign` times `head`. The sign is -1 in a course whose residual is fitted less observed.
+    An intercept is the regressor 1. `response` is `fit` plus `sign` times `head`. The sign is -1 in a course whose
+    residual is fitted less observed.
     """
 
     head: Term
@@ -23,12 +24,15 @@ class Residual(NamedTuple):
 
     @property
     def usual(self) -> Term:
-        """The response less the fit."""
+        """The residual with the usual sign, observed less fitted: `head`, or its negative."""
         return self.head if self.sign > 0 else -self.head
 
 
 def with_sequences_unfolded(term: Term, at: Term, algebra: Algebra) -> Term:
-    """Return the term with each defined sequence at this index replaced by its definition, all the way down."""
+    """Return the term with each defined symbol that has the index `at`, such as ŷᵢ, replaced by its definition.
+
+    This is repeated until none is left.
+    """
 
     def unfolded(part: Term) -> Term | None:
         meaning = algebra.setting.definitions.get(part.data) if part.op == Op.SYM and part.args == (at,) else None
@@ -38,7 +42,10 @@ def with_sequences_unfolded(term: Term, at: Term, algebra: Algebra) -> Term:
 
 
 def linear_parts(term: Term, at: Term, algebra: Algebra) -> dict[Term, Term]:
-    """Return the term as a combination of sequences at this index: each sequence, or 1, with its coefficient."""
+    """Return the coefficient of each sequence with the index `at` in the term: {1: a, xᵢ: b} for a + b xᵢ.
+
+    Defined sequences are first replaced by their definitions.
+    """
     opened = algebra.expanded(with_sequences_unfolded(term, at, algebra), lambda bracket: at in bracket.free)
     parts: dict[Term, list[Product]] = {}
     for part in algebra.summands(opened, False):
@@ -48,7 +55,10 @@ def linear_parts(term: Term, at: Term, algebra: Algebra) -> dict[Term, Term]:
 
 
 def as_residual(name: str, algebra: Algebra, holds: Callable[[Term], bool]) -> Residual | None:
-    """Return the fit of which the named sequence is the residual; None if `holds` does not show it to be one."""
+    """If the defined sequence `name` is a least-squares residual, return its response, fit and regressors; else None.
+
+    `holds` says whether a claim is proved, and must prove the sequence orthogonal to each regressor.
+    """
     meaning = algebra.setting.definitions.get(name)
     if meaning is None or len(meaning.head.args) != 1 or meaning.body.op != Op.ADD or algebra.setting.shapes:
         return None

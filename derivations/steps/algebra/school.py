@@ -38,7 +38,10 @@ _MOST_USUAL = 7
 
 
 class Move(NamedTuple):
-    """A term that one piece of algebra gives, the name of that piece, and its name when read backwards."""
+    """The result of one algebraic manipulation, such as multiplying out.
+
+    `term` is the new term, `reason` the words printed beside the step, and `backward` those for the reverse step.
+    """
 
     term: Term
     reason: Reason
@@ -107,7 +110,10 @@ def _as_difference_of_squares(parts: list[Product], algebra: Algebra) -> Iterato
 
 
 def name_of_collecting(parts: Sequence[Product], collected: Sequence[Product], algebra: Algebra) -> Reason:
-    """Return the name of the step that turns these summands into the fewer ones that `Algebra.collected` gave."""
+    """Return the words that justify collecting the summands `parts` into the fewer summands `collected`.
+
+    They say whether equal terms cancel, a factor cancels, or like terms are just added.
+    """
     if len(parts) - len(collected) > 1 and all(part in parts for part in collected):
         return EQUAL_TERMS
     cancels = any(algebra.merged(part) != algebra.merged(part, cancel=True) for part in parts)
@@ -187,7 +193,10 @@ def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
 
 
 def moves(term: Term, algebra: Algebra) -> Iterator[Move]:
-    """Yield the term with one piece of algebra done to one of its subterms, the smallest subterms first."""
+    """Yield each result of one algebraic manipulation of one subterm, such as factoring or multiplying out.
+
+    Each is the whole new term with the manipulation's name. The smallest subterms come first.
+    """
     inside_products = {
         arg for part in algebra.subterms(term) if part.op in (Op.MUL, Op.DIV, Op.NEG) for arg in part.args
     }
@@ -296,7 +305,10 @@ def _named_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
 
 
 def algebra_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
-    """Return the steps of school algebra from one term to an equal one; none if the two are alike."""
+    """Return steps of elementary algebra that lead from `one` to the equal term `other`.
+
+    The list is empty if they differ only in the order of summands or factors, or in a summation letter.
+    """
     if algebra.alike(one, other):
         return []
     return _named_steps(one, other, algebra) or _coarse_steps(one, other, algebra)

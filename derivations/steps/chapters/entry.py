@@ -9,7 +9,10 @@ from derivations.terms.term import Term, equal
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """One named result: its statements, the main one last, and any hints for deriving them."""
+    """One named result of the built-in catalogue, such as the variance of the slope.
+
+    It has its statements, the main one last, any extra assumptions, and advice to the search that derives them.
+    """
 
     name: str
     title: str
@@ -29,7 +32,7 @@ class CatalogueEntry:
 
     @property
     def results(self) -> tuple[Term, ...]:
-        """The statements that are not just hints."""
+        """The statements that the entry asserts, without the first `hints`, which are only intermediate steps."""
         return self.statements[self.hints :]
 
 
@@ -43,6 +46,9 @@ class Chapter:
 
 
 def equalities(name: str, title: str, *sides: Term | int, **rest: object) -> CatalogueEntry:
-    """Return an entry whose statements are equalities. The sides come in pairs; `rest` fills the other fields."""
+    """Return a catalogue entry whose statements are equations, with `sides` read as left, right, left, right and so on.
+
+    `rest` fills the other fields of `CatalogueEntry`.
+    """
     statements = tuple(equal(left, right) for left, right in zip(sides[::2], sides[1::2], strict=True))
     return CatalogueEntry(name, title, statements, **rest)  # type: ignore[arg-type]

@@ -40,7 +40,7 @@ def cov(a: Term, b: Term) -> Term:
 
 
 def has_law(statistic: Term, name: str, *parameters: Term | int) -> Term:
-    """Return the statement that the statistic has the law of this name: "normal", "chi-squared", "t" or "F"."""
+    """Return the statement "statistic ~ name(parameters)". The distribution is "normal", "chi-squared", "t" or "F"."""
     return node(Op.HAS_LAW, statistic, node(Op.LAW, *parameters, data=name))
 
 

@@ -40,7 +40,9 @@ def _folded(reasons: Sequence[Reason]) -> Reason:
 
 
 def fold_steps(steps: Sequence[Step]) -> list[Step]:
-    """Return the steps with each stretch that cites nothing folded into the step that follows it."""
+    """Return a shorter chain, in which steps that cite no assumption or earlier result are merged into the next
+    step.
+    """
     kept: list[Step] = []
     waiting: list[Step] = []
     for step, following in zip(steps, [*steps[1:], None], strict=False):
@@ -96,12 +98,17 @@ class DerivationLayout:
         self.words = self._citations.words
 
     def words_in(self, derivation: Derivation, reason: Reason) -> list[Inline]:
-        """Return a reason from any of the derivations that were laid out, with the labels of its own model."""
+        """Return a justification or sentence of this derivation as printable text and maths.
+
+        Each citation becomes its label in brackets, such as (A2), as the derivation's own model names it.
+        """
         self._citations.derivation = derivation
         return self.words(reason)
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
-        """Return the steps at this layout's level of detail."""
+        """Return the steps to print: all of them, or for the detail "brief" with those that cite nothing merged
+        away.
+        """
         return fold_steps(steps) if self._detail == "brief" else list(steps)
 
     def lay_out(self, derivations: Sequence[Derivation]) -> list[Block]:
@@ -114,14 +121,19 @@ class DerivationLayout:
         return [*self.setup(alone), *self.working(alone), *ending]
 
     def setup(self, derivation: Derivation) -> list[Block]:
-        """Return the blocks that come before the steps: the model, and all that `terms_of` gives."""
+        """Return the blocks that come before the steps: the model's assumptions, definitions, givens and cited
+        results.
+        """
         return [*self._model([derivation]), *self.terms_of(derivation)]
 
     def _model(self, derivations: Sequence[Derivation]) -> list[Block]:
         return list(self._preamble.model(derivations)) if self._states_model else []
 
     def terms_of(self, derivation: Derivation) -> list[Block]:
-        """Return the blocks that say what the symbols mean, what is given, and how the question was taken."""
+        """Return the blocks that state the derivation's definitions, givens and cited results, but not its model.
+
+        Any remarks on how the question was interpreted come last.
+        """
         remarks = [part for each in derivation.remarks for part in (" ", *self.words_in(derivation, each))][1:]
         stated = list(self._preamble.own(derivation))
         return [*stated, Paragraph(remarks)] if remarks else stated
@@ -163,7 +175,10 @@ class DerivationLayout:
 
 
 def blocks(derivation: Derivation, detail: str = "full", blanks: bool = False) -> list[Block]:
-    """Return the blocks of a derivation that stands alone, with no heading."""
+    """Return one derivation as document blocks, with its assumptions and steps but no heading.
+
+    `detail` is "full" or "brief". `blanks` leaves the middle lines empty, for students to fill in.
+    """
     return DerivationLayout(detail, blanks).lay_out([derivation])
 
 

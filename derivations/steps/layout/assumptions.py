@@ -37,7 +37,10 @@ def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[
 
 
 def course_name(fact: Assumption, derivation: Derivation) -> AssumptionName | None:
-    """Return what the derivation's notation calls this fact, or None if it has no name for all that the fact says."""
+    """Return the label and title, such as SLR.4, that the derivation's notation gives this assumption.
+
+    None if the notation has no name for all that the assumption says.
+    """
     model = _regression(derivation)
     if model is None:
         return None

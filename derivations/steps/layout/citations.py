@@ -30,7 +30,7 @@ class Citations:
         self._labels: dict[Assumption, str] = {}
 
     def heading(self, name: str) -> int:
-        """Return the number for the heading of the named result."""
+        """Give the named result the next number, unless it has one, and return the number for its heading."""
         return self._numbers.setdefault(name, len(self._numbers) + 1)
 
     def is_shown(self, lemma: Lemma) -> bool:

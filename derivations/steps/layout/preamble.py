@@ -107,9 +107,9 @@ class Preamble:
         self._stated: set[Definition | Assumption | Term | str] = set()
 
     def model(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
-        """Yield the model's assumptions, if any of these derivations needs them.
+        """Yield the document blocks that list the model's assumptions, if any of these derivations needs them.
 
-        A given equation that they all share is listed among them.
+        A given equation that they all share is listed too. Nothing that was stated earlier is repeated.
         """
         first = derivations[0]
         self._citations.derivation = first
@@ -131,7 +131,9 @@ class Preamble:
             yield Items(items)
 
     def own(self, derivation: Derivation) -> Iterator[Block]:
-        """Yield the definitions, givens and lemmas that the derivation uses."""
+        """Yield the document blocks that state the definitions, givens and earlier results that this derivation
+        uses.
+        """
         self._citations.derivation = derivation
         # A result's own letters are defined again for each result that uses them, so that it can be shown alone.
         self._stated -= {each for each in derivation.setting.definitions.values() if each.origin == "given"}

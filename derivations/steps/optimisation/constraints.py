@@ -47,7 +47,11 @@ def _row(equation: Term, reason: Reason) -> Step:
 
 
 class Constraints:
-    """Applies the constraints of one problem. In the builder's setting, the variables must be arbitrary."""
+    """Handles the constraints of one optimisation problem, and adds the steps to the builder.
+
+    An equation removes one variable by substitution; an inequality is tested at the solution. In the builder's setting,
+    the variables must be arbitrary.
+    """
 
     def __init__(self, builder: DerivationBuilder, objective: OptimisationProblem, relations: Sequence[Term]) -> None:
         self._builder, self._objective, self._relations = builder, objective, relations
@@ -59,11 +63,14 @@ class Constraints:
 
     @property
     def free(self) -> tuple[Term, ...]:
-        """The variables that no equation has removed."""
+        """The objective's variables that have not been eliminated by an equality constraint."""
         return tuple(each for each in self._objective.over if each not in self.removed)
 
     def reduced(self, function: Term) -> Term:
-        """Add the steps that remove a variable for each equation, and return the function of the variables left."""
+        """Eliminate one variable for each equality constraint, add the steps, and return the objective in those left.
+
+        Raises InputError if none is left, and NotShownError for a constraint that cannot be used.
+        """
         builder = self._builder
         if not self._relations:
             return function
@@ -133,7 +140,10 @@ class Constraints:
         return self._builder.undecided(relation, f"the constraint {to_text(relation)} {why}")
 
     def recovered(self, solution: dict[Term, Term]) -> dict[Term, Term]:
-        """Derive and return the best values of the removed variables, from those of the free ones."""
+        """Return the optimal values of the variables that equality constraints eliminated, and add the steps.
+
+        `solution` has the optimal values of the other variables.
+        """
         context, found = self._builder.context, dict[Term, Term]()
         best = self._objective.best
         for variable, value in reversed(self.removed.items()):

@@ -52,7 +52,10 @@ class NormalEquations:
         self._weighted: WeightedMeans | None = None
 
     def from_givens(self) -> Term:
-        """Solve the setting's constraints, one for each unknown vector, and return the value of the last unknown."""
+        """Solve the given matrix equations by elimination, add the steps, and return the value of the last unknown.
+
+        The setting must have one constraint for each unknown vector.
+        """
         facts = [fact for fact in self._builder.setting.assumptions if fact.kind == "constraint"]
         solution: dict[Term, Term] = {}
         for unknown in self._unknowns:
@@ -80,7 +83,11 @@ class NormalEquations:
         return rows[-1].right
 
     def solve(self, objective: OptimisationProblem, zeros: Sequence[Term]) -> dict[Term, Term]:
-        """Solve "each of `zeros` is 0", and return each unknown in terms of the data and of the unknowns after it."""
+        """Solve the first-order conditions by elimination, add the steps, and return each unknown's value.
+
+        `zeros` are the objective's derivatives, one for each unknown. A value may be left in terms of later unknowns,
+        as in β̂₀ = ȳ - β̂₁x̄.
+        """
         best = "maximum" if objective.maximise else "minimum"
         names = listed((unknown,) for unknown in self._unknowns)
         where: Reason = (", where the variables are called ", *names, ",") if objective.optimum else ()
@@ -132,7 +139,10 @@ class NormalEquations:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)
 
     def stripped(self, slope: Term) -> Term:
-        """Return a derivative without the constant factor that all its terms share."""
+        """Return the derivative `slope` without the constant factor of all its terms, ready to be set to zero.
+
+        For example, -2 Σ(yᵢ - b) becomes Σ(yᵢ - b).
+        """
         parts = self._context.summands(slope)
         if len(parts) == 1:
             kept = tuple(pair for pair in parts[0].powers if pair[1] > 0 and self._has_unknown(pair[0]))
@@ -163,8 +173,9 @@ class NormalEquations:
         return split, (f"{opening if chains else ''}rearrange",)
 
     def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
-        """Return the equations that lead from "zero = 0" to the value of a scalar unknown, using the earlier
-        `solution`.
+        """Return the steps that solve the equation `zero` = 0 for a scalar unknown. The last is "unknown = value".
+
+        `solution` has the values of the unknowns that were solved for earlier, which are put in.
         """
         split, reason = self._summed(zero, unknown)
         left, right = self._sides(split)

@@ -27,9 +27,10 @@ def second_order(
     solution: Mapping[Term, Term],
     bounded: bool,
 ) -> None:
-    """Add the steps that show the solution to be a minimum, or a maximum, by the signs of the leading minors.
+    """Add the steps that show a stationary point to be the minimum, or maximum, by the Hessian's leading minors.
 
-    If the variables are `bounded`, wrong signs leave the question undecided, since the optimum may lie on the boundary.
+    `name` stands for the objective, `gradient` has its first derivatives, and `solution` is the point. If the variables
+    are `bounded`, wrong signs leave the question undecided, since the optimum may lie on the boundary.
     """
     context, over = builder.context, objective.over
     hessian = _hessian(builder, name, over, gradient)

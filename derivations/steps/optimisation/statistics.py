@@ -34,7 +34,10 @@ class WeightedMeans:
 
     @classmethod
     def of(cls, total: Term, equation: Term, context: RuleContext) -> "WeightedMeans | None":
-        """Return the means whose sums are in the equation beside `total`; None unless each is that of one sequence."""
+        """Return the weighted means of the sequences x that occur in the equation as Σ wᵢxᵢ, where `total` is Σ wᵢ.
+
+        None unless the equation has other sums than `total`, and all are of that form.
+        """
         if total.op != Op.SUM:
             return None
         others = [part for part in context.by_operator(equation).get(Op.SUM, ()) if not context.alike(part, total)]

@@ -39,9 +39,10 @@ def _restates(step: Step, lemma: Lemma) -> bool:
 
 
 def borrowed_result(derivation: Derivation) -> Lemma | None:
-    """Return the result of the catalogue that does all the work of the derivation, and so should be derived in it.
+    """Return a cited catalogue result that makes the derivation all but circular; None if there is none.
 
-    That is the only one cited, where the other steps just restate it; or a long one that rewrites a whole line.
+    That is the only result cited, where the other steps just restate it; or a long one that rewrites a whole line. The
+    caller should derive it rather than cite it.
     """
     citing = [step for step in derivation.steps if any(lemma.source != ABOVE for lemma in step.lemmas)]
     for step in citing:
@@ -59,5 +60,5 @@ def borrowed_result(derivation: Derivation) -> Lemma | None:
 
 
 def only_quotes_laws(derivation: Derivation) -> bool:
-    """True if the derivation does nothing but quote one or two of the laws of variances and covariances."""
+    """True if the derivation is just one or two steps that quote standard rules such as Var(aX) = a² Var(X)."""
     return 0 < len(derivation.steps) <= 2 and all(step.reason[0] in _LAWS_OF_MOMENTS for step in derivation.steps)

@@ -79,7 +79,10 @@ def _is_of_the_same_layout(lemma: Lemma, context: RuleContext) -> bool:
 
 
 def usable_lemmas(claims: Sequence[Term], context: RuleContext, course: Notation) -> list[Lemma]:
-    """Return the catalogue's lemmas up to the result that is asked for, so that it is not cited as its own proof."""
+    """Return the catalogue's results that a derivation of these claims may cite.
+
+    If a claim is itself in the catalogue, only earlier results are returned, so that it is not cited as its own proof.
+    """
     usable, past_the_mean = [], False
     sides = [side for claim in claims for side in (claim.args if claim.op == Op.EQ else [claim])]
     sides = [_without_idle_conditions(side, context) for side in sides]
@@ -119,7 +122,10 @@ def usable_lemmas(claims: Sequence[Term], context: RuleContext, course: Notation
 
 
 def hints_for(claim: Term, context: RuleContext, course: Notation) -> list[Term]:
-    """Return the hints of the catalogue's entry that has this claim among its results, if they are true here too."""
+    """Return the intermediate statements by which the catalogue derives this equation, in the course's notation.
+
+    The list is empty if the catalogue has none for it, or if they are not all proved in the present setting.
+    """
     for name, entry in catalogue.ENTRIES.items():
         results = catalogue.formulas(name, course) if entry.hints and claim.op == Op.EQ else []
         if any(context.alike(claim, context.in_own_names(result)) for result in results):

@@ -10,9 +10,10 @@ from derivations.terms.term import Term, equal, index, sym
 
 
 def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, model: Setting) -> tuple[Reason, ...]:
-    """Return the sentences that say how the question was taken.
+    """Return sentences that tell the user how the `asked` formulas were interpreted.
 
-    `model` is the setting before the givens. The `chosen` variables of an objective need no meaning.
+    They point out letters that have no meaning, and givens that are not used. `model` is the setting before the givens.
+    The `chosen` variables of an objective need no meaning.
     """
     bodies = [setting.definitions[name].body for name in setting.names_used_by(*asked) & setting.definitions.keys()]
     lawful = any(not MOMENTS.isdisjoint(term.ops) for term in (*asked, *bodies))
@@ -71,7 +72,7 @@ def _on_letters(letters: Sequence[Term], lawful: bool, setting: Setting, model: 
 
 
 def letter_case_hint(terms: Sequence[Term], model: Setting) -> Reason:
-    """Return a hint if the terms have yᵢ where the model's data are Yᵢ, or the other way round."""
+    """Return a sentence of advice if the terms have yᵢ where the model's data are Yᵢ, or the reverse; else ()."""
     unknown = frozenset().union(*[term.names for term in terms]) - model.names
     swapped = {name[0].swapcase() + "_{#}" for name in unknown if name[1:2] == "_"}
     meant = listed((sym(name, index("i")),) for name in sorted(swapped & model.names - model.definitions.keys()))

@@ -116,7 +116,10 @@ _FOR_MOMENTS = (
 
 
 def routine(term: Term, context: RuleContext) -> Iterator[Change]:
-    """Yield the changes that need no choice, such as linearity, best first."""
+    """Yield the rewritings of the term that are always worth making, such as linearity of E, best first.
+
+    Each is the new term with its justification.
+    """
     return filter(None, (apply_everywhere(rule, term, context) for rule in _routine(term, context)))
 
 
@@ -125,9 +128,10 @@ def _routine(term: Term, context: RuleContext) -> Sequence[Rule]:
 
 
 def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | None = None) -> Iterator[Change]:
-    """Yield the changes among which a search must choose, on its way to the goal if it has one.
+    """Yield the optional rewritings of the term, such as putting in a definition, among which a search must choose.
 
-    With `moments_first`, the constants around a moment are left alone until the moment is taken.
+    `goal` is the term to be reached, if known. With `moments_first`, the constants around an E, Var or Cov are left
+    alone until it is evaluated.
     """
     if apply_everywhere(conditioning.iterate, term, context):
         return iter(())
@@ -158,7 +162,10 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Change]:
-    """Yield the changes that a lecturer makes when no short cut is in sight, best first."""
+    """Yield the rewritings of the term that the standard method would make next, best first.
+
+    That method needs no search: it evaluates each E, Var and Cov, and then brings each sum to means and centred sums.
+    """
     crowded = [_MOMENT_APART] if context.pending_moments(term) else [_SUM_APART]
     parts = context.pending_moments(term) or [
         s for s in context.by_operator(term).get(Op.SUM, ()) if not has_raw_sums(s.args[0])
@@ -182,7 +189,10 @@ _MOMENT_APART, _SUM_APART = (
 
 
 def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
-    """Yield the changes that lead to plain sums of the data, which both sides of any true identity reach."""
+    """Yield the rewritings of the term that put in definitions and multiply out, towards plain sums such as Σxᵢyᵢ.
+
+    This is a search's last resort, since both sides of a true identity reach the same such form.
+    """
     waiting = not MOMENTS.isdisjoint(term.ops)
     rules = [
         rule
@@ -229,7 +239,7 @@ def apply_until_done(term: Term, rules: Sequence[Rule], context: RuleContext) ->
 
 
 def steps_to_weight_sums(moment: Term, context: RuleContext) -> list[Step]:
-    """Return the steps from a moment of a weighted sum to sums of its weights."""
+    """Return the steps that evaluate a moment of a weighted sum as far as sums of weights: Var(Σkᵢyᵢ) to σ² Σkᵢ²."""
     return apply_until_done(
         moment,
         [*[rule for rule in ROUTINE if rule is not substitutions.name_the_sum], sums.OPEN_ALL_BUT_DEVIATIONS],

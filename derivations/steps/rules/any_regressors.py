@@ -32,7 +32,10 @@ def _residual_and_rest(term: Term, context: RuleContext) -> Iterator[tuple[Term,
 
 @rule(Op.SUM)
 def orthogonal(term: Term, context: RuleContext) -> Change | None:
-    """Give the sum of a residual times 1, a regressor, a fitted value or another residual."""
+    """Evaluate Σ rᵢwᵢ, for a least-squares residual r, by the normal equations; None if they do not apply.
+
+    It is 0 if w is 1, a regressor or a combination of regressors, and Σ rᵢ² if w is the response of r's fit.
+    """
     for residual, other in _residual_and_rest(term, context):
         is_regressor = other is ONE or (other.op == Op.SYM and not context.setting.meaning(other.data))
         is_constant = other is not ONE and term.args[1] not in other.free

@@ -40,7 +40,10 @@ class Placeholders:
         self.symbols = {variable: sym("t_{0}")}
 
     def hidden(self, term: Term) -> Term:
-        """Return the term with a placeholder for each such part."""
+        """Return the term with a plain symbol in place of each part that SymPy must not rewrite, such as a sum.
+
+        `shown` undoes it.
+        """
         variable = self._variable
         if variable.op == Op.POW and term is not variable:
             scale, powers, _ = self._context.product(term)
@@ -53,7 +56,7 @@ class Placeholders:
         return self.symbols.setdefault(term, sym(f"t_{{{len(self.symbols)}}}"))
 
     def shown(self, term: Term) -> Term:
-        """Return the term with the parts put back for their placeholders."""
+        """Return the term with each placeholder symbol that `hidden` made replaced by the part that it stands for."""
         parts = {symbol: part for part, symbol in self.symbols.items()}
         return self._context.multiplied(self._context.replaced(term, parts.get))
 
@@ -136,7 +139,7 @@ def _rule_of_calculus(body: Term, variable: Term, context: RuleContext) -> str:
 
 
 def unfolding(variable: Term) -> Rule:
-    """Return the rule that puts in each definition that hides the variable."""
+    """Return the rewriting rule that replaces a defined symbol by its definition, if that depends on the variable."""
 
     def unfold(term: Term, context: RuleContext) -> Change | None:
         hides = term.data in context.setting.definitions and depends(term, variable, context)

@@ -36,7 +36,10 @@ class Rule(NamedTuple):
 
 
 def worked(steps: Sequence[Step], context: RuleContext, reason: Reason = ("from",)) -> Change:
-    """Return the change that these steps make together. They are shown in its place, or else worked out first."""
+    """Return a chain of steps as one rewriting, from its first term to its last, that cites the chain as a lemma.
+
+    The steps are printed in place of that rewriting, or before it. `reason` is the words before the citation.
+    """
     lemma = Lemma(ABOVE, equal(steps[0].left, steps[-1].right), steps=tuple(steps))
     return Change(steps[-1].right, (*reason, lemma), work=0.8 * sum(line_cost(step.right, context) for step in steps))
 
@@ -90,7 +93,10 @@ def apply_everywhere(applied: Rule, term: Term, context: RuleContext) -> Change 
 
 
 def combine_reasons(reasons: list[Reason]) -> Reason:
-    """Return one reason for a line on which a rule was applied in several places."""
+    """Return one justification for a step that rewrote several places, from the justification of each.
+
+    Repeats are dropped, and like ones are joined, as in "definitions of a and b".
+    """
     if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
         return (*short, ", and its average")
     # A reason with which a longer one begins is said by that one.

@@ -51,7 +51,10 @@ def _values(term: Term) -> dict[Term, Term]:
 
 
 def at_values_rule(next_steps: NextSteps) -> Rule:
-    """Return the rule that finds E[y | D = 1] by working out E[y | D] with `next_steps`, and putting in the value."""
+    """Return the rewriting rule that finds E[y | D = 1], or such a variance, from E[y | D] by putting in the value.
+
+    `next_steps` proposes the rewritings that work out E[y | D].
+    """
 
     def at_values(term: Term, context: RuleContext) -> Change | None:
         values = _values(term)
@@ -72,7 +75,7 @@ def at_values_rule(next_steps: NextSteps) -> Rule:
 
 @rule(*MOMENTS)
 def given_value(term: Term, context: RuleContext) -> Change | None:
-    """Under the condition D = 1, write 1 for D."""
+    """In a moment that is conditional on a value, put that value in: E[Dy | D = 1] becomes E[y | D = 1]. Else None."""
     sides, given = parts_of_moment(term)
     values = {symbol: value for symbol, value in _values(term).items() if any(symbol in s.walk() for s in sides)}
     if not values:

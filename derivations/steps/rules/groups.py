@@ -20,7 +20,10 @@ def _has_cells(term: Term, context: RuleContext) -> bool:
 
 @rule(Op.VAR, Op.COV)
 def uncorrelated_cells(term: Term, context: RuleContext) -> Change | None:
-    """In the variance or a covariance of a sum over one of several indices, keep the terms that share a cell."""
+    """In Var or Cov of a sum over one of several indices, drop the covariances between different observations.
+
+    So Var(Σⱼ εᵢⱼ) becomes Σⱼ Var(εᵢⱼ). None unless the assumptions make those covariances zero.
+    """
     sides, given = parts_of_moment(term)
     a, b = (sides[0], sides[-1]) if sides[0].op == Op.SUM else (sides[-1], sides[0])
     if not is_full_sum(a) or not _has_cells(term, context):

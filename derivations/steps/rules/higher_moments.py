@@ -185,7 +185,10 @@ def multiple_sum(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR, Op.COV)
 def same_law(term: Term, context: RuleContext) -> Change | None:
-    """Write a higher moment of any one observation as that of the first, where all have one law."""
+    """Write a third or higher moment of any observation as that of the first: E[x₁⁴] for E[xᵢ⁴].
+
+    None unless the observations are assumed to be identically distributed.
+    """
     facts, (sides, given) = _laws("identical", term, context), parts_of_moment(term)
     if not facts or given or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == Op.VAR])) < 3:
         return None

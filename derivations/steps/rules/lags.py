@@ -26,7 +26,10 @@ def _lag(member: Term, context: RuleContext) -> float:
 
 
 def one_period_back(line: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rule that writes the latest member of each series in the line by the one before it."""
+    """Yield a rewriting rule for each recursive series in `line`, which puts in the recurrence at its latest period.
+
+    For an AR(1) series it replaces uₜ by ρuₜ₋₁ + εₜ.
+    """
     members = [part for part in context.by_operator(line).get(Op.SYM, ()) if _series(part, context)]
     for name in sorted({member.data for member in members}):
         latest = min((member for member in members if member.data == name), key=lambda each: _lag(each, context))

@@ -90,7 +90,7 @@ def _is_basic(term: Term, context: RuleContext) -> bool:
 
 @rule(Op.PLIM)
 def write_out(term: Term, context: RuleContext) -> Change | None:
-    """Under a limit, write each estimate or other statistic in terms of plainer ones."""
+    """Inside a plim, replace each estimate or other statistic by its formula in simpler ones; None if there is none."""
     reasons: list[Reason] = []
 
     def plainer(part: Term) -> Term | None:

@@ -78,7 +78,9 @@ def _shortened(word: Word, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def shorten(term: Term, context: RuleContext) -> Change | None:
-    """Cancel an inverse in a product of matrices, or replace some of its factors as a lemma allows."""
+    """Shorten a product of matrices, by cancelling A⁻¹A or by an earlier result such as HX = X; None if neither
+    fits.
+    """
     product = context.product(term)
     found = _shortened(product.word, context)
     return found and found._replace(term=context.multiplied(product._replace(word=()), found.term))
@@ -95,7 +97,7 @@ def _is_projection(term: Term, context: RuleContext) -> bool:
 
 @rule(Op.MUL, Op.TRANSPOSE)
 def projection(term: Term, context: RuleContext) -> Change | None:
-    """Write P' or P P as P, for a projection P. The question itself is never answered so."""
+    """Write P' or P P as P, for a projection P. None for any other term, or if this is the very claim to be shown."""
     if context.is_claimed(term):
         return None
     if term.op == Op.TRANSPOSE:
@@ -177,7 +179,7 @@ def rows_by_columns(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def scale_entries(term: Term, context: RuleContext) -> Change | None:
-    """Take a number into each entry of a matrix that is written out."""
+    """Multiply a scalar into each entry of a matrix that is written out: c [a, b] becomes [ca, cb]. Else None."""
     product = context.product(term)
     if len(product.word) != 1 or product.word[0].op != Op.MATRIX:
         return None

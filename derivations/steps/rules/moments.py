@@ -20,7 +20,10 @@ def _parted(part: Product, given: Given, context: RuleContext) -> tuple[Product,
 
 
 def random_summands(term: Term, given: Given, context: RuleContext) -> list[tuple[Product, Term, Product]]:
-    """Return each summand that is random given the conditions: its constants on the left, its random part, the rest."""
+    """Return the term's summands that are random given the conditions, each split into three factors.
+
+    Those are the constants on the left, the random part, and any constant matrices on the right.
+    """
     parts = [_parted(part, given, context) for part in context.summands(term, whole_deviations=False)]
     return [part for part in parts if part[1] is not ONE]
 
@@ -41,7 +44,10 @@ def _expectation(term: Term, given: Given, context: RuleContext) -> Term:
 
 @rule(Op.E)
 def linearity(term: Term, context: RuleContext) -> Change | None:
-    """Take E inside a sum and past constants, and past whatever its conditions settle."""
+    """Use the linearity of expectation: E[aX + Y] becomes a E[X] + E[Y]. None if nothing changes.
+
+    Whatever the conditions determine counts as a constant.
+    """
     (body,), given = parts_of_moment(term)
     new = _expectation(body, given, context) if context.random_parts(body, given) else body
     if context.alike(new, term):
@@ -116,7 +122,10 @@ def covariance_of_products(a: Term, b: Term, given: Given, context: RuleContext)
 
 
 def row_of(term: Term, given: Given, context: RuleContext) -> Term | None:
-    """Return the index of the one observation on which the term's randomness depends; None if there is no such one."""
+    """Return i if the term is random only through observation i, as xᵢεᵢ is; otherwise None.
+
+    Whatever the conditions `given` determine does not count as random.
+    """
     rows = {leaf.args if leaf.op == Op.SYM else () for leaf in context.random_parts(term, given)}
     return rows.pop()[0] if len(rows) == 1 and len(next(iter(rows))) == 1 else None
 
@@ -180,7 +189,7 @@ def double_sum(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def diagonal(term: Term, context: RuleContext) -> Change | None:
-    """In a sum of covariances with one observation, keep only that observation's own term."""
+    """Write Σⱼ aⱼ Cov(yᵢ, yⱼ) as its one term j = i, where different observations are uncorrelated. Else None."""
     body, bound = term.args[:2]
     for base in context.product(body).bases:
         if base.op == Op.COV and is_full_sum(term):
@@ -195,9 +204,9 @@ def diagonal(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR, Op.COV)
 def model(term: Term, context: RuleContext) -> Change | None:
-    """In a moment of bare symbols, put in the model's equation for an observation such as yᵢ.
+    """In E, Var or Cov of plain symbols, replace a response such as yᵢ by the right side of the model's equation.
 
-    Under Var and Cov, only the random summands are kept.
+    Under Var and Cov, only the random summands are kept. None if the moment has no such response.
     """
     sides, given = parts_of_moment(term)
     data = [side for side in sides if side.op == Op.SYM and side.data in context.setting.equations]

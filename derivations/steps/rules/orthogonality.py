@@ -63,7 +63,7 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def own_response(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ rᵢ xᵢ as Σ rᵢ², where rᵢ is the residual of xᵢ."""
+    """Write Σ rᵢ xᵢ as Σ rᵢ², where rᵢ is the residual from regressing xᵢ on other variables. Else None."""
     for found, other, _ in _against_residuals(term, context):
         squares = term.with_args([found.head.with_args(term.args[1:2]) ** 2, *term.args[1:]])
         squares = squares if found.sign > 0 else -squares

@@ -133,7 +133,11 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules to try once no routine rule applies, the likeliest first."""
+    """Yield the rewriting rules of the standard method for this term, the likeliest first.
+
+    Those that evaluate an E, Var or Cov come before those that bring sums to means and centred sums. They are tried
+    once no routine simplification applies.
+    """
     if context.pending_moments(term):
         yield from _for_moments(term, context)
     yield from _for_sums(term, context)

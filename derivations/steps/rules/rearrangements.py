@@ -69,7 +69,10 @@ def _folding(head: Term, body: Term, reason: Reason) -> Rule:
 
 
 def rearrangements(line: Term, goal: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules that bring the line nearer to the goal's symbols, by using an equation the other way round."""
+    """Yield rewriting rules that bring `line` nearer to the symbols of `goal`, by rearranging a short known equation.
+
+    For example, R² = SSR/SST is used as SSR = R² SST where the goal has R² and no SSR.
+    """
     if context.setting.shapes or not MOMENTS.isdisjoint(line.ops):
         return
     definitions = context.setting.definitions

@@ -20,7 +20,10 @@ _MOST_WORK = 2500
 
 
 def follow_greedily(term: Term, next_steps: NextSteps, context: RuleContext) -> Iterator[Change]:
-    """Yield a chain of changes, each the first that `next_steps` offers and that does not lead back."""
+    """Yield successive rewritings of the term, each the first that `next_steps` proposes and that gives a new line.
+
+    It stops when there is none, or when a line or the chain grows too long.
+    """
     passed = {context.canonical(term)}
     for _ in range(2 * MOST_LINES):
         change = next((c for c in next_steps(term, context) if context.canonical(c.term) not in passed), None)
@@ -32,7 +35,11 @@ def follow_greedily(term: Term, next_steps: NextSteps, context: RuleContext) -> 
 
 
 def worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list[Step]:
-    """Return the steps to the shortest settled form that following the plan reaches; none if it reaches none."""
+    """Return the steps that evaluate one moment or sum, `part`, by always taking the first rewriting from `next_steps`.
+
+    They end at the shortest line with no moment left to evaluate. The list is empty if there is no such line, or if the
+    work allowed runs out.
+    """
     steps: list[Step] = []
     end = 0
     for change in follow_greedily(part, next_steps, context):

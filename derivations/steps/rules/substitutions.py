@@ -43,7 +43,10 @@ def _is_longer_product(term: Term, value: Term, context: RuleContext) -> bool:
 
 @rule(Op.SUM)
 def known_product(term: Term, context: RuleContext) -> Change | None:
-    """Replace a sum by a longer product that a lemma gives. This comes last, since the sum may yet cancel."""
+    """Replace a sum by its value from an earlier result, where that value is a product longer than the sum. Else None.
+
+    This rule is tried last, since the sum may yet cancel.
+    """
     return next(
         (Change(*each) for each in context.known_values(term) if _is_longer_product(term, each[0], context)), None
     )
@@ -58,7 +61,10 @@ def known_difference(term: Term, context: RuleContext) -> Change | None:
 
 @rule(*_EVALUATED)
 def evaluate(term: Term, context: RuleContext) -> Change | None:
-    """Do as `known` does, unless that would only give a sum its name."""
+    """Replace a sum, a moment or a product by the value that an earlier result or a constraint gives it.
+
+    None if there is no such value, or if it is only the sum's name, such as Sxx.
+    """
     found = known.apply(term, context)
     return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
 
@@ -104,7 +110,7 @@ WHILE_WAITING = {each: _unless_random(each) for each in (known, name_the_sum)}
 
 @rule(Op.E, Op.VAR)
 def name_for_its_moment(term: Term, context: RuleContext) -> Change | None:
-    """Under a moment, give a sum of squares its name if a lemma gives that name's moment."""
+    """Inside E or Var, replace a sum of squares by its name, as in E[SSE], if an earlier result gives that moment."""
     for base in context.product(term.args[0]).bases:
         found = base.op == Op.SUM and context.degree(base) > 1 and name_the_sum.apply(base, context)
         if found and context.known_values(term.with_args([found.term, *term.args[1:]])):
@@ -114,7 +120,10 @@ def name_for_its_moment(term: Term, context: RuleContext) -> Change | None:
 
 @lru_cache(maxsize=256)
 def at_once(*rules: Rule) -> Rule:
-    """Return one rule that applies all these on the same line."""
+    """Return one rewriting rule that does the work of all these in a single step.
+
+    At each place the first that fits is used.
+    """
 
     def apply(term: Term, context: RuleContext) -> Change | None:
         fitting = [each for each in rules if term.op in each.ops and each.names <= term.names]
@@ -191,9 +200,10 @@ def unfolded(term: Term, context: RuleContext) -> Change | None:
 
 @lru_cache(maxsize=256)
 def replacing(name: str, choice: int | None) -> Rule:
-    """Return the rule that replaces a symbol at all its indices, and in its mean.
+    """Return the rewriting rule that substitutes for the symbol `name` at all its indices, and in its mean.
 
-    `choice` is the position of a value among its `known_values`, or None for its definition.
+    If `choice` is None it puts in the definition. Otherwise it puts in the value at that position among those that
+    earlier results and constraints give the symbol, `RuleContext.known_values`.
     """
 
     def replace(term: Term, context: RuleContext) -> Change | None:
@@ -224,19 +234,22 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 
 
 def opened(name: Term) -> Rule:
-    """Return the rule that puts for a name such as Sxz what it stands for."""
+    """Return the rewriting rule that replaces a named expression, such as Sxz, by the formula that it stands for."""
     return putting(name, name.args[0], _by_its_name(name))
 
 
 @lru_cache(maxsize=256)
 def putting(bracket: Term, value: Term, reason: Reason) -> Rule:
-    """Return the rule that replaces this one term by the value."""
+    """Return the rewriting rule that replaces exactly the subterm `bracket` by `value`, justified by `reason`."""
     change = Change(value, reason)
     return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
 
 
 def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rule that puts in all the given definitions of numbers in a bracket, if it has several."""
+    """Yield a rewriting rule that replaces, in one step, all the scalars in the bracket that the user defined.
+
+    Nothing is yielded unless the bracket has at least two.
+    """
     used: list[Term] = []
 
     def unfold(part: Term) -> Term | None:
@@ -252,9 +265,9 @@ def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
 
 
 def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
-    """Yield a rule for each way to put something for a symbol, a bracket or a sum in the term.
+    """Yield a rewriting rule for each substitution that a definition or an earlier result allows in the term.
 
-    `only_random` leaves fixed terms alone. `downwards` keeps only the rules that lead towards the data.
+    `only_random` leaves non-random parts alone. `downwards` keeps only the rules that write things out in the data.
     """
     seen = set()
     names = [(part, context.known_values(part)) for part in context.by_operator(term).get(Op.NAMED, ())]
@@ -292,7 +305,9 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
 
 
 def from_above(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules that put in what the same derivation has shown of a symbol or a bracket in the term."""
+    """Yield the rewriting rules that replace a symbol or bracket of the term by a value shown earlier in the
+    derivation.
+    """
     for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
         for choice, (value, reason) in enumerate(context.known_values(part)):
             if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:

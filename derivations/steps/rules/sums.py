@@ -18,7 +18,10 @@ DEVIATIONS_VANISH: Reason = ("deviations from a mean sum to zero",)
 
 
 def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
-    """Return a sum or a mean taken term by term, with the constants outside. `over` sums or averages each rest."""
+    """Return a sum or a mean taken term by term, with the constants outside: Σ(a xᵢ + yᵢ) becomes a Σxᵢ + Σyᵢ.
+
+    `over` is called on the varying part of each summand, and returns its sum or mean.
+    """
     body, bound = term.args[:2]
     parts = []
     for part in context.summands(body, whole_deviations=not is_deviation(body)):
@@ -60,7 +63,10 @@ def term_by_term(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def split(term: Term, context: RuleContext) -> Change | None:
-    """Do as `term_by_term` does, but keep Σ (xᵢ - μ) whole, since its moments are simple."""
+    """Split a sum into one for each summand, with the constants outside; None if nothing changes.
+
+    Unlike `term_by_term`, it keeps Σ (xᵢ - μ) whole, since its moments are simple.
+    """
     return None if context.centring_assumption(term.args[0]) else term_by_term.apply(term, context)
 
 
@@ -131,7 +137,10 @@ def pick_out(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def complete(term: Term, context: RuleContext) -> Change | None:
-    """Write a sum that skips a term, or has one more, by the sum over 1..n. A short sum is written out."""
+    """Rewrite a sum over nearly 1..n, such as over j ≠ i or from 0, as the sum over 1..n less or plus one term.
+
+    A sum of at most 12 terms, with numbers as limits, is written out. None for any other sum.
+    """
     body, bound, first, last, *conditions = term.args
     if (bound not in body.free and not conditions) or any(
         part.op == Op.SYM and any(arg.op == Op.ADD for arg in part.args) for part in body.walk()
@@ -185,7 +194,7 @@ def settle_delta(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def centre(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ u v as S_uv + n ū v̄, where a lemma says that of a centred sum with a name."""
+    """Write Σ uᵢvᵢ as S_uv + n ū v̄, where an earlier result gives that formula for the centred sum S_uv. Else None."""
     for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in (Op.MUL, Op.POW) else ():
         for value, reason in context.known_values(name.args[0] if name.op == Op.NAMED else name):
             if value.op == Op.ADD and context.alike(value.args[0], term):
@@ -391,7 +400,7 @@ def simplify(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL, Op.DIV)
 def cancel_a_sum(term: Term, context: RuleContext) -> Change | None:
-    """Cancel a sum that stands above and below the line, before any lemma replaces it."""
+    """Cancel a Σ that is a factor of both the numerator and the denominator of a fraction; None if there is none."""
     sums = [(context.canonical(base), power > 0) for base, power in context.product(term).powers if base.op == Op.SUM]
     return simplify.apply(term, context) if any((key, not above) in sums for key, above in sums) else None
 
@@ -432,7 +441,10 @@ def _opening_one(chosen: Term) -> Rule:
 
 
 def openings(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules that multiply out: all but the deviations, one bracket of several, or everything."""
+    """Yield the rewriting rules that multiply out brackets inside the term's sums, moments and traces.
+
+    The first spares deviations such as xᵢ - x̄, the next open one bracket each, and the last opens them all.
+    """
     brackets = [
         base
         for part in term.walk()

@@ -76,9 +76,9 @@ class Search:
         vars(self).clear()
 
     def answer(self) -> Term | None:
-        """The shortest form found for the start: the kernel's closed form, or a line reached on the way to it.
+        """Search for a closed form of the starting term, and return the shortest found, such as σ²/Sxx for Var(β̂₁).
 
-        None if no form is found in which the moments are settled.
+        It is the kernel's, or a line reached on the way to it. None if no form is found with the moments evaluated.
         """
         context = self._context
         closed = closed_form(self._start, context)

@@ -26,7 +26,10 @@ _TWO_CHAINS = 2.8
 
 @dataclass(frozen=True, eq=False)
 class SearchNode:
-    """One line reached from the start (`forward`) or from the goal, with its cost and the change that made it."""
+    """One expression that a search for a derivation has reached, from the start (`forward`) or else from the goal.
+
+    `above` is the node that it came from, `change` the rewriting that made it, and `cost` that of the way so far.
+    """
 
     term: Term
     forward: bool
@@ -35,7 +38,7 @@ class SearchNode:
     change: Change | None = None
 
     def history(self) -> Iterator[SearchNode]:
-        """Yield this line and those that led to it, the latest first."""
+        """Yield this node and then each of its ancestors, back to the expression at which the search began."""
         line: SearchNode | None = self
         while line:
             yield line
@@ -43,7 +46,10 @@ class SearchNode:
 
 
 def joined(down: SearchNode, middle: Sequence[Step], up: SearchNode) -> list[Step]:
-    """Return the steps that lead to `down`, then the middle ones, then those that led to `up`, read upwards."""
+    """Return one chain of steps from the two halves of a search that worked from both ends of an equation.
+
+    It is the steps that led to the node `down`, then `middle`, and then the steps that led to `up`, reversed.
+    """
     falling = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1]
     rising = [Step(a.term, b.term, a.change.backward or a.change.reason) for a, b in pairwise(up.history()) if a.change]
     if middle:
@@ -79,9 +85,10 @@ def reading_cost(steps: Sequence[Step], room: int, context: RuleContext) -> floa
 
 
 def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bool, context: RuleContext) -> list[Step]:
-    """Return the chain that reads best, of those through these meetings.
+    """Return the most readable chain of steps among those that a search from both ends of an equation found.
 
-    With `either_way` it may start at the goal; or be two chains, one from each end, that come to the same line.
+    Each meeting is a pair of nodes, one from each end, that differ by elementary algebra alone. With `either_way` the
+    chain may start at the goal; or be two chains, one from each end, that come to the same line.
     """
     room = room_for([[*line.history()][-1].term for line in meetings[0]], context)
     chains: list[tuple[float, list[Step]]] = []
@@ -119,7 +126,10 @@ def _from_both_ends(down: SearchNode, up: SearchNode, room: int, context: RuleCo
 
 
 def split_at_the_second_chain(steps: Sequence[Step], context: RuleContext) -> tuple[list[Step], list[Step]]:
-    """Return the steps of the first chain, and those of any second one, which does not carry on from the first."""
+    """Split the steps in two, at the first that does not start where the one before it ended.
+
+    The second list is empty if they form one chain. A step that is a whole equation never starts a new chain.
+    """
     breaks = [at for at in range(1, len(steps)) if not context.alike(steps[at - 1].right, steps[at].left)]
     at = next((at for at in breaks if not steps[at].follows), len(steps))
     return list(steps[:at]), list(steps[at:])

@@ -33,7 +33,7 @@ class RemainingWork:
         self._found: dict[Term, dict[object, float]] = {}
 
     def lines(self, term: Term) -> float:
-        """Return the guessed number of lines."""
+        """Return a rough estimate of how many steps lead from the term to the search's target, to guide the search."""
         return sum(self._by_kind(term).values())
 
     def _by_kind(self, term: Term) -> dict[object, float]:

@@ -56,7 +56,8 @@ def _alone(part: Term, search: Callable[[Term], Search], context: RuleContext) -
 def part_by_part(steps: list[Step], search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
     """Return a chain with the same ends that works out each sum and moment first, if that reads better; else `steps`.
 
-    It reads better if it avoids a leap, or if its lines are much shorter. `search` starts a search from a term.
+    It reads better if it avoids an unexplained step, or if its lines are much shorter. `search` starts a search from a
+    term.
     """
     if not steps or steps[-1].follows or context.setting.shapes:
         return steps

@@ -31,7 +31,7 @@ def room_for(sides: Iterable[Term], context: RuleContext) -> int:
 
 
 def fits_a_slide(steps: Sequence[Step], room: int, context: RuleContext) -> bool:
-    """True if the steps, with their side calculations, are few, have no leap, and are no longer than `room`."""
+    """True if the steps, with their side calculations, are few, all explained, and each at most `room` symbols long."""
     every = [*steps, *[each for step in steps for lemma in step.lemmas for each in lemma.steps]]
     return len(every) <= _SLIDE and not any(step.leap or context.size(step.right) > room for step in every)
 
@@ -188,7 +188,10 @@ def _as_cited_together(first: Step, second: Step) -> Reason:
 
 
 def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
-    """Return a chain with the same ends that fits a slide better. A line should be no longer than `room`."""
+    """Return a more readable chain with the same ends: detours are cut, and minor steps merged.
+
+    Where a line is longer than `room` symbols, its parts are worked out first as side calculations.
+    """
 
     def as_too_long(first: Step, second: Step) -> Reason:
         hidden = context.size(first.right) > max(room, context.size(second.right))

@@ -133,7 +133,10 @@ def _expected_squares(builder: DerivationBuilder, squares: Term) -> None:
 
 
 def prepare_for_any_regressors(builder: DerivationBuilder, question: Term) -> None:
-    """In the model with k regressors, prepare what the question needs of a short fit's slope, or of E[SSE]."""
+    """In the model with k regressors, give the builder the preliminary results that the question needs, if any.
+
+    They concern the slope of a fit that omits regressors, or E[SSE]. In any other model it does nothing.
+    """
     setting = builder.setting
     if not any(Op.WEIGHT in each.body.ops for each in setting.definitions.values()):
         return

@@ -20,7 +20,10 @@ LemmaSource = Callable[[Term, Setting], Sequence[Lemma]]
 
 
 def ready_for_limits(setting: Setting, question: Term, course: Notation) -> Setting:
-    """Return the setting with the statistics of a line defined, and each variable whose sample is used made random."""
+    """Return the setting in which to derive a probability limit in the question.
+
+    The usual statistics of simple regression are defined, and each variable whose sample the question uses is random.
+    """
     setting = with_statistics_of_the_line(setting, course.setting("simple"))
     sampled = setting_for_limits(setting, question).definitions
     variables = {name.whole for name in setting.names_used_by(question) if name.slots == 1}
@@ -31,7 +34,10 @@ def ready_for_limits(setting: Setting, question: Term, course: Notation) -> Sett
 
 
 def instruments(estimator: Term, setting: Setting) -> list[Term]:
-    """Return the sequences that the estimator uses and that the model's equation lacks."""
+    """Return the sequences that the estimator uses as instruments, such as zᵢ: those not in the model's equation.
+
+    Greek letters, and the usual letters for weights (a, c, k and w), are left out.
+    """
     used = setting.names_used_by(estimator)
     modelled = setting.names_used_by(*[each.head for each in setting.equations.values()])
     terms = [estimator, *[setting.definitions[name].body for name in sorted(used & setting.definitions.keys())]]
@@ -92,7 +98,10 @@ def _conclusion(builder: DerivationBuilder, limit: Term, target: Term | None) ->
 
 
 def derive_limit(builder: DerivationBuilder, estimator: Term, target: Term | None, lemmas: LemmaSource) -> Term | None:
-    """Add the estimator's limit in probability and return it. Return None, and add nothing, if none is found."""
+    """Add the derivation of the estimator's probability limit, compare it with any `target`, and return the limit.
+
+    `lemmas` supplies the results that may be cited. Return None, and add nothing, if no limit is found.
+    """
     question, course = node(Op.PLIM, estimator), builder.notation
     setting, words = _population(builder.setting, estimator) or (builder.setting, RANDOM_SAMPLE)
     if any(symbol(name).slots for name in setting.fixed & setting.names_used_by(estimator)) or setting.shapes:

@@ -29,7 +29,11 @@ REVERSED = {Op.LT: Op.GT, Op.LE: Op.GE}
 def candidate_differences(
     context: RuleContext, result: prover.Result, large: Term, small: Term, value: Callable[[], Term]
 ) -> Iterator[Term | None]:
-    """Yield forms of the larger side less the smaller that may show its sign, the most usual first. Some are None."""
+    """Yield ways to write `large` - `small` that may show that it is not negative, such as a sum of squares.
+
+    The most usual come first, and a way that does not apply gives None. `result` is the inequality's proof, and
+    `value()` gives the difference in closed form.
+    """
     yield _as_it_stands(large, small, context)
     match large:
         case Term(Op.ADD, (first, Term(Op.NEG, (second,)))) if small is ZERO:

@@ -29,10 +29,11 @@ _LONGEST_CAUSE = 30
 def derive_estimator(
     builder: DerivationBuilder, estimator: Term, target: Term | None = None, lemmas: LemmaSource | None = None
 ) -> EstimatorMoments:
-    """Write the derivation of the estimator's moments, and with `lemmas` for it of its limit, and return them.
+    """Add the derivation of the estimator's mean, bias, variance and mean squared error, and return them.
 
-    With no target, it is taken to estimate the parameter that leaves the simplest bias. Where no mean can be derived,
-    the limit alone is given.
+    If `lemmas` supplies results to cite, its probability limit is derived too. With no target, it is taken to estimate
+    the parameter that leaves the simplest bias. Where no mean can be derived, the limit alone is given; with no limit
+    either, raises NotShownError.
     """
     if estimator.free or (target and (target.free or builder.context.random_parts(target))):
         raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
