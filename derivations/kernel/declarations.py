@@ -12,7 +12,10 @@ from derivations.terms.term import Shape, Term, sorted_by_key
 
 @dataclass(frozen=True, repr=False)
 class Declarations:
-    """The hypotheses of a theorem that are neither assumptions nor definitions. Symbols are given by name."""
+    """What a theorem takes its symbols to be: random or fixed, positive, matrices of some shape, or whole-number sizes.
+
+    These are its hypotheses that are neither assumptions nor definitions. Symbols are given by name.
+    """
 
     # Every symbol of the theorem that has no definition and no equation is in one of these two.
     random: frozenset[str]
@@ -28,7 +31,11 @@ class Declarations:
 
     @staticmethod
     def of(names: frozenset[str], sizes: Iterable[Term], setting: Setting) -> Declarations:
-        """Return what the setting says of the symbols with these names. It keeps the `sizes` that bear on them."""
+        """Return which of the named symbols the setting makes random, fixed, positive or matrices, with its index
+        ranges.
+
+        Of `sizes`, the terms known to be whole numbers, it keeps those that are written in these symbols.
+        """
         shapes = tuple((name, shape) for name, shape in setting.shapes.items() if name in names)
         dimensions = [setting.size, *setting.ranges.values(), *[side for _, shape in shapes for side in shape]]
         names = names.union(*[size.names for size in dimensions])
@@ -43,7 +50,7 @@ class Declarations:
         )
 
     def as_setting(self) -> Setting:
-        """Return the setting that says just this, with no assumption and no definition."""
+        """Return a Setting that has just these declarations, with no assumption and no definition."""
         # A setting says that a term is a size by letting an index range over it. No user can write these indices.
         unnamed = {f"#size {size.key}": size for size in self.sizes}
         return Setting(

@@ -15,7 +15,11 @@ from derivations.terms.term import Term
 
 
 def setting_to_judge(claim: Term, setting: Setting) -> Setting:
-    """Return the setting in which both judges try the claim: the one that was read, with the changes below."""
+    """Return the setting in which the claim is proved and tested: the given one, less what must not be used.
+
+    Dropped are the definitions of variables of differentiation, a series' independence of its start where the claim
+    reaches before that, and assumptions on distributions that cannot bear on the claim.
+    """
     return without_idle_laws(claim, without_early_independence(claim, with_free_variables(claim, setting)))
 
 
@@ -49,11 +53,11 @@ def with_free_variables(claim: Term, setting: Setting) -> Setting:
 
 
 def without_idle_laws(claim: Term, setting: Setting) -> Setting:
-    """Return the setting without its laws and randomness, if they cannot bear on the claim; otherwise unchanged.
+    """Return the setting without its randomness and distributions, if they cannot bear on the claim; else unchanged.
 
-    They cannot if neither the claim, the constraints nor the model's equations have a moment or a limit in them.
-    The model's equation then goes too, if it leaves the data arbitrary. It stays beside an integral, since it says
-    which symbols vary with the variable of integration.
+    They cannot if neither the claim, the constraints nor the model's equations have a moment or a limit in them. The
+    model's equation then goes too, if it leaves the data arbitrary. It stays beside an integral, since it says which
+    symbols vary with the variable of integration.
     """
     if claim.op in LAW_RELATIONS:
         return setting

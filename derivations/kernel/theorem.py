@@ -22,10 +22,11 @@ from derivations.terms.term import ZERO, Term, node, num, sorted_by_key, substit
 
 @dataclass(frozen=True)
 class Identity:
-    """A certificate: left - right has the normal form of the witness, whose form shows the sign that is claimed.
+    """A proof for the kernel to check: left - right of the claim equals `witness`, whose form shows the claimed sign.
 
-    In a witness, an `Op.GIVEN` term stands for left - right of a constraint. So a multiple of an equality constraint is
-    zero, and a sum of squares is not negative. A witness may need no side condition that the claim does not.
+    The default, 0, proves a plain identity. In a witness, an `Op.GIVEN` term stands for left - right of a constraint.
+    So a multiple of an equality constraint is zero, and a sum of squares is not negative. A witness may need no side
+    condition that the claim does not.
     """
 
     witness: Term = ZERO
@@ -33,7 +34,10 @@ class Identity:
 
 @dataclass(frozen=True)
 class Cases:
-    """A certificate in two parts, for a = b and for a != b, where a and b are indices, or a size and a number."""
+    """A proof by cases for the kernel to check: `equal` proves the claim if a = b, and `distinct` if a != b.
+
+    a and b are indices, or a size and a number.
+    """
 
     a: Term
     b: Term
@@ -75,7 +79,7 @@ class Theorem:
         return self.declarations.as_setting().defining(*self.definitions).assuming(*self.assumptions)
 
     def answers(self, claim: Term, setting: Setting) -> bool:
-        """True if this proves that claim, and the setting grants its assumptions, definitions and declarations.
+        """True if this is a theorem of exactly that claim, and all its hypotheses hold in that setting.
 
         Sizes are not compared: the claim's own sums make their limits sizes, in any setting.
         """
@@ -89,10 +93,10 @@ class Theorem:
 
 
 class Goal:
-    """A claim to be shown, with left - right in normal form as `difference`.
+    """A claim made ready for proof, with left - right in normal form as `difference`, and its side conditions.
 
-    Its normaliser is then sealed, so no witness can add to the claim's side conditions. Raises UndefinedError if the
-    claim has a value on no sample, and OutOfReachError if it has no normal form.
+    Those conditions are then final, so no certificate can add to them. Raises UndefinedError if the claim has a value
+    on no sample, and OutOfReachError if it has no normal form.
     """
 
     def __init__(
@@ -120,7 +124,10 @@ class Goal:
         normaliser.sealed = normaliser.indices.sizes_are_final = True
 
     def remainder(self, witness: Term) -> Matrix:
-        """Return the normal form of left - right - witness. A number is a 1×1 matrix."""
+        """Return the claim's left side, less its right side, less `witness`, in normal form. A number is a 1×1 matrix.
+
+        It is zero if the witness equals the difference of the sides.
+        """
         left, right, shown = map(self.normaliser.matrices.value, (*self.claim.args, witness))
         matrices = self.normaliser.matrices
         return matrices.explicit.zero_if_entries_vanish(matrices.words.normal(left - right - shown))
@@ -181,7 +188,10 @@ class Goal:
 
 
 class OpenGoalError(RejectedError):
-    """A witness does not show the claim. `goal` is the claim in normal form, for a search to start from."""
+    """Raised when a certificate fails to prove the claim.
+
+    `goal` is the claim in normal form, for a search to start from.
+    """
 
     def __init__(self, reason: str, goal: Goal) -> None:
         super().__init__(reason)
@@ -213,9 +223,10 @@ def certify(claim: Term, setting: Setting, certificate: Certificate, budget: Wor
 
 
 def certify_law(reduction: LawReduction, theorem: Theorem) -> Theorem:
-    """Return the theorem of a claim about a law, given a theorem of the equation to which the claim reduces.
+    """Return the theorem that a statistic has a distribution, or that two are independent.
 
-    Raises RejectedError if the theorem is of something else.
+    `reduction` reduces that claim to an equation, and `theorem` proves the equation. Raises RejectedError if the
+    theorem is of something else.
     """
     if not theorem.answers(reduction.equation, reduction.setting):
         raise RejectedError("the theorem is not of the equation to which the law reduces")

@@ -43,11 +43,11 @@ class WorkBudget:
 
 
 class OutOfReachError(Exception):
-    """The kernel cannot follow this term. It says nothing of whether a claim is true."""
+    """Raised when a term is too large for the kernel, or has no rule. This says nothing of whether a claim is true."""
 
 
 class UndefinedError(Exception):
-    """The term has a value on no sample."""
+    """Raised when a term is undefined on every sample, as when it divides by something that is always zero."""
 
 
 class RejectedError(Exception):

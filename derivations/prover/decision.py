@@ -48,7 +48,10 @@ def decide(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> R
 
 
 def holds(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> bool:
-    """True if the kernel proves the claim. With no cross-check it may hold vacuously, so use this only in searches."""
+    """True if the kernel proves the claim.
+
+    It is not tested on samples and may hold vacuously, so use this only in searches.
+    """
     try:
         claim, setting = infer(claim, setting)
     except ShapeError:
@@ -57,12 +60,18 @@ def holds(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> bo
 
 
 def find_theorem(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> Theorem | None:
-    """Return the kernel's theorem, or None, for a claim whose shapes are filled in. There is no cross-check."""
+    """Return the kernel's theorem of the claim, or None if no proof is found. It is not tested on samples.
+
+    The shapes of the claim's matrices must already have been inferred.
+    """
     return attempt(claim, setting_to_judge(claim, setting), budget)[0]
 
 
 def fails_on_a_sample(claim: Term, setting: Setting) -> bool:
-    """True if a claim whose shapes are filled in is false on one of the samples that would cross-check its proof."""
+    """True if the claim is false on one of the few numerical samples that are used to cross-check a proof.
+
+    The shapes of its matrices must already have been inferred.
+    """
     return judge.cross_check(claim, setting_to_judge(claim, setting)).status == "differs"
 
 

@@ -47,7 +47,11 @@ class SemidefiniteSearch:
         return None
 
     def pieces_of_number(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """Yield terms that are never negative, to try taking from a number that is linear in traces and 1×1 words."""
+        """Yield terms that are never negative, such as z'W'Wz, to try subtracting from the value in a proof that it is
+        ≥ 0.
+
+        They are built from the traces and quadratic forms in the value. `depth` counts the nested searches so far.
+        """
         parts = value.collect(lambda atom: atom.op == Op.TRACE)
         linear = [
             (word_of_trace(m[0][0]), scale)

@@ -37,7 +37,11 @@ def reasons_not_to_refute(claim: Term, setting: Setting) -> Iterator[str]:
 
 
 def laws_known_in_part(claim: Term, setting: Setting) -> Iterator[str]:
-    """Yield the reasons of `reasons_not_to_refute` that concern a named law, a stationary series or an integrand."""
+    """Yield, in words, reasons to distrust a counterexample because the setting models only part of what was stated.
+
+    They concern a named distribution, of which only the mean and variance are kept, a stationary series, or an
+    integrand.
+    """
     if claim.op not in LAW_RELATIONS and distributions.needs_more_than_two_moments(claim, setting):
         yield "of a named law other than the normal, only the mean and the variance are used"
     if distributions.needs_the_range_of_a_parameter(claim, setting):

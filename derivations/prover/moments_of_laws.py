@@ -22,7 +22,10 @@ from derivations.terms.term import NUMBER, ONE, ZERO, Term, equal, node
 
 
 class MomentTest(NamedTuple):
-    """An equation between moments that follows from a claim, the setting to try it in, and what its failure shows."""
+    """An equation between moments that must hold if a claim about a distribution, or independence, is true.
+
+    `setting` is where to test it, and `failure` says in words what it shows if it fails.
+    """
 
     equation: Term
     setting: Setting

@@ -163,9 +163,9 @@ def _needed_fixed(claim: Term, setting: Setting) -> set[Symbol]:
 
 
 def provisos(result: Result, claim: Term, setting: Setting, declared: frozenset[str]) -> Iterator[str]:
-    """Yield a note for each thing that the proof of a claim needs of its undeclared letters.
+    """Yield a note for each thing that a proof assumed of letters that nobody declared, as that a is fixed, not random.
 
-    `setting` is the one that it was judged in. `declared` are the letters that a given declares to be numbers.
+    `setting` is the one that the claim was judged in. `declared` are the letters that a given declares to be numbers.
     """
     if fixed := _needed_fixed(claim, setting):
         yield f"the proof takes it that {say_they_are(fixed, 'fixed, not random')}"

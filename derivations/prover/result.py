@@ -59,7 +59,10 @@ class Result:
         return tuple(dict.fromkeys(written))
 
     def statement(self, write: wording.Writer = to_text) -> str:
-        """Return the claim as text. The links of a chain are separated by commas."""
+        """Return the claim as text, by `write`.
+
+        The relations of a chain such as 0 <= R² <= 1 are separated by commas.
+        """
         return ", ".join(write(link.claim) for link in self.links or [self])
 
     def details(self, write: wording.Writer = to_text) -> list[tuple[str, str]]:

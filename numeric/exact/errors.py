@@ -25,9 +25,9 @@ class WorkLimitError(CannotEvaluateError):
 
 
 class OutcomeNeeded(Exception):
-    """A value depends on random sources whose outcomes have not been chosen yet.
+    """Raised when a value depends on random draws, the `sources`, whose outcomes have not been chosen yet.
 
-    This is a signal, not a failure: `outcomes` catches it and evaluates again at each outcome of the `sources`.
+    This is a signal, not a failure: `outcomes` catches it and evaluates again at each possible outcome of those draws.
     """
 
     def __init__(self, *sources: Any) -> None:

@@ -91,7 +91,7 @@ class SettingLike(Protocol):
 
     @property
     def assumptions(self) -> tuple[AssumptionLike, ...]:
-        """Everything that is assumed of the laws and of the sample."""
+        """All the assumptions: means, variances, distributions, independence, and constraints on the sample."""
 
     @property
     def random(self) -> frozenset[str]:

@@ -22,10 +22,10 @@ _PARTIAL = re.compile(r"\\partial_\{(\d+)\} ")
 
 
 def of_unknown_function(normaliser: ScalarNormaliser, d: Differentiator, term: Term) -> Term:
-    """Return the derivative of an `Op.OPAQUE` term by the chain rule. The function is taken to be smooth.
+    """Return the derivative of an unknown function, such as f(g(x)), by the chain rule. It is taken to be smooth.
 
-    Raises OutOfReachError if it is not a function of numbers that may be smooth, as a maximum is not, or if it
-    has the variable or a defined symbol in its subscript, as f_θ has.
+    `d` says what the variable is. Raises OutOfReachError if it is not a function of numbers that may be smooth, as a
+    maximum is not, or if it has the variable or a defined symbol in its subscript, as f_θ has.
     """
     if not is_smooth_function(_PARTIAL.sub("", term.data)) or any(map(is_bound_variable, term.names)):
         raise OutOfReachError("a derivative is taken of something that does not vary smoothly")

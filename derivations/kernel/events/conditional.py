@@ -28,7 +28,11 @@ class EventConditioning:
         self._in_events: frozenset[str] = frozenset()
 
     def prepare(self, terms: Sequence[Term]) -> None:
-        """Note which symbols stand in the indicators and events of these terms."""
+        """Record which symbols occur in the indicators and conditioning events of a claim's terms. Call it before
+        `value`.
+
+        That decides whether E[Y | X = x] is written as a ratio of means.
+        """
         holders = [part for term in terms if Op.INDICATOR in term.ops for part in term.walk()]
         self._in_indicators = self._setting.names_used_by(*[part for part in holders if part.op == Op.INDICATOR])
         if self._indicators.binary:

@@ -121,7 +121,7 @@ class Indicators:
         return max(parts, key=lambda part: [(base.key, power) for base, power in part[0]])[1]
 
     def is_binary(self, atom: Term) -> bool:
-        """True if the atom is a variable that a constraint makes 0 or 1."""
+        """True if the term is a symbol D that a constraint D² = D makes 0 or 1."""
         return atom.op == Op.SYM and atom.data in self.binary
 
     def _is_idempotent(self, atom: Term) -> bool:

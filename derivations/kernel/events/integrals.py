@@ -34,10 +34,10 @@ class Integrals:
         self._variables: dict[Term, Term] = {}
 
     def integral(self, term: Term) -> Ratio:
-        """Return the normal form of an `Op.INTEGRAL` term.
+        """Return the normal form of an integral, taken term by term.
 
         A polynomial is integrated between two limits, and a polynomial times exp(-ax² + bx + c) over the whole line.
-        The integral of any other monomial stays an atom.
+        The integral of any other monomial is left unevaluated.
         """
         if name := varying_with_its_variable(term, self._normaliser.setting):
             raise OutOfReachError(f"{member_name(name)} may vary with the variable of integration")

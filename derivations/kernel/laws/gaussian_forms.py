@@ -31,11 +31,13 @@ def _point(name: Symbol, which: int = 0) -> Symbol:
 
 
 class GaussianForms:
-    """Builds means, degrees and Γ for linear and quadratic forms in the Gaussian variables of some statistics.
+    """Analyses statistics as linear or quadratic forms in jointly normal variables, in order to find their
+    distributions.
 
-    Making one raises OutOfReachError unless the statistics' random symbols are known to be jointly normal. If they are
-    normal only given other variables, such as the regressors, `given` has those, and they count as constants. The
-    "arbitrary point" gives each Gaussian variable a new fixed symbol as its value.
+    It builds their means, their degrees and Γ(a, b) = ∇a'Σ∇b, where Σ is the variables' variance. Making one raises
+    OutOfReachError unless the statistics' random symbols are known to be jointly normal. If they are normal only given
+    other variables, such as the regressors, `given` has those, and they count as constants. The "arbitrary point" gives
+    each Gaussian variable a new fixed symbol as its value.
     """
 
     def __init__(self, normaliser: Normaliser, *statistics: Term) -> None:
@@ -67,7 +69,10 @@ class GaussianForms:
         return not self._random_symbols(term)
 
     def with_shapes_of_the_point(self, setting: Setting) -> Setting:
-        """Return the setting in which each Gaussian vector's values at the arbitrary points have its shape."""
+        """Return the setting with shapes added for the fixed symbols that stand for arbitrary values of normal vectors.
+
+        Each has the shape of its vector.
+        """
         vectors = [each.data for each in self.variables if each.data in setting.shapes]
         points: dict[str, Shape] = {_point(name, which): setting.shapes[name] for name in vectors for which in (0, 1)}
         return replace(setting, shapes={**setting.shapes, **points})
@@ -120,11 +125,18 @@ class GaussianForms:
         return node(Op.E, term, *self.given)
 
     def gamma(self, a: Term, b: Term) -> Term:
-        """Return a term for Γ(a, b) = ∇a'Σ∇b at the arbitrary point, where a and b have degree at most 2."""
+        """Return a term for ∇a'Σ∇b, with both gradients at one arbitrary value of the normal variables.
+
+        Σ is the variance of those variables, and a and b have degree at most 2 in them. For linear forms it is Cov(a,
+        b).
+        """
         return node(Op.COV, self._linear_part(a), self._linear_part(b), *self.given)
 
     def gamma_at_two_points(self, a: Term, b: Term) -> Term:
-        """Return a term for ∇a'Σ∇b, with each gradient at an arbitrary point of its own. If it is 0, a ⊥ b."""
+        """Return a term for ∇a'Σ∇b, with the gradients at two unrelated arbitrary values of the normal variables.
+
+        Σ is the variance of those variables. If the term is identically 0, then a and b are independent.
+        """
         return node(Op.COV, self._linear_part(a), self._linear_part(b, 1), *self.given)
 
     def at_the_point(self, form: Term) -> Term:

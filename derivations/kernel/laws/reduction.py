@@ -27,9 +27,10 @@ class RatioOfForms(NamedTuple):
 
 
 class LawReduction:
-    """Reduces `T ~ law` or `A ⊥ B` to an `equation`: if that holds in `setting`, the claim holds in the `stated` one.
+    """Reduces a claim `T ~ distribution` or `A ⊥ B` to one algebraic `equation`.
 
-    Raises OutOfReachError if no rule applies, and UndefinedError if a statistic has a value on no sample.
+    If that holds in `setting`, the claim holds in the `stated` one. Raises OutOfReachError if no rule applies, and
+    UndefinedError if a statistic has a value on no sample.
     """
 
     def __init__(self, claim: Term, stated: Setting, budget: WorkBudget | None = None) -> None:
@@ -60,7 +61,9 @@ class LawReduction:
 
     @property
     def assumes_less(self) -> bool:
-        """True if `setting` lacks a stated fact, so that a counterexample in it need not refute the claim."""
+        """True if the reduction dropped one of the user's assumptions, so a counterexample in `setting` may refute
+        nothing.
+        """
         return drops_a_fact(self.stated, self.setting, self._origins)
 
     def is_in_stated_symbols(self, condition: Term) -> bool:

@@ -32,7 +32,10 @@ def in_normal_variables(claim: Term, setting: Setting) -> tuple[Setting, Origins
 
 
 def drops_a_fact(stated: Setting, rewritten: Setting, origins: Origins) -> bool:
-    """True if `in_normal_variables` dropped an assumption that the laws which it rewrote do not themselves state."""
+    """True if rewriting the χ², t and F variables of `stated` in normal ones lost an assumption about them.
+
+    `rewritten` and `origins` are what `in_normal_variables` returned. What their distributions imply is not lost.
+    """
     carried = [fact for facts in origins.values() for fact in facts]
     laws = [fact for fact in carried if fact.kind == "law" and fact.value]
     implied = [each for fact in laws for each in law_assumptions(fact.subjects[0], fact.value or ZERO)]

@@ -30,7 +30,7 @@ class MatrixCalculus:
         self._ring, self._words = normaliser.ring, matrices.words
 
     def sum(self, term: Term) -> Matrix:
-        """Return the normal form of an `Op.SUM` term. Letters at either end that lack the index leave the sum."""
+        """Return the normal form of a sum of matrices over an index. Constant factors come out: Σ A xᵢ is A Σ xᵢ."""
         body, variable, first, last, *conditions = term.args
         size = self._normaliser.indices.normal_position(last)
         if first is not ONE or conditions or size.free or size.op == Op.ADD:
@@ -55,9 +55,10 @@ class MatrixCalculus:
         return result
 
     def gradient(self, term: Term) -> Matrix:
-        """Return the normal form of an `Op.DIFF` term. A gradient has the shape of its variable.
+        """Return the normal form of a derivative that involves vectors or matrices, such as ∂(b'Ab)/∂b.
 
-        The Jacobian J is read off the derivative along a direction d, which is J d.
+        A gradient has the shape of its variable. The Jacobian J is read off the derivative along a direction d, which
+        is J d. Raises OutOfReachError if the variable is a matrix, or if a matrix is differentiated by a vector.
         """
         body, written = term.args
         variable = untransposed(written)

@@ -46,7 +46,7 @@ class MatrixMoments:
         return self._words.product([a, self._words.transpose(b)])
 
     def expect(self, matrix: Matrix, given: GivenTerms) -> Matrix:
-        """Return the expectation of a matrix, given some conditions. Known letters at either end of a word come out."""
+        """Return E[matrix | given] in normal form. Non-random factors at either end come out: E[A z B] is A E[z] B."""
         result = Matrix(matrix.shape, {})
         for word, part in matrix.parts.items():
             random = [k for k, letter in enumerate(word) if not self._is_known(letter, given)]
@@ -79,7 +79,9 @@ class MatrixMoments:
         return self._explicit.function_letter(whole, lambda spelling: node(Op.E, spelling, *given))
 
     def of_traces(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
-        """Return the expectation of a product of 1×1 words, such as (z'Az)², or None if no rule gives it."""
+        """Return the expectation of a product of scalars made of matrices, such as (z'Az)²; None if no rule gives
+        it.
+        """
         mean = self._by_pairs(monomial, (), given)
         return None if mean is None else self._matrices.scalar(mean)
 

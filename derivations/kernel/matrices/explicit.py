@@ -17,10 +17,10 @@ from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, num
 
 
 class ExplicitMatrices:
-    """Makes letters, and finds the normal forms of matrices that are given by their blocks or entries.
+    """Finds the normal forms of matrices that are given by their blocks or entries.
 
-    A side that is cut into blocks has an `Op.PART` letter E_k for each, with E_k'E_l = δ I and Σ E_k E_k' = I. The
-    matrix with blocks B_kl is then Σ E_k B_kl E_l'.
+    A letter is a matrix that is not broken up further. A dimension that is partitioned into blocks has an `Op.PART`
+    letter E_k for each, with E_k'E_l = δ I and Σ E_k E_k' = I. The matrix with blocks B_kl is then Σ E_k B_kl E_l'.
     """
 
     def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues) -> None:
@@ -32,7 +32,10 @@ class ExplicitMatrices:
         self._has_stacks = False
 
     def letter(self, term: Term, shape: Shape, *, symmetric: bool = False) -> Matrix:
-        """Return a term as a letter of this shape: a matrix that is not broken up further."""
+        """Return the term as an indivisible matrix of this shape, in normal form.
+
+        Its shape and any symmetry are recorded.
+        """
         self._words.shapes[term] = shape
         if symmetric:
             self._words.symmetric.setdefault(term, None)
@@ -40,7 +43,8 @@ class ExplicitMatrices:
         return self._words.product([*left, self._words.word((term,)), *right])
 
     def function_letter(self, inner: Matrix, wrap: Callable[[Term], Term]) -> Matrix:
-        """Return a letter for f(inner), where `wrap` builds the term f(...) and f commutes with transposing.
+        """Return f(inner) as an indivisible matrix, where `wrap` builds the term f(...) and f commutes with
+        transposing.
 
         Of f(A') and f(A)', one spelling is always chosen, so that the two are equal.
         """
@@ -58,12 +62,18 @@ class ExplicitMatrices:
         return self._matrices.scalar(self._words.product([self._words.transpose(left), matrix, right]))
 
     def parts(self, side: Term) -> list[Matrix]:
-        """Return the letters E_k of a side that is cut into blocks, or [] if it is not cut."""
+        """Return the selection matrices E_k of a dimension that is partitioned into blocks; [] if it is not
+        partitioned.
+
+        E_k is the columns of the identity that belong to block k. `side` is the dimension's length.
+        """
         sizes = self.cuts.get(side, ())
         return [self.part(node(Op.PART, k, *sizes)) for k in range(len(sizes))]
 
     def part(self, letter: Term) -> Matrix:
-        """Return the normal form of an `Op.PART` term."""
+        """Return the normal form of an `Op.PART` term: the columns of the identity that select one block of a
+        partition.
+        """
         which, *sizes = letter.args
         self._words.shapes[letter] = self._indices.normal_position(add(*sizes)), sizes[int(which.data)]
         return self._words.word((letter,))
@@ -99,18 +109,20 @@ class ExplicitMatrices:
         return result
 
     def blocks(self, matrix: Matrix) -> list[list[Matrix]]:
-        """Return the rows of blocks of a square matrix, or [] if its side is not cut."""
+        """Return the blocks of a partitioned square matrix, as a list of rows; [] if it is not partitioned."""
         parts = self.parts(matrix.shape[0])
         return [[self._words.product([self._words.transpose(a), matrix, b]) for b in parts] for a in parts]
 
     def each_block(self, matrix: Matrix) -> Iterator[Matrix]:
-        """Yield the blocks of any matrix, row by row. A side that is not cut counts as one block."""
+        """Yield the blocks of any matrix, row by row. A dimension that is not partitioned counts as one block."""
         lefts, rights = (self.parts(side) or [self.identity(side)] for side in matrix.shape)
         for left, right in cartesian_product(lefts, rights):
             yield self._words.product([self._words.transpose(left), matrix, right])
 
     def value(self, term: Term) -> Matrix:
-        """Return the normal form of an `Op.COLUMN` or `Op.DIAG` term."""
+        """Return the normal form of a column (x₁, …, xₙ)' or a diagonal matrix diag(w₁, …, wₙ), given by its i-th
+        entry.
+        """
         body, variable, size = term.args
         size = self._indices.normal_position(size)
         if term.op == Op.COLUMN and body.op == Op.TRANSPOSE:
@@ -148,9 +160,10 @@ class ExplicitMatrices:
         return Matrix(matrix.shape, {})
 
     def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
-        """Return the column, or diagonal matrix, with this entry at the index.
+        """Return the column (for `Op.COLUMN`) or diagonal matrix (for `Op.DIAG`) whose entry at the index `variable` is
+        `entry`.
 
-        Each monomial in the index is a letter.
+        It is split by linearity: the column of a + b xᵢ is a times the column of ones, plus b times that of xᵢ.
         """
         size = self._indices.size(variable)
         result = Matrix((size, size if op == Op.DIAG else ONE), {})
@@ -201,7 +214,9 @@ class ExplicitMatrices:
         return self.value(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
 
     def product_of_letters(self, a: Term, b: Term) -> Matrix | None:
-        """Return the product of two letters if their entries give it, as for x'y = Σ x_i y_i, and otherwise None."""
+        """Return the product of two adjacent matrix factors if their entries give it, as x'y = Σ x_i y_i; otherwise
+        None.
+        """
         left = untransposed(a)
         if a is not left and left.op == b.op == Op.PART:
             if left.args[1:] != b.args[1:]:
@@ -218,9 +233,10 @@ class ExplicitMatrices:
         return None
 
     def sum_as_product(self, monomial: Monomial, variable: Term, word: Word = ()) -> Matrix | None:
-        """Return the sum over an index of a monomial times a word, as a product of matrices; None if it is not one.
+        """Return Σ monomial × word over the index `variable` as a product of matrices; None if it cannot be so written.
 
-        For the unit columns u_i, Σ m_i u_i is the column of the m_i, and Σ m_i u_i u_i' is their diagonal matrix.
+        `monomial` is a product of scalars, and `word` one of matrices. For the unit columns u_i, Σ m_i u_i is the
+        column of the m_i, and Σ m_i u_i u_i' is their diagonal matrix.
         """
         traces = tuple(pair for pair in monomial if Op.TRACE in pair[0].ops)
         cut = (traces or word) and CutProduct.cut(self._words, traces, word, lambda letter: variable in letter.free)

@@ -27,7 +27,11 @@ class Inverses:
         self._factors_determinants = False
 
     def prepare(self, claim: Term, terms: Sequence[Term]) -> None:
-        """Note what bears on the normal form of a determinant. `terms` are the claim and the definitions it uses."""
+        """Record which matrices the claim inverts, and whether its determinants may be factored. Call it before
+        normalising.
+
+        `terms` are the claim and the definitions that it uses. Nothing is recorded unless they have a determinant.
+        """
         if any(Op.DET in term.ops for term in terms):
             powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]
             powers = [each for each in powers if each.ops.isdisjoint((Op.DET, Op.ABS))]
@@ -56,7 +60,11 @@ class Inverses:
         return self._explicit.value(node(Op.DIAG, function(entry), variable, size))
 
     def root(self, matrix: Matrix) -> Matrix:
-        """Return the symmetric root of a symmetric matrix, and record that the matrix must not be negative."""
+        """Return the symmetric square root of a symmetric matrix, and record that the matrix must be positive
+        semidefinite.
+
+        Raises OutOfReachError if it is not known to be symmetric.
+        """
         if (diagonal := self._diagonal(matrix, lambda entry: node(Op.SQRT, entry))) is not None:
             return diagonal
         letter = node(Op.SQRT, matrix.term())

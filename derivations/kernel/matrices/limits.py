@@ -18,10 +18,11 @@ from derivations.terms.term import NUMBER, Term, add, mul, node, untransposed
 
 
 class MatrixLimits:
-    """Takes the limits of matrices whose shapes do not grow. A limit that no rule gives stays a letter.
+    """Takes the probability limits of matrices whose shapes do not grow with n, by Slutsky's theorem.
 
-    A word is cut wherever it passes through a size other than n. Each piece must be a constant, the inverse of a matrix
-    with a limit, or something whose own limit, or that of itself over n, is named.
+    A product is cut wherever it passes through a size other than n. Each piece must be a constant, the inverse of a
+    matrix with a limit, or something whose own limit, or that of itself over n, is named. Any other limit is left
+    unevaluated.
     """
 
     def __init__(

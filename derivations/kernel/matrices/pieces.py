@@ -16,7 +16,10 @@ from derivations.terms.term import ONE, Term
 
 @dataclass(frozen=True)
 class VectorPlace:
-    """Where a vector stands: at the end of a piece as a column, or at its start as a row."""
+    """The position of one vector in a `CutProduct`: the last factor of the piece with this number, or else its first.
+
+    At the end it stands as a column, and at the start it is transposed.
+    """
 
     piece: int
     at_end: bool
@@ -25,7 +28,10 @@ class VectorPlace:
 
 @dataclass(frozen=True)
 class CutProduct:
-    """A product of words, cut into pieces so that each marked vector stands at an end of one."""
+    """A product of matrices, split into shorter products so that each vector of interest begins or ends one.
+
+    An expectation or a sum can then act on those vectors alone, as on the two z in z'Az. `places` says where they are.
+    """
 
     words: WordAlgebra
     pieces: list[Word]
@@ -33,9 +39,10 @@ class CutProduct:
 
     @staticmethod
     def cut(words: WordAlgebra, monomial: Monomial, word: Word, marked: Callable[[Term], bool]) -> CutProduct | None:
-        """Cut the product of a monomial in 1×1 words and a word.
+        """Split monomial × word into pieces so that each factor that is `marked` begins or ends a piece.
 
-        Return None if a factor of the monomial is not a 1×1 word, or a marked letter is not a vector.
+        `word` is a product of matrices, and `monomial` one of scalars such as z'Az. Return None if the monomial has
+        another kind of factor, or if a marked factor is not a vector that can be so placed.
         """
         if any(base.op != Op.TRACE or power < 0 for base, power in monomial):
             return None
@@ -54,15 +61,15 @@ class CutProduct:
         return CutProduct(words, pieces, places)
 
     def replaced(self, place: VectorPlace, column: Matrix) -> Matrix:
-        """Return the product with this column put for the vector at one place."""
+        """Return the whole product, with `column` substituted for the vector at this place."""
         piece = self.pieces[place.piece]
         new = (piece[:-1], column, ()) if place.at_end else ((), self.words.transpose(column), piece[1:])
         return self._product({place.piece: self.words.product_with_words(*new)})
 
     def joined(self, a: VectorPlace, b: VectorPlace, outer: Matrix) -> Matrix:
-        """Return the product with `outer` put for z w', where z stands at a, and w at the later place b.
+        """Return the whole product with the matrix `outer` substituted for z w', where z is at the place a and w at b.
 
-        A z and w'B give A outer B; and z'A w gives tr(A outer').
+        This is how E[z w'] is put in. A z and w'B give A outer B; and z'A w gives tr(A outer'). b must come after a.
         """
         words, first, last = self.words, self.pieces[a.piece], self.pieces[b.piece]
         if a.piece == b.piece:

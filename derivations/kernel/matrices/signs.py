@@ -31,7 +31,10 @@ class MatrixSigns:
         self._normaliser, self._signs, self._matrices = normaliser, normaliser.signs, matrices
 
     def of_product(self, factors: Sequence[Term]) -> SignSet | None:
-        """Return the sign of W'W or W'KW, or ANY for another product of matrices; None if the scalar rule applies."""
+        """Return the possible signs of a product of matrices: W'W is positive semidefinite, and W'KW is if K is.
+
+        Any other product of matrices gives ANY. None means that the rule for a product of numbers applies.
+        """
         if len(factors) in (2, 3) and factors[0] is node(Op.TRANSPOSE, factors[-1]):
             return NONNEGATIVE * (self._signs.of(factors[1]) if len(factors) == 3 else POSITIVE)
         return ANY if sum(not self._matrices.is_number(factor) for factor in factors) > 1 else None
@@ -78,7 +81,7 @@ class MatrixSigns:
         return ANY
 
     def of_trace(self, term: Term) -> SignSet:
-        """Return the possible signs of an `Op.TRACE` term. Any rotation of its word may show them."""
+        """Return the possible signs of a trace, trying each cyclic rotation of its product: tr(AA') is not negative."""
         body = term.args[0]
         word, words = body.args if body.op == Op.MUL else (body,), self._matrices.words
         if not all(untransposed(letter) in words.shapes for letter in word):

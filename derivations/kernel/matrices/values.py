@@ -17,7 +17,11 @@ from derivations.terms.term import NUMBER, ZERO, Term, node
 
 
 class MatrixValues(ABC):
-    """Finds the normal forms of matrices by looking up `rules`, and remembers them. It has no rule of its own."""
+    """The base class that puts matrix expressions in normal form, by the rule for each operator, and caches the
+    results.
+
+    A subclass supplies the rules.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._setting = normaliser, normaliser.setting

@@ -19,9 +19,10 @@ Word = tuple[Term, ...]
 
 @dataclass(frozen=True)
 class Matrix:
-    """The normal form of a matrix: `parts` gives the coefficient of each word. It is false just if it is zero.
+    """A matrix expression in normal form: a sum of products of matrices, each with a scalar coefficient.
 
-    The empty word is I. A number is a 1×1 matrix with no other word. The number 0 is a zero of any shape.
+    `parts` maps each product, called a word, to its coefficient. The empty word is I. A number is a 1×1 matrix with no
+    other word. The number 0 is a zero of any shape. A Matrix is false just if it is zero.
     """
 
     shape: Shape
@@ -52,11 +53,13 @@ class Matrix:
         return self + -other
 
     def leading(self) -> Word:
-        """Return the longest word; of several, the last in alphabetical order."""
+        """Return the product with the most factors among this sum's terms; of several, the last in alphabetical
+        order.
+        """
         return max(self.parts, key=_order)
 
     def term(self) -> Term:
-        """Return a term with this value."""
+        """Return this normal form written as an ordinary term: a sum of coefficients times products of matrices."""
         unit = () if self.shape == NUMBER else (node(Op.IDENTITY, self.shape[0]),)
         factors = [(self.parts[word], word or unit) for word in sorted(self.parts, key=_order)]
         return add(*[mul(*word) if part.constant == 1 else mul(part.term(), *word) for part, word in factors])
@@ -75,17 +78,20 @@ def _order(word: Word) -> tuple[int, list[str]]:
 
 
 def word_of_trace(atom: Term) -> Word:
-    """Return the word inside an `Op.TRACE` atom."""
+    """Return the factors of the product inside a trace: (A, B) for tr(AB)."""
     return atom.args[0].args if atom.args[0].op == Op.MUL else atom.args
 
 
 def rotations(word: Word) -> Iterator[Word]:
-    """Yield the cyclic rotations of a word: ABC, BCA and CAB."""
+    """Yield the cyclic rotations of a product of matrices: ABC, BCA and CAB."""
     return (word[k:] + word[:k] for k in range(len(word)))
 
 
 class WordAlgebra:
-    """Multiplies and transposes matrices, and rewrites their words by what is known to be zero, such as AA⁻¹ - I."""
+    """Multiplies and transposes matrices in normal form, and simplifies by the identities learnt, such as AA⁻¹ = I.
+
+    A word is a product of indivisible matrices, called letters, held as a tuple.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring
@@ -99,14 +105,14 @@ class WordAlgebra:
         self._used: set[Assumption] = set()
 
     def shape(self, word: Word) -> Shape:
-        """Return the rows and columns of a word that is not empty."""
+        """Return the numbers of rows and columns of a product of matrices, given as a tuple of at least one factor."""
         return self._shape_of(word[0])[0], self._shape_of(word[-1])[1]
 
     def _shape_of(self, letter: Term) -> Shape:
         return self.shapes[letter.args[0]][::-1] if letter.op == Op.TRANSPOSE else self.shapes[letter]
 
     def transposed_word(self, word: Word) -> Word:
-        """Return the transpose of a word: B'A' for AB."""
+        """Return the factors of the transpose of a product of matrices: (B', A') for (A, B)."""
         return tuple(self._transposed_letter(letter) for letter in reversed(word))
 
     def _transposed_letter(self, letter: Term) -> Term:
@@ -135,16 +141,19 @@ class WordAlgebra:
         return result
 
     def product_with_words(self, before: Word, middle: Matrix, after: Word) -> Matrix:
-        """Return the product of a word, a matrix and a word. Either word may be empty."""
+        """Return before × middle × after in normal form.
+
+        `before` and `after` are tuples of matrix factors, maybe empty.
+        """
         left, right = ([self.word(word)] if word else [] for word in (before, after))
         return self.product([*left, middle, *right])
 
     def normal(self, matrix: Matrix) -> Matrix:
-        """Return the matrix with every rewriting rule applied."""
+        """Return the matrix simplified by every identity learnt so far, such as AA⁻¹ = I, with like terms collected."""
         return self._collected(matrix.shape, matrix.parts.items())
 
     def word(self, word: Word) -> Matrix:
-        """Return one word as a matrix in normal form."""
+        """Return the product of this tuple of matrix factors, as a Matrix in normal form."""
         return self._collected(self.shape(word), [(word, self._ring.one)])
 
     def _collected(self, shape: Shape, terms: Iterable[tuple[Word, Ratio]]) -> Matrix:
@@ -216,9 +225,10 @@ class WordAlgebra:
         return self._trace_atom(list(rotations(word)))
 
     def learn_zero(self, matrix: Matrix, *facts: Assumption) -> None:
-        """Learn that a matrix is zero, because of these assumptions.
+        """Record that the matrix expression is zero, because of these assumptions, and simplify by that from now on.
 
-        Its longest word is from then on rewritten as the rest, negated. Some consequences become rules too.
+        Its longest product is rewritten as the rest, negated: from HH - H, HH becomes H. Some consequences become rules
+        too.
         """
         waiting = [
             (matrix, frozenset(facts)),

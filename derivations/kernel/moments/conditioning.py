@@ -51,9 +51,9 @@ class Conditioning:
         return [symbol for part in parts for symbol in self.random_symbols(part, given)]
 
     def read(self, conditions: Iterable[Term]) -> tuple[GivenTerms, dict[Term, Term]]:
-        """Return a moment's conditions in normal form, less the fixed ones, and the value of X in each event X = x.
+        """Parse what follows the bar in E[… | …]. Return the random things conditioned on, and x for each event X = x.
 
-        Raises OutOfReachError for any other kind of event.
+        The first are in normal form, and include each such X. Raises OutOfReachError for any other kind of event.
         """
         given, events = set(), {}
         for condition in conditions:

@@ -31,7 +31,7 @@ def _blocks(factors: Factors) -> Iterator[tuple[Factors, Factors, int]]:
 
 
 class Moments:
-    """Takes the expectations of numbers, and cites the assumptions that it uses."""
+    """Computes E, Var and Cov of scalars in normal form, and records the assumptions that it uses."""
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
@@ -63,7 +63,10 @@ class Moments:
         return value - parts[()] if () in parts else value
 
     def expect(self, value: Ratio, given: GivenTerms) -> Ratio:
-        """Return the expectation of a normal form, given some conditions. What is known is a constant to it."""
+        """Return E[value | given] in normal form.
+
+        Whatever is fixed, or determined by the conditions, counts as a constant.
+        """
         result = value.map_linearly(
             lambda atom: not self._is_known(atom, given),
             lambda monomial: self._once(self._of_monomial, monomial, given),
@@ -109,7 +112,10 @@ class Moments:
         return finer != given and all(c.op != Op.EQ for c in finer) and all(self._is_known(c, finer) for c in given)
 
     def finer_conditions(self, monomial: Monomial, given: GivenTerms) -> list[GivenTerms]:
-        """Return sets of conditions, finer than those given, under which something is known of these factors."""
+        """Return larger conditioning sets than `given` through which to try iterated expectations on this product.
+
+        They are those of its factors' own conditional means, and of the assumptions on its random symbols.
+        """
         candidates: list[GivenTerms | None] = [base.args[1:] for base, _ in monomial if base.op == Op.E]
         for symbol in self._random_symbols(product(monomial), given):
             for fact in self._normaliser.setting.assumptions:
@@ -129,9 +135,10 @@ class Moments:
         return None if events else given
 
     def cite_assumption(self, kind: Kind, symbols: Sequence[Term], given: GivenTerms) -> Assumption | None:
-        """Return and cite an assumption of this kind that covers all the symbols, under exactly these conditions.
+        """Find an assumption of this kind, such as "independent", that covers all the symbols under exactly these
+        conditions.
 
-        Return None if there is none.
+        Return it, and record that the proof uses it. Return None if there is none.
         """
         for fact in self._normaliser.setting.assumptions:
             if fact.kind != kind:

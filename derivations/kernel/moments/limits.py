@@ -62,7 +62,11 @@ class ScalarLimits:
         normaliser.rules.sign[Op.AVAR] = lambda term: NONNEGATIVE
 
     def note_named_limits(self, claim: Term) -> None:
-        """Record each plim in the claim and its setting, and the symbols beside them. Call it before normalising."""
+        """Record each plim that the claim or its setting mentions, which is then taken to exist. Call it before
+        normalising.
+
+        The symbols outside the plim in those relations are recorded as constants.
+        """
         setting = self._normaliser.setting
         defined = [each.body for each in setting.definitions.values() if each.body.op == Op.PLIM]
         for term in (claim, *setting.constraints, *defined):
@@ -110,7 +114,7 @@ class FunctionOfMeans:
 
     @property
     def has_no_means(self) -> bool:
-        """True if nothing that this object has read so far has a sum over the sample in it."""
+        """True if none of the expressions given to this object so far has a sum over the sample in it."""
         return not self._summands
 
     def limit(self, body: Ratio) -> Ratio:

@@ -50,7 +50,7 @@ class PositionBounds:
         return False
 
     def is_positive(self, letter: Term) -> bool:
-        """True if a constraint such as h ≥ 1 makes the letter positive. It need not be a whole number."""
+        """True if a constraint such as h ≥ 1 shows the symbol to be positive. It need not be a whole number."""
         return any(letter.data in fact.value.names for fact in self.facts if fact.value) and self.is_at_least(letter, 1)
 
     def _excesses(self) -> Iterator[tuple[Assumption, Ratio, bool]]:

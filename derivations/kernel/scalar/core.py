@@ -13,7 +13,10 @@ from derivations.terms.term import Term, with_customary_indices
 
 
 class NormaliserCore:
-    """Finds normal forms in one setting by looking up `rules`, and remembers them. It has no rule of its own."""
+    """The base class that puts terms in normal form, a canonical quotient of polynomials, and caches the results.
+
+    It looks up each operator in `rules`, which start empty, and records the assumptions and definitions used.
+    """
 
     def __init__(self, setting: Setting, budget: WorkBudget | None = None) -> None:
         self.setting = setting
@@ -51,14 +54,18 @@ class NormaliserCore:
         return found
 
     def value_by_table(self, term: Term) -> Ratio:
-        """Return the normal form that the rule for the term's operator gives, without trying the hooks first."""
+        """Return the term's normal form by the scalar rule for its operator, skipping the overrides, such as for
+        matrices.
+
+        Raises OutOfReachError if the operator has no such rule.
+        """
         rule = self.rules.value.get(term.op)
         if rule is None:
             raise OutOfReachError(f"`{term.op}` has no value as a number")
         return rule(term)
 
     def is_number(self, term: Term) -> bool:
-        """True unless a subject says that the term is something else, such as a matrix."""
+        """True if the term is a scalar, and False if it is something else, such as a matrix."""
         return not any(test(term) for test in self.rules.non_number_tests)
 
     def normal_term(self, term: Term) -> Term:
@@ -66,11 +73,16 @@ class NormaliserCore:
         return first_answer(self.rules.normal_term_hooks, term) or self.value(term).term()
 
     def term(self, value: Ratio) -> Term:
-        """Return a term with this value, its bound indices under customary letters."""
+        """Return a normal form written as an ordinary term, with the usual letters, such as i and j, as summation
+        indices.
+        """
         return with_customary_indices(value.term())
 
     def atom(self, term: Term) -> Ratio:
-        """Return a term as a variable of the polynomials. The term is its own normal form from then on."""
+        """Return the term as one indivisible variable of the polynomials, as √a or Σx² is.
+
+        It is not simplified further.
+        """
         if reduction := self.rules.reduction.get(term.op):
             self.add_reduction(reduction)
         variable = self.ring.atom(term)

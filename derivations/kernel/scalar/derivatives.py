@@ -75,12 +75,12 @@ def ordered_product(*factors: Term) -> Term:
 
 
 def of_each_argument(d: Differentiator, term: Term) -> Term:
-    """Differentiate an operation that is linear in all its arguments together, such as a + b."""
+    """Return the derivative of a term such as a + b: the same operation on the derivatives of all its arguments."""
     return term.with_args(map(d.of, term.args))
 
 
 def of_first_argument(d: Differentiator, term: Term) -> Term:
-    """Differentiate an operation that is linear in its first argument, and leave its other arguments alone."""
+    """Return the derivative of a term such as tr(A): the same operation, with its first argument differentiated."""
     return term.with_args([d.of(term.args[0]), *term.args[1:]])
 
 

@@ -14,7 +14,10 @@ def as_fraction(value: fmpq) -> Fraction:
 
 @dataclass(frozen=True)
 class SpelledPolynomial:
-    """A polynomial with its spelling, so that it can be a key. FLINT's polynomials have no hash."""
+    """A FLINT polynomial with its printed text, so that it can be a dictionary key.
+
+    FLINT's polynomials have no hash.
+    """
 
     variables: int
     spelling: str
@@ -22,7 +25,7 @@ class SpelledPolynomial:
 
 
 def spelled(polynomial: fmpq_mpoly) -> SpelledPolynomial:
-    """Return the polynomial with its spelling."""
+    """Return the polynomial wrapped with its printed text, which makes it hashable."""
     return SpelledPolynomial(polynomial.context().nvars(), str(polynomial), polynomial)
 
 

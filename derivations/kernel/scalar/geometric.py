@@ -92,7 +92,8 @@ class GeometricSums:
         return self._normaliser.reduced(result)
 
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Return the sum of a geometric monomial f over the whole range of the index, and None for any other.
+        """Return the sum of a geometric progression f, such as φ^s, over the whole range of the index; None for another
+        summand.
 
         If f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), with the side condition r ≠ 1.
         """

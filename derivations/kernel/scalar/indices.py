@@ -75,7 +75,10 @@ class Indices:
         return self._core.value(term).term()
 
     def normal_limit(self, term: Term) -> Term:
-        """Return `normal_position` of a limit of a sum or a product. Raises OutOfReachError if it is a fraction."""
+        """Return the lower or upper limit of a sum or a product in normal form, as a term.
+
+        Raises OutOfReachError if it is random or a fraction.
+        """
         limit = self.normal_position(term)
         if limit.op == Op.NUM and limit.data.denominator != 1:
             raise OutOfReachError("the limit of a sum or a product is not a whole number")
@@ -86,10 +89,10 @@ class Indices:
         return self.normal_position(self._ranges.get(variable, self._setting.size))
 
     def new_index(self, size: Term, taken: Iterable[Term]) -> Term:
-        """Return an index over 1..size that is not among those taken.
+        """Return a fresh index that runs over 1..size and is not among those taken.
 
-        No user can write its name, so no constraint restricts it. Raises RejectedError if a witness brings in a new
-        size.
+        No user can write its name, so no constraint restricts it. Raises RejectedError if a certificate, rather than
+        the claim, brings in the size.
         """
         if self._core.sealed and not self.is_size(size) and size.op != Op.NUM:
             raise RejectedError("it takes for a size something that the claim does not")
@@ -224,7 +227,9 @@ class Indices:
         return None
 
     def order(self, a: Term, b: Term) -> Ratio:
-        """Return the sign of b - a. If it is unknown, it is an atom whose square is 1 - δ(a, b)."""
+        """Return the sign of b - a for two indices: -1, 0 or 1 if known, or else a variable whose square is 1 -
+        δ(a, b).
+        """
         ring = self._core.ring
         a, b = self.normal_position(a), self.normal_position(b)
         if (gap := self.offset(b, a)) is not None:

@@ -28,6 +28,6 @@ def multiple(scale: Fraction, monomial: Monomial) -> Term:
 
 
 def sorted_monomial(powers: dict[Term, int]) -> Monomial:
-    """Return the monomial with these powers, in its one order and without the powers that are zero."""
+    """Return a mapping from bases to exponents as a tuple of pairs, in canonical order and without zero exponents."""
     pairs = [pair for pair in powers.items() if pair[1]]
     return tuple(sorted(pairs, key=lambda pair: pair[0].key) if len(pairs) > 1 else pairs)

@@ -20,9 +20,9 @@ from derivations.terms.term import Term, node, total
 
 
 class ScalarNormaliser(NormaliserCore):
-    """The core with the rules for arithmetic, functions, sums and derivatives.
+    """Puts scalar terms in normal form, by the rules for arithmetic, functions, sums and derivatives.
 
-    Terms with the same normal form are equal wherever both are defined.
+    The normal form is a quotient of polynomials. Terms with the same one are equal wherever both are defined.
     """
 
     def __init__(self, setting: Setting, budget: WorkBudget | None = None) -> None:

@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 
 
 class Differentiator(Protocol):
-    """A derivative that is being taken, as a rule of differentiation sees it."""
+    """What a rule of differentiation is given: the variable, the setting, and `of`, which differentiates a subterm."""
 
     # The symbol with respect to which it is taken.
     variable: Term
@@ -31,7 +31,11 @@ class Differentiator(Protocol):
 
 
 class Rules:
-    """Everything that a subject can add to the scalar core. Each rule is trusted."""
+    """A normaliser's tables of rules for each operator's normal form, sign and derivative, and hooks that override
+    them.
+
+    Each extension, such as moments or matrices, adds its rules here. Every rule is trusted.
+    """
 
     def __init__(self) -> None:
         # Tables.

@@ -17,7 +17,10 @@ from derivations.terms.term import Term
 
 
 class SideConditions:
-    """The side conditions of the terms met so far. They are collected before anything cancels."""
+    """Collects what must hold for the terms met so far to be defined, such as that a denominator is not zero.
+
+    The conditions are collected before anything cancels, so x/x needs x ≠ 0.
+    """
 
     def __init__(self, core: NormaliserCore, indices: Indices, signs: Signs) -> None:
         self._core, self._indices, self._signs = core, indices, signs
@@ -30,7 +33,8 @@ class SideConditions:
     def require(self, condition: Term) -> None:
         """Record the side condition `a != 0`, `a > 0` or `a >= 0`, unless it is already known to hold.
 
-        Raises UndefinedError if it never holds, and RejectedError if it is new and the normaliser is sealed.
+        Raises UndefinedError if it never holds, and RejectedError if it is new and the claim's conditions are already
+        final.
         """
         subject, stated = condition.args[0], STATED_SIGN[condition.op]
         value = self._core.value(subject)
@@ -70,13 +74,16 @@ class SideConditions:
     def record(self, condition: Term, what: str) -> None:
         """Record a side condition without trying to show it. `what` names the thing that needs it, for the error.
 
-        Raises RejectedError if the normaliser is sealed.
+        Raises RejectedError if the claim's conditions are already final.
         """
         self.refuse_if_sealed(what)
         self._conditions[condition] = None
 
     def refuse_if_sealed(self, what: str) -> None:
-        """Raise RejectedError if the normaliser is sealed. `what` names the thing that may have no value."""
+        """Raise RejectedError if no new side condition may be added, as when a certificate is being checked.
+
+        `what` names the thing that would need one, such as "a denominator", for the message.
+        """
         if self._core.sealed:
             raise RejectedError(f"it has {what} that is neither the claim's own nor shown to be valid")
 

@@ -34,7 +34,10 @@ def _has_an_index(limit: Term) -> bool:
 
 
 class Sums:
-    """Finds the normal forms of sums. A power sum is the atom for the sum of one monomial, such as Σ x_i² y_i."""
+    """Finds the normal forms of sums over an index, by linearity.
+
+    What is left are power sums: sums of one monomial, such as Σ x_i² y_i, each treated as a variable.
+    """
 
     def __init__(self, core: NormaliserCore, indices: Indices, signs: Signs, conditions: SideConditions) -> None:
         self._core, self._indices, self._signs, self._conditions = core, indices, signs, conditions

@@ -20,12 +20,12 @@ from numeric.operators import OpName
 # The same few numbers occur in every claim, so no sample can own this cache.
 @lru_cache(maxsize=1024)
 def rational(number: TermLike) -> fmpq:
-    """Return the value of a term that is a number."""
+    """Return the number that a numeric literal term holds, as an exact FLINT rational."""
     return fmpq(number.data.numerator, number.data.denominator)
 
 
 def add(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the sum of the term's arguments."""
+    """Evaluate an addition exactly: return the sum of the term's arguments, with its free indices as in `at`."""
     total = evaluator.value(term.args[0], at)
     for part in term.args[1:]:
         total = (
@@ -35,7 +35,7 @@ def add(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def multiply(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the product of the term's arguments, in their order."""
+    """Evaluate a product of numbers or matrices exactly, in the written order, with its free indices as in `at`."""
     product = evaluator.value(term.args[0], at)
     for part in term.args[1:]:
         factor = evaluator.value(part, at)

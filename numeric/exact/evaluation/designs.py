@@ -71,12 +71,15 @@ def _kept_columns(evaluator: Evaluator, term: TermLike, at: Indices) -> list[int
 
 
 def determinant(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the determinant of X'X for the design."""
+    """Return the exact value of det(X'X) on the sample, where X is the design matrix that the term describes."""
     return matrices.determinant(_gram(evaluator, term, at, _column_numbers(evaluator, term, at)))
 
 
 def weight(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the weight of one observation in one coefficient. It is 0 if the fit has no such coefficient."""
+    """Return the exact weight w of an observation in a least-squares coefficient, b = Σ wᵢyᵢ: an entry of (X'X)⁻¹X'.
+
+    The term gives the design, the coefficient and the observation. It is 0 if the fit has no such coefficient.
+    """
     numbers = _kept_columns(evaluator, term, at)
     position, observation = (evaluator.integer(arg, at) for arg in term.args[1:3])
     return _weights(evaluator, term.args[0], at, numbers, observation)[position] if position in numbers else NIL

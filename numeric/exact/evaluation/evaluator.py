@@ -29,7 +29,7 @@ Evaluate = Callable[["Evaluator", TermLike, Indices], Value]
 
 
 class LawLike(Protocol):
-    """What evaluation needs of a probability law. `ConcreteLaw` provides it."""
+    """The interface of a joint probability distribution that gives values to random symbols. `ConcreteLaw` has it."""
 
     variables: RandomVariables
 
@@ -38,7 +38,10 @@ class LawLike(Protocol):
 
 
 class SampleLike(Protocol):
-    """What evaluation and laws need of a sample. `ExactSample` provides it, and documents each part."""
+    """The interface of a concrete sample: exact numbers for the symbols, and a distribution for the random ones.
+
+    `ExactSample` provides it, and documents each part.
+    """
 
     problem: SamplingProblem
     work: StepBudget
@@ -50,7 +53,7 @@ class SampleLike(Protocol):
 
     @property
     def law(self) -> LawLike:
-        """The law of the sample's random symbols."""
+        """The joint probability distribution of the sample's random symbols."""
 
     def indices(self) -> list[int]:
         """Return every index at which the assumptions are made to hold."""
@@ -59,7 +62,10 @@ class SampleLike(Protocol):
         """Return a number greater than any returned before, to name the ε of a new derivative."""
 
     def cell(self, cell: Cell) -> Value:
-        """Return the cell's number, drawing it if it is new."""
+        """Return one stored number of the sample, such as x₃, by its key (name, indices, tag).
+
+        It is drawn at first use.
+        """
 
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
@@ -68,10 +74,10 @@ class SampleLike(Protocol):
 
 
 class Evaluator:
-    """Evaluates terms on a sample, and remembers the values. The sample's `rules` say how each operator is computed.
+    """Computes and caches the exact values of terms on one concrete sample, at one outcome of its random draws.
 
-    `outcome` gives the outcome of each random source that has been drawn. It is None in the sample's own evaluator,
-    where the sample's seed decides every source.
+    The sample's `rules` say how each operator is computed. `outcome` gives the outcome of each independent draw, or
+    source, that has been made. It is None in the sample's own evaluator, where the sample's seed decides every draw.
 
     Inside a derivative, `perturbed` holds the variables as dual numbers. Symbols that no definition ties to them take
     their values from the `outer` evaluator.
@@ -108,14 +114,16 @@ class Evaluator:
         self.start: Evaluator | None = None
 
     def before_draws(self) -> Evaluator:
-        """Return the evaluator for the state before any random draw."""
+        """Return an evaluator for the same sample in which no random outcome is fixed yet, as an expectation needs."""
         if self.start is None:
             self.start = Evaluator(self.sample, {}, self.perturbed, fixed=None if self.outer else self.fixed)
             self.start.start = self.start
         return self.start
 
     def split(self, source: RandomSource) -> list[Evaluator]:
-        """Return one evaluator for each outcome of the source."""
+        """Return one evaluator for each possible outcome of the random draw `source`: this one, with that outcome
+        fixed.
+        """
         if source not in self.branches:
             outcomes = [{**(self.outcome or {}), source: at} for at in range(len(source.weights))]
             self.branches[source] = [
@@ -201,7 +209,7 @@ class Evaluator:
         return self.sample.member(self, name, indices)
 
     def members(self) -> dict[Member, Value]:
-        """Return the value of each member that this evaluator has looked up so far."""
+        """Return the value of each symbol that has been looked up so far, keyed by its name and indices."""
         known = [*self.fixed.items(), *self.memo.items()]
         return {key: value for key, value in known if isinstance(key, tuple) and isinstance(key[0], str)}
 
@@ -222,7 +230,7 @@ class Evaluator:
 
 
 def compare(relation: str, left: Value, right: Value) -> bool | None:
-    """Return whether the relation holds between two values, or None if they are balls that overlap.
+    """Return whether the relation, such as = or <, holds between two values; None if their error intervals overlap.
 
     Between matrices, an inequality says that the difference is positive definite or semidefinite.
     """
@@ -246,7 +254,7 @@ def compare(relation: str, left: Value, right: Value) -> bool | None:
 
 
 def cached(evaluate: Evaluate) -> Evaluate:
-    """Return a rule that gives the same values, but computes each only once for an evaluator and indices."""
+    """Wrap an operator's evaluation function so that it computes each term once for an evaluator and index values."""
 
     def evaluate_once(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
         memo = evaluator.fixed if evaluator.random.isdisjoint(term.names) else evaluator.memo

@@ -69,9 +69,9 @@ def _arbitrary_derivative(evaluator: Evaluator, name: str, by: tuple[int, ...], 
 
 
 def split_duals(values: list[Value]) -> tuple[int, list[Value], dict[int, Value]]:
-    """Take the innermost ε out of the values. Return its rank, the values at ε = 0, and the slopes by position.
+    """Split the values, some of them dual numbers a + bε, with respect to the ε of the innermost derivative.
 
-    There are no slopes if no value is a dual number.
+    Return that ε's rank, each value's a, and each b by the value's position. There are no b if no value is dual.
     """
     rank = max((value.rank for value in values if isinstance(value, Dual)), default=0)
     moving = {k: value for k, value in enumerate(values) if isinstance(value, Dual) and value.rank == rank}
@@ -88,7 +88,7 @@ def with_value(evaluator: Evaluator, bound: TermLike, value: Value) -> Evaluator
 
 
 def value_sum(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the sum of the body, as its bound symbol takes each value that the law gives the variable."""
+    """Evaluate a sum over the values of a random variable, such as Σₓ x P(X = x), under the sample's distribution."""
     body, bound, variable = term.args
     taken = outcomes(evaluator.before_draws(), lambda outcome: drawn_number(outcome, variable, at))
     distinct = {fingerprints([value]): value for _, _, value in taken}

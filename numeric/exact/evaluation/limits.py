@@ -229,7 +229,11 @@ def limit(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def asymptotic_variance(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the variance of the limiting law of √n times the error of the term's argument."""
+    """Return the exact asymptotic variance of the term's argument T: that of the limiting distribution of √n (T - plim
+    T).
+
+    The sample's distribution is taken as the population.
+    """
     population = _Population(evaluator, has_slopes=True)
     slopes = population.limit(term.args[0]).slopes
 

@@ -22,12 +22,14 @@ def ones(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def column(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the column whose i-th block is the body at i."""
+    """Evaluate a stacked sequence such as (x₁, …, xₙ)': the column whose i-th entry, or block, is the term's body
+    at i.
+    """
     return matrices.blocks([[part] for part in sequence_values(evaluator, term, at)])
 
 
 def diagonal(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the diagonal matrix whose i-th entry is the body at i."""
+    """Evaluate diag(w₁, …, wₙ): the diagonal matrix whose i-th entry is the term's body at the index i."""
     return matrices.diagonal(sequence_values(evaluator, term, at))
 
 

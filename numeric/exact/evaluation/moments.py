@@ -30,7 +30,10 @@ class _OutcomeGroup(NamedTuple):
 def outcomes(
     evaluator: Evaluator, read: Callable[[Evaluator], T], weight: fmpq = UNIT
 ) -> Iterator[tuple[fmpq, Evaluator, T]]:
-    """Yield (probability, evaluator, read(evaluator)) for each outcome. A source is split only if `read` needs it."""
+    """Call `read` at every random outcome, and yield (probability, evaluator at that outcome, result of `read`).
+
+    Only the random draws that `read` needs are enumerated. Each probability is multiplied by `weight`.
+    """
     waiting: list[tuple[fmpq, Evaluator, tuple[RandomSource, ...]]] = [(weight, evaluator, ())]
     while waiting:
         weight, evaluator, sources = waiting.pop()

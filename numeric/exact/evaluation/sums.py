@@ -26,7 +26,7 @@ def bound_indices(evaluator: Evaluator, term: TermLike, at: Indices, first: int,
 
 
 def range_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Value]:
-    """Return the body of a sum or a product at each index that meets its conditions."""
+    """Return the values of the summands of a Σ term, or the factors of a Π term, at the indices that it runs over."""
     body, _, first, last, *filters = term.args
     steps = bound_indices(evaluator, term, at, evaluator.integer(first, at), last)
     if filters:
@@ -37,7 +37,9 @@ def range_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Valu
 
 
 def sequence_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Value]:
-    """Return the body at each index from 1 to the size, for a term whose arguments are body, index, size."""
+    """Return the values of a sequence at each index from 1 to its size, for a term with the arguments body, index,
+    size.
+    """
     return [evaluator.value(term.args[0], inner) for inner in bound_indices(evaluator, term, at, 1, term.args[2])]
 
 
@@ -52,12 +54,12 @@ def bounded_product(factors: list[Value]) -> Value:
 
 
 def total(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the sum of the body over the range of the index."""
+    """Evaluate a Σ term exactly: the sum of its summand over the range of its index."""
     return sum(range_values(evaluator, term, at), NIL)
 
 
 def product(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the product of the body over the range of the index."""
+    """Evaluate a Π term exactly: the product of its factor over the range of its index."""
     return bounded_product(range_values(evaluator, term, at))
 
 

@@ -21,10 +21,10 @@ _Build = Callable[[Callable[[Row], Value]], Value]
 
 
 class ConcreteLaw:
-    """A joint law for all the random families of a sample.
+    """A specific joint distribution for a sample's random symbols, under which moments can be computed exactly.
 
-    Its structure depends only on the sample's sizes and variant. Its parameters (means, scales, tables) are cells of
-    the sample.
+    It meets the assumptions and is otherwise generic. Its structure depends only on the sample's sizes and variant. Its
+    parameters (means, scales, tables of values) are among the sample's numbers.
     """
 
     def __init__(self, sample: SampleLike) -> None:
@@ -32,7 +32,10 @@ class ConcreteLaw:
         self.layout, self.variables = SourceLayout(sample), RandomVariables(sample.work)
 
     def member(self, evaluator: Evaluator, name: str, indices: Row) -> Value:
-        """Return a random symbol's value at the evaluator's outcome; a polynomial if its sources are not yet drawn."""
+        """Return the value of the named random symbol at these indices, at the evaluator's outcome.
+
+        If the draws that it depends on have no outcome yet, the value is a polynomial in standardised random variables.
+        """
         family, shape = self.families[name], evaluator.shape(name)
         evaluator.sample.touched.update(indices)
 

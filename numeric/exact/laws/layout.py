@@ -33,7 +33,11 @@ COMMON_ROW: Row = (-(10**9),)
 
 
 class SourceLayout:
-    """Assigns each standard variable of a sample's law to a random source, according to the law's variant."""
+    """Decides which random variables of a sample are independent, and which may depend on each other.
+
+    Each standardised variable is assigned to a source, which is one independent finite random draw. Variables that
+    share a source are dependent. The sample's variant picks one of the layouts that the assumptions allow.
+    """
 
     def __init__(self, sample: SampleLike) -> None:
         self.variant, self._sample = sample.variant, sample
@@ -44,7 +48,10 @@ class SourceLayout:
         self._correlated_before: dict[RandomFamily, list[RandomFamily]] = {}
 
     def rows(self, family: RandomFamily) -> list[Row]:
-        """Return the row of each scalar in the family: its indices, then its row and column if it is in a matrix."""
+        """Return the index tuple of each scalar of a random symbol: (1,), …, (n,) for εᵢ.
+
+        For a matrix, the entry's row and column follow the symbol's own indices.
+        """
         if family not in self._rows:
             sample = self._sample
             axes = [sample.indices()] * family.slots
@@ -55,17 +62,24 @@ class SourceLayout:
         return self._rows[family]
 
     def matching_row(self, family: RandomFamily, row: Row) -> Row:
-        """Return the family's row that goes with a row of another family: the same if it fits, else the first."""
+        """Return the indices of this random symbol that pair with `row`, the indices of another.
+
+        That is `row` itself if it has the right length, and otherwise the symbol's first index tuple.
+        """
         return row if family.dimensions == len(row) else self.rows(family)[0]
 
     def has_source_per_row(self, family: RandomFamily) -> bool:
-        """True if each row of the family has a source of its own, so that its rows are independent."""
+        """True if each observation of the random symbol, such as each εᵢ, gets a draw of its own, and so is
+        independent.
+        """
         if family.has("independent", "identical") or (family.is_table and family.has("uncorrelated")):
             return True
         return not family.is_table and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
 
     def correlated_before(self, family: RandomFamily) -> list[RandomFamily]:
-        """Return the earlier families with which the assumptions let this one be correlated, row by row."""
+        """Return the random symbols listed before this one that the assumptions let it be correlated with, at the
+        same index.
+        """
         if family not in self._correlated_before:
             earlier = self._families[: self._families.index(family)]
             self._correlated_before[family] = [other for other in earlier if self._may_correlate(other, family)]
@@ -80,7 +94,10 @@ class SourceLayout:
         )
 
     def place(self, family: RandomFamily, row: Row) -> tuple[RandomSource, int]:
-        """Return the source of the family's standard variable at this row, and its column in that source."""
+        """Return where the standardised variable behind the random symbol at the indices `row` comes from.
+
+        That is an independent random draw, and the variable's position among those defined on that draw.
+        """
         key = (family, row)
         if key not in self._places:
             source, sharing = self._sharing(family, row)
@@ -92,7 +109,10 @@ class SourceLayout:
         return self._places[key]
 
     def source(self, family: RandomFamily, row: Row) -> RandomSource:
-        """Return the source that the family's layer has for this row, or for all rows."""
+        """Return the independent random draw on which the random symbol depends at the indices `row`.
+
+        Other symbols may share it, and so may the symbol's other observations.
+        """
         return self._sharing(family, row)[0]
 
     def _sharing(self, family: RandomFamily, row: Row) -> tuple[RandomSource, list[tuple[RandomFamily, Row]]]:
@@ -139,5 +159,8 @@ class SourceLayout:
         return generic_distribution(max(outcomes, 3, 2 + min(len(tables), 3)), variant)
 
     def levels(self, family: RandomFamily) -> int:
-        """Return how many values a table takes if it is conditioned on. They are few, so that outcomes share them."""
+        """Return how many distinct values to give a discrete random symbol that is conditioned on.
+
+        They are few, so that several outcomes share each value.
+        """
         return max(len(family.targets) + 1, 2 if self.variant < TIED or self.variant % 3 == 0 else 3)

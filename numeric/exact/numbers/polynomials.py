@@ -23,7 +23,7 @@ class VariableOwner(Protocol):
 
 
 def exponents(monomial: int) -> Iterator[tuple[int, int]]:
-    """Yield (variable, exponent) for each variable of a monomial."""
+    """Yield (variable number, exponent) for each variable of a monomial, which is packed one byte to an exponent."""
     while monomial:
         variable = (monomial.bit_length() - 1) >> 3
         exponent = monomial >> 8 * variable
@@ -52,7 +52,11 @@ class RandomPolynomial(RandomValue):
         return sorted({variable for monomial in self.terms for variable, _ in exponents(monomial)})
 
     def require_outcomes(self) -> NoReturn:
-        """Raise OutcomeNeeded for the polynomial's finite sources, or CannotEvaluateError if it has none."""
+        """Always raise, for an operation such as division that needs this polynomial's value at a definite outcome.
+
+        The error is OutcomeNeeded, naming the discrete draws to fix; or CannotEvaluateError if all its variables are
+        normal.
+        """
         self.owner.require_outcomes(self.variables())
 
     def plus(self, other: Value) -> Value:
@@ -67,7 +71,7 @@ class RandomPolynomial(RandomValue):
         return RandomPolynomial(self.owner, terms, max(degree, self.degree)) if any(terms) else terms.get(0, NIL)
 
     def can_multiply(self, other: RandomPolynomial) -> bool:
-        """True if each exponent in the product is sure to fit in its byte."""
+        """True if the product with `other` has a degree low enough to be stored, at one byte for each exponent."""
         return self.degree + other.degree <= _MAX_DEGREE
 
     def times(self, other: Value) -> Value:

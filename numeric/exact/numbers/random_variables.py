@@ -17,9 +17,9 @@ from numeric.exact.numbers.sources import RandomSource, joint_moment
 
 
 class RandomVariables:
-    """The numbered variables that a law's polynomials are written in.
+    """Numbers the standardised random variables of one distribution, and computes moments of polynomials in them.
 
-    Each has mean 0 and variance 1. It is either a column of a finite source, or an independent standard normal.
+    Each has mean 0 and variance 1. It is either defined on a discrete random draw, or an independent standard normal.
     """
 
     def __init__(self, work: StepBudget) -> None:
@@ -29,20 +29,29 @@ class RandomVariables:
         self._moments: dict[int, fmpq] = {}
 
     def named(self, key: Hashable, place: tuple[RandomSource, int] | None = None) -> RandomPolynomial:
-        """Return the variable with this key, made at first use. `place` is its source and column; None means normal."""
+        """Return the standardised random variable with this key, as a polynomial. It is created at first use.
+
+        `place` is the discrete draw that it is defined on, and its position there; None makes it standard normal.
+        """
         if key not in self._polynomials:
             self._polynomials[key] = RandomPolynomial.variable(self, len(self._places))
             self._places.append(place)
         return self._polynomials[key]
 
     def require_finite_outcomes(self, variables: list[int]) -> None:
-        """Raise OutcomeNeeded if any of these variables comes from a finite source."""
+        """Raise OutcomeNeeded, so that the caller enumerates outcomes, if any of these numbered variables is
+        discrete.
+        """
         sources = [place[0] for variable in variables if (place := self._places[variable])]
         if sources:
             raise OutcomeNeeded(*dict.fromkeys(sources))
 
     def require_outcomes(self, variables: list[int]) -> NoReturn:
-        """Raise OutcomeNeeded for these variables' finite sources, or CannotEvaluateError if all are normal."""
+        """Always raise: OutcomeNeeded if some of these numbered variables are discrete, or else CannotEvaluateError.
+
+        It is called when an operation needs their values at a definite outcome, which a normal variable cannot be
+        given.
+        """
         self.require_finite_outcomes(variables)
         raise CannotEvaluateError("it takes a moment of a function of normal variables that is not a polynomial")
 

@@ -75,7 +75,10 @@ class Surd(RingElement):
 
     @staticmethod
     def of(terms: list[tuple[fmpq, fmpz]]) -> Value:
-        """Return Σ c·√r with like roots merged: a rational if no root is left, and a ball if too many are."""
+        """Return Σ c·√r for these pairs (c, r), with like roots merged.
+
+        The result is a rational if no root is left, and an enclosing interval if too many are.
+        """
         merged: list[tuple[fmpq, fmpz]] = []
         for factor, radicand in terms:
             if radicand.is_square():
@@ -92,13 +95,13 @@ class Surd(RingElement):
         return Surd(merged) if len(merged) <= _MAX_ROOTS else ball(Surd(merged))
 
     def plus(self, other: Value) -> Value:
-        """Return self + other, which is a ball if other is one."""
+        """Return self + other: exactly, or as an enclosing interval if other is an interval."""
         if isinstance(other, arb):
             return ball(self) + other
         return Surd.of(self.terms + (other.terms if isinstance(other, Surd) else [(other, fmpz(1))]))
 
     def times(self, other: Value) -> Value:
-        """Return self * other, which is a ball if other is one."""
+        """Return self * other: exactly, or as an enclosing interval if other is an interval."""
         if isinstance(other, arb):
             return ball(self) * other
         if not isinstance(other, Surd):
@@ -107,7 +110,7 @@ class Surd(RingElement):
         return Surd.of([(factor * common, radicand // (common * common)) for factor, radicand, common in products])
 
     def inverse(self) -> Value:
-        """Return 1 / self: exactly if there are at most two terms, and otherwise as a ball."""
+        """Return 1 / self: exactly if there are at most two terms, and otherwise as an enclosing interval."""
         if len(self.terms) > 2:
             return invert(ball(self))
         conjugate = Surd([self.terms[0], *[(-factor, radicand) for factor, radicand in self.terms[1:]]])
@@ -121,7 +124,10 @@ class RandomValue(RingElement):
     rank = 2
 
     def require_outcomes(self) -> NoReturn:
-        """Raise OutcomeNeeded for the sources that the value depends on, or CannotEvaluateError if it is normal."""
+        """Always raise, for an operation such as division that needs this value at a definite outcome.
+
+        The error is OutcomeNeeded, naming the discrete draws to fix; or CannotEvaluateError if it depends on none.
+        """
         raise NotImplementedError
 
 
@@ -174,7 +180,7 @@ def midpoint(number: Value) -> fmpq:
 
 
 def sign(number: Value) -> int | None:
-    """Return -1, 0 or 1; or None if the number is a ball that holds 0 and other numbers."""
+    """Return -1, 0 or 1; or None if the number is known only as an interval that holds 0 and other numbers."""
     if type(number) is fmpq:
         return (1 if number.p > 0 else -1) if number else 0
     if isinstance(number, Dual):
@@ -188,7 +194,7 @@ def sign(number: Value) -> int | None:
 
 
 def is_zero(number: Value) -> bool:
-    """True if the value is the rational 0. A ball or a matrix never is."""
+    """True if the value is exactly the rational 0. An interval or a matrix never is."""
     return type(number) is fmpq and not number
 
 
@@ -278,7 +284,7 @@ def whole_power(base: Value, exponent: int) -> Value:
 
 
 def power(base: Value, exponent: Value) -> Value:
-    """Return base to any power: exactly if the result is rational or a square root, and otherwise as a ball."""
+    """Return base to any power: exactly if the result is rational or a square root, else as an enclosing interval."""
     if type(exponent) is fmpq and exponent.q <= 2:
         return whole_power(base if exponent.q == 1 else sqrt(base), int(exponent.p))
     if is_zero(base) and sign(exponent) == 1:

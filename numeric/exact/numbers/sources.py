@@ -48,7 +48,7 @@ BELL_SHAPE = FiniteDistribution(
 
 
 def even_chances(outcomes: int) -> FiniteDistribution:
-    """Return a distribution with this many equally likely outcomes, and no variables."""
+    """Return the uniform distribution on this many outcomes, with no random variables defined on it."""
     return FiniteDistribution([fmpq(1, outcomes)] * outcomes, [])
 
 

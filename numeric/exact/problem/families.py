@@ -17,7 +17,7 @@ _BY_ROW = ("independent", "identical")
 
 
 class RestatedAssumption(NamedTuple):
-    """An assumption that the judge has rewritten to be about primitive random symbols."""
+    """An assumption rewritten to be about random symbols that have no definition, as one on yᵢ is restated for εᵢ."""
 
     kind: str
     subjects: tuple[TermLike, ...]
@@ -27,11 +27,11 @@ class RestatedAssumption(NamedTuple):
 
 @dataclass(eq=False)
 class RandomFamily:
-    """A primitive random symbol with all its members, such as ε_1 … ε_n, and what is assumed of its law.
+    """An undefined random symbol at all its indices, such as ε_1 … ε_n, and what is assumed of its distribution.
 
-    Most families are a mean plus a multiple of a standard variable. One that `is_table` has instead a table of values,
-    one for each outcome, which can be made to meet constraints and to repeat values. Families of one `layer` share
-    random sources.
+    Most families are built as a mean plus a multiple of a standardised variable. One that `is_table` has instead a
+    table of values, one for each outcome, which can be made to meet constraints and to repeat values. Families of one
+    `layer` share their random draws, and so may be dependent.
     """
 
     name: str
@@ -67,17 +67,21 @@ class RandomFamily:
 
     @property
     def dimensions(self) -> int:
-        """The length of one of its rows: the symbol's indices, then a row and a column if it is a matrix."""
+        """How many indices pick out one of its scalars: the symbol's own, and two more if it is a matrix."""
         return self.slots + 2 if self.is_matrix else self.slots
 
     @cached_property
     def has_uncorrelated_rows(self) -> bool:
-        """True if its standard variables must be uncorrelated from row to row."""
+        """True if the standardised variables behind its different observations, or entries, must be uncorrelated."""
         is_settled = self.is_matrix and "variance" in self.moments
         return not self.dimensions or is_settled or self.has("uncorrelated", "independent")
 
     def parameter_row(self, row: tuple[int, ...]) -> tuple[int, ...]:
-        """Return the row whose parameters this row uses. Identically distributed members all use the first's."""
+        """Return the indices under which the parameters, such as the mean, of the observation at `row` are stored.
+
+        That is `row` itself, or the first observation's indices if all share them, as when they are identically
+        distributed.
+        """
         if self.has("identical"):
             return (1,) * (self.slots or 1) + row[self.slots or 1 :] if row else row
         has_one_mean = self.is_table and self.moments and not any((f.value or ZERO).free for f in self.moments.values())
@@ -114,10 +118,11 @@ def _no_correlation(fact: AssumptionLike) -> list[TermLike]:
 
 
 class FamilyPlan:
-    """Sorts the assumptions about the random symbols `names` into a RandomFamily for each, in `by_name`.
+    """Plans a distribution for the random symbols `names`, by sorting the assumptions into a RandomFamily for each.
 
-    `guaranteed` lists the relations that hold by the way a law is built. `required` lists those that a sample must be
-    adjusted to meet. Raises CannotEvaluateError if no law is known that meets the assumptions.
+    Those are in `by_name`. `guaranteed` lists the relations that hold by the way the distribution is built. `required`
+    lists those that a sample must be adjusted to meet. Raises CannotEvaluateError if no distribution is known that
+    meets the assumptions.
     """
 
     def __init__(

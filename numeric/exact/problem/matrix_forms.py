@@ -29,9 +29,9 @@ class MatrixForm:
 def stated_forms(
     constraints: list[TermLike], matrices: frozenset[str], positive: Iterable[str]
 ) -> dict[str, MatrixForm]:
-    """Return, by name, the forms that the constraints give to the primitive matrices.
+    """Return, by name, the properties that the constraints demand of these matrices, such as symmetry or idempotence.
 
-    The matrices named in `positive` are positive definite to begin with.
+    A sample's matrices are then built to have them. Those named in `positive` are positive definite to begin with.
     """
     forms = {name: MatrixForm({"positive"}) for name in positive}
     both_ways = [(each.args[0], each.op, each.args[1]) for each in constraints]

@@ -202,13 +202,16 @@ class SamplingProblem(SymbolGraph):
 
     @property
     def conditions(self) -> list[TermLike]:
-        """The conditions of all the moments in the terms."""
+        """Everything that an E, Var or Cov in the problem is conditional on, such as x in E[y | x], each once."""
         moments = [term for term in self.subterms if term.op in MOMENTS] if MOMENTS & self.ops else []
         return list(dict.fromkeys(condition for moment in moments for condition in conditions(moment)))
 
     @property
     def events(self) -> list[TermLike]:
-        """The conditions of the moments and the relations in indicators. For X = x with x bound, it has just X."""
+        """Everything that the problem conditions on, and each relation inside an indicator, each once.
+
+        For X = x, where a sum or an integral runs over x, the list has just X.
+        """
         bound = {term.args[1].data for term in self.subterms if term.op in SYMBOL_BINDERS}
         found = [*self.conditions, *[term.args[0] for term in self.subterms if term.op == OpName.INDICATOR]]
         plain = [each.args[0] if each.op in RELATIONS and each.names & bound else each for each in found]
@@ -235,7 +238,7 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def designs(self) -> list[TermLike]:
-        """The designs of the fits on any number of regressors."""
+        """The subterms that describe the design matrix of a least-squares fit on any number of regressors."""
         return [term for term in self.subterms if term.op == OpName.DESIGN] if OpName.DESIGN in self.ops else []
 
     @cached_property
@@ -273,7 +276,7 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def min_size(self) -> int:
-        """The smallest sample size that has every member named: 3 if a term uses x_3."""
+        """The smallest sample size at which every observation that is named exists: 3 if a term uses x_3."""
         written = [
             *self.literal_indices,
             *self.range_limits,

@@ -46,7 +46,7 @@ class SymbolGraph:
         return {name for name in self.dependencies(*terms) if name not in self.meanings}
 
     def random_primitives(self, *terms: TermLike) -> set[str]:
-        """Return the primitive names that the terms depend on and that are random."""
+        """Return the names of the random symbols, with no definition or equation, that the terms depend on: ε for y."""
         return self.primitives(*terms) & self.setting.random
 
     def is_data(self, name: str) -> bool:
@@ -74,12 +74,18 @@ class SymbolGraph:
         return body.args if body.op == OpName.ADD else (body,)
 
     def is_error(self, part: TermLike, data: str) -> bool:
-        """True if a summand of the data's equation is a primitive random symbol at the data's own indices."""
+        """True if `part`, a summand of the model's equation for `data`, is its error term, as ε_i is in y_i = … + ε_i.
+
+        It must be a random symbol with no definition, and with the same indices as the data.
+        """
         is_random = part.op == OpName.SYM and part.data in self.setting.random and part.data not in self.meanings
         return is_random and part.args == self.meanings[data].head.args
 
     def error_of(self, data: TermLike, besides: Collection[str]) -> TermLike | None:
-        """Return the ε_i of y_i = … + ε_i, or None if the equation has another random part `besides` those named."""
+        """Return the error term of the model's equation for `data`: the ε_i of y_i = … + ε_i.
+
+        None unless that is the equation's only random summand. The symbols named in `besides` do not count as random.
+        """
         if data.data not in self.meanings or not is_generic_member(data):
             return None
         random = [part for part in self.summands(data.data) if self.random_primitives(part).difference(besides)]

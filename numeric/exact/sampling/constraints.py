@@ -21,9 +21,9 @@ from numeric.operators import OpName
 def satisfy(
     sample: ExactSample, relations: list[TermLike], turn: int = 0, keep: Cell | None = None
 ) -> ExactSample | None:
-    """Return a sample near this one that meets the relations, or None if none is found.
+    """Return the sample with some numbers changed so that all the relations hold exactly; None if no way is found.
 
-    Each `turn` prefers to change different symbols. The cell `keep` is changed only as a last resort.
+    Each `turn` prefers to change different symbols. The number with the key `keep` is changed only as a last resort.
     """
     if meets(sample, relations):
         return sample

@@ -99,9 +99,10 @@ def _corrected(sample: ExactSample, table: Rows, unknowns: list[Cell], spread_ch
 def solve_affine(
     sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell], spread_change: bool
 ) -> ExactSample:
-    """Return a sample that meets linear equations, by changing only the unknowns.
+    """Return a copy of the sample that meets the linear equations `system`, by changing only the numbers in `unknowns`.
 
-    Raises UndefinedValueError if the equations are not linear or have no solution.
+    Unless `spread_change`, it tries to change few of them. Raises UndefinedValueError if the equations are not linear
+    or have no solution.
     """
     if len(_affine(sample, system, unknowns)) < len(system):
         raise UndefinedValueError("equations that are not linear")
@@ -115,9 +116,10 @@ def solve_affine(
 def solve_nonlinear(
     sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell], spread_change: bool
 ) -> ExactSample:
-    """Return a sample that meets the linear equations, then each other one along a line that keeps those met.
+    """Return the sample with the numbers in `unknowns` changed to solve the equations `system`, some of them nonlinear.
 
-    Raises UndefinedValueError if an equation has no root on the lines tried.
+    The linear ones are solved first, and then each other one along a line that keeps those true. Raises
+    UndefinedValueError if an equation has no root on the lines tried.
     """
     linear = _affine(sample, system, unknowns)
     table = _jacobian(sample, linear, unknowns) if linear else []

@@ -53,12 +53,15 @@ class ConstraintInstance(NamedTuple):
         return [(left, right)] if len(gaps) == 1 else [(gap, NIL) for gap in gaps]
 
     def cells(self, sample: ExactSample) -> list[Cell]:
-        """Return the cells that the constraint reads, other than sizes."""
+        """Return the keys of the sample's numbers that evaluating this constraint uses, other than sizes such as n."""
         return cells_read(sample, [self])
 
 
 def cells_read(sample: ExactSample, system: list[ConstraintInstance]) -> list[Cell]:
-    """Return the cells that the constraints read, other than sizes. Any that are new are added to the sample."""
+    """Return the keys of the sample's numbers that evaluating these constraints uses, other than sizes such as n.
+
+    Any that had not been drawn yet are added to the sample.
+    """
     fresh = sample.with_cells()
     for each in system:
         each.holds(fresh)

@@ -58,9 +58,10 @@ def _entry_cells(whole: Cell, height: int, width: int) -> list[list[Cell]]:
 
 
 class SampleRecipe(NamedTuple):
-    """How to draw a sample: about how large, in which of the `STYLES`, and under which variant of the law.
+    """The parameters that determine one pseudo-random test sample.
 
-    Each `attempt` gives other numbers.
+    `size` is about how large it is, `style` which kind of numbers it has (one of `STYLES`), and `variant` which
+    distribution its random symbols have. Each `attempt` gives other numbers.
     """
 
     size: int
@@ -72,10 +73,10 @@ class SampleRecipe(NamedTuple):
 
 
 class ExactSample:
-    """The numbers of one sample, in `cells`, with an `evaluator` for terms on them.
+    """A concrete test sample: an exact number for each undefined symbol, drawn when it is first needed.
 
-    `read` lists the cells that evaluation has used so far, and `touched` the indices. `rules` says how each operator
-    is evaluated.
+    `cells` holds the numbers, each keyed by (name, indices, tag), and `evaluator` computes terms on them. `read` lists
+    the keys that evaluation has used so far, and `touched` the indices. `rules` says how each operator is evaluated.
     """
 
     rules = EXACT_RULES
@@ -92,9 +93,10 @@ class ExactSample:
         self.evaluator = Evaluator(self)
 
     def with_cells(self, changes: Mapping[Cell, Value] | None = None) -> ExactSample:
-        """Return a copy with these cells changed and nothing evaluated yet. It has the same sizes and law.
+        """Return a copy of the sample with the numbers in `changes` replaced, and nothing evaluated yet.
 
-        Raises UndefinedValueError if a change makes a positive symbol not positive.
+        It has the same sizes and distribution. Raises UndefinedValueError if a change makes a positive symbol not
+        positive.
         """
         self.work.spend(20)
         other = ExactSample(self.problem, self.work, self.recipe)
@@ -108,14 +110,18 @@ class ExactSample:
     def with_new_law(
         self, sizes: Mapping[Cell, Value] | None = None, outside: frozenset[int] = frozenset(), **recipe: Any
     ) -> ExactSample:
-        """Return a copy with other sizes, other `outside` indices or other fields of its recipe, and so a new law."""
+        """Return a copy of the sample that keeps its numbers, but builds the distribution of its random symbols afresh.
+
+        `sizes` replaces sizes such as n, `outside` is the indices beyond 1..n at which the assumptions must hold too,
+        and keyword arguments replace fields of its `SampleRecipe`.
+        """
         other = ExactSample(self.problem, self.work, self.recipe._replace(**recipe))
         other.cells, other.outside = {**self.cells, **(sizes or {})}, outside
         return other
 
     @cached_property
     def law(self) -> ConcreteLaw:
-        """The law of the sample's random symbols."""
+        """The joint probability distribution of the sample's random symbols."""
         return ConcreteLaw(self)
 
     def new_dual_tag(self) -> int:
@@ -129,14 +135,17 @@ class ExactSample:
         return sorted({*self.evaluator.index_range(1, size), *self.outside})
 
     def must_be_positive(self, cell: Cell) -> bool:
-        """True if the cell belongs to a positive symbol, a size, or the scale of a law."""
+        """True if the sample's number with this key must be positive: it is of a positive symbol, a size or a scale."""
         name, _, tag = cell
         if name in self.problem.setting.positive and name not in self.problem.forms:
             return tag[:1] != ("rho",)
         return name in self.problem.integer_symbols or tag[:1] == ("scale",)
 
     def cell(self, cell: Cell) -> Value:
-        """Return the cell's number, drawing it if it is new, and note that it was read."""
+        """Return one number of the sample, such as x₃, by its key (name, indices, tag), and record that it was used.
+
+        It is drawn and stored at first use.
+        """
         self.read[cell] = None
         value = self.cells.get(cell)
         if value is None:
@@ -144,7 +153,10 @@ class ExactSample:
         return value
 
     def draw(self, cell: Cell) -> Value:
-        """Return a new number for the cell, in the recipe's style. The same recipe always gives the same number."""
+        """Return a pseudo-random number for the key (name, indices, tag), in the sample's style, without storing it.
+
+        The same `SampleRecipe` always gives the same number.
+        """
         self.work.spend(4)
         name, indices, tag = cell
         own, style = stable_hash(self.seed, cell), "line" if name == self.recipe.distinct_symbol else self.recipe.style
@@ -163,7 +175,10 @@ class ExactSample:
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
     ) -> Value:
-        """Return the value of a primitive symbol at these indices: a number, or a matrix of the form it must have."""
+        """Return the sample's value for the undefined symbol `name` at these indices.
+
+        It is a number, or a matrix with the properties that the constraints demand, such as symmetry.
+        """
         self.touched.update(indices)
         if name not in self.problem.setting.shapes:
             return self.cell((name, indices, tag))

@@ -34,7 +34,10 @@ def size_of(sample: ExactSample, name: str) -> int:
 
 
 def resized(sample: ExactSample, sizes: dict[str, int]) -> ExactSample | None:
-    """Return a copy of the sample with these sizes, or None if they break a constraint or omit a member in use."""
+    """Return a copy of the sample with these sizes, such as {"n": 3}.
+
+    None if they break a constraint, or are too small for an observation that is named or for a fit.
+    """
     sample = sample.with_new_law({(name, (), ()): fmpq(size) for name, size in sizes.items()})
     problem, evaluator = sample.problem, sample.evaluator
     sample.work.spend(10)
@@ -66,7 +69,10 @@ def _can_be_fitted(sample: ExactSample, design: TermLike) -> bool:
 
 
 def with_sizes(sample: ExactSample) -> ExactSample | None:
-    """Return a copy of the sample with n as near to its recipe's as the constraints allow, or None if no sizes fit."""
+    """Return a copy of the sample with n and its other sizes chosen; None if no sizes meet the constraints.
+
+    n is as near as it can be to the size that the sample's `SampleRecipe` asks for.
+    """
     for sizes in islice(_candidates(sample), _MOST_TRIED):
         if fitting := resized(sample, dict(zip(sample.problem.sizes, sizes, strict=True))):
             return fitting

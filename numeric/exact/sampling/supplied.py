@@ -25,7 +25,7 @@ from numeric.operators import RELATIONS, OpName
 def evaluate(term: TermLike, setting: SettingLike, values: Mapping[Any, Any], work: StepBudget) -> ExportedValue | bool:
     """Return the term's value on the caller's `values`, or whether a relation holds. See `numeric.judge.evaluate`.
 
-    A moment is computed under two different laws, and refused if they disagree.
+    A moment is computed under two different distributions, and CannotEvaluateError is raised if they disagree.
     """
     sample = SuppliedSample(setting, term, values, work, SKEWED)
     parts = term.args if term.op in RELATIONS else (term,)

@@ -20,7 +20,10 @@ from numeric.operators import OpName
 
 
 def make_counterexample(trials: TrialRunner, found: TrialResult, brief: bool = False) -> Counterexample:
-    """Return a failing result as a Counterexample. If `brief`, spend no work on finding what can be left out."""
+    """Return the sample on which the claim failed, `found`, as a Counterexample with only what a reader needs.
+
+    If `brief`, spend no work on finding what else can be left out.
+    """
     problem, sample = trials.problem, found.sample.with_cells()
     # Numbers that neither the claim nor a constraint has read may as well be 0.
     sample.recipe = sample.recipe._replace(style="zero", distinct_symbol="")

@@ -43,7 +43,10 @@ def is_smooth(problem: SamplingProblem) -> bool:
 
 
 def first_defined(trials: TrialRunner, size: int, tries: int, start: int = 0) -> list[TrialResult]:
-    """Return the results on the first sample of this size on which the goals are defined, or [] after a few `tries`."""
+    """Draw up to `tries` samples of this size, and return the claim's values on the first on which it is defined.
+
+    Return [] if there is none. `start` is the number of the first attempt, which seeds the draw.
+    """
     # Only a special law meets a constraint on a higher moment, such as E[ε³] = 0 or E[ε⁴] = 3σ⁴.
     is_special = any(MOMENTS & each.ops and OpName.POW in each.ops for each in trials.problem.stated)
     if is_special:
@@ -58,7 +61,10 @@ def first_defined(trials: TrialRunner, size: int, tries: int, start: int = 0) ->
 
 
 def samples_to_confirm(trials: TrialRunner) -> Iterator[list[TrialResult]]:
-    """Yield the results on a few samples: the smallest, where indices coincide, and a larger one, where none do."""
+    """Yield the claim's values on a few samples, enough to cross-check a proof: one list for each sample.
+
+    They are the smallest, where indices coincide, and a larger one, where none do; and extreme ones for an inequality.
+    """
     least, found = trials.problem.min_size, False
     for size, tries in ((least, 1), (least + 1, 1), (max(least + 2, 6), 2)):
         results = first_defined(trials, size, tries)
@@ -96,7 +102,10 @@ def _far_sizes(problem: SamplingProblem) -> list[int]:
 
 
 def samples_to_refute(trials: TrialRunner) -> Iterator[list[TrialResult]]:
-    """Yield the results on many samples: generic ones first, then large, extreme and tied ones."""
+    """Yield the claim's values on many samples, in search of a counterexample: one list for each sample.
+
+    Generic samples come first, then large, extreme and tied ones.
+    """
     problem = trials.problem
     least, claim = problem.min_size, problem.goals[0]
     is_simple = not (problem.constraints or problem.conditions) and len(problem.integer_symbols) <= 1

@@ -24,7 +24,10 @@ _MOST_PATTERNS, _MOST_UNSUPPORTED = 80, 3
 
 
 class TrialResult(NamedTuple):
-    """The values of the problem's goals on one sample, at the indices `at`. A relation gives its two sides."""
+    """The values of the terms under test on one sample, with their free indices as in `at`.
+
+    A relation gives its two sides.
+    """
 
     sample: ExactSample
     at: Indices
@@ -59,10 +62,10 @@ class TrialRunner:
         self._tracks_outside = has_rows or bool(problem.families)
 
     def draw(self, recipe: SampleRecipe, also: tuple[TermLike, ...] = ()) -> list[TrialResult]:
-        """Return the results on a new sample that meets the assumptions and the relations in `also`, or [] if none
-        does.
+        """Draw a sample that meets the assumptions and the relations in `also`, and return the claim's values on it.
 
-        Raises CannotEvaluateError after several samples that could not be evaluated.
+        There is one result for each choice of free indices tried, and none if no such sample is found. Raises
+        CannotEvaluateError after several samples that could not be evaluated.
         """
         if recipe.size >= self._too_large:
             return []
@@ -92,9 +95,10 @@ class TrialRunner:
         keep: Cell | None = None,
         also: tuple[TermLike, ...] = (),
     ) -> list[TrialResult]:
-        """Adjust the sample to meet the constraints, and return the results at each pattern of indices, or only `at`.
+        """Adjust the sample to meet the constraints and `also`, and return the claim's values on it; [] if that fails.
 
-        Patterns at which the goals are undefined are left out. `turn` and `keep` are as for `satisfy`.
+        There is one result for each choice of free indices at which the claim is defined, or only for `at`. `turn` and
+        `keep` are as for `satisfy`.
         """
         for _ in range(3):
             met = satisfy(sample, [*self.problem.constraints, *also], turn, keep)
