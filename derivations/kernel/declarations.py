@@ -31,8 +31,7 @@ class Declarations:
 
     @staticmethod
     def of(names: frozenset[str], sizes: Iterable[Term], setting: Setting) -> Declarations:
-        """Return which of the named symbols the setting makes random, fixed, positive or matrices, with its index
-        ranges.
+        """Return which of the named symbols the setting makes random, fixed, positive or matrices, and its ranges.
 
         Of `sizes`, the terms known to be whole numbers, it keeps those that are written in these symbols.
         """

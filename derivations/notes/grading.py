@@ -47,11 +47,12 @@ def may_be_a_slip(step: UnprovedStep) -> bool:
 
 
 def needs_a_well_read_passage(step: UnprovedStep) -> bool:
-    """True if the only evidence for a warning on this step is that it fails as it is read.
+    """True if a warning on this failing step should be given only where the steps around it are understood.
 
-    Other evidence is a repair, shapes that cannot fit, or a chain with no doubt that holds up to its last link. None of
-    these counts for a second formula for one of the author's symbols, which may give it a new meaning. If the shapes
-    are only guessed, the evidence must be that the chain holds elsewhere.
+    That is so if the only evidence is that it fails as interpreted. Other evidence is a repair, shapes that cannot fit,
+    or a chain with no doubt that holds up to its last step. None of these counts for a second formula for one of the
+    author's symbols, which may give it a new meaning. If the shapes are only guessed, the evidence must be that the
+    chain holds elsewhere.
     """
     if step.has_an_own_subject:
         return True

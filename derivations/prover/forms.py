@@ -47,8 +47,7 @@ class SemidefiniteSearch:
         return None
 
     def pieces_of_number(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """Yield terms that are never negative, such as z'W'Wz, to try subtracting from the value in a proof that it is
-        ≥ 0.
+        """Yield terms that are never negative, such as z'W'Wz, to try subtracting in a proof that value ≥ 0.
 
         They are built from the traces and quadratic forms in the value. `depth` counts the nested searches so far.
         """

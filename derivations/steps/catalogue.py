@@ -94,8 +94,7 @@ def setting_of(name: str, notation: Notation) -> Setting:
 
 @lru_cache(maxsize=16)
 def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
-    """Return the statements of the catalogue's named results, in order and in the notation's symbols, for steps to
-    cite.
+    """Return the statements of the named results, in order and in the notation's symbols, for steps to cite.
 
     With `matrices` they are those of the matrix model, and otherwise all the others. The kernel checks each again in
     the setting where it is used.

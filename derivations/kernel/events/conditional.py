@@ -28,8 +28,7 @@ class EventConditioning:
         self._in_events: frozenset[str] = frozenset()
 
     def prepare(self, terms: Sequence[Term]) -> None:
-        """Record which symbols occur in the indicators and conditioning events of a claim's terms. Call it before
-        `value`.
+        """Record which symbols occur in a claim's indicators and conditioning events. Call it before `value`.
 
         That decides whether E[Y | X = x] is written as a ratio of means.
         """

@@ -31,8 +31,7 @@ def _point(name: Symbol, which: int = 0) -> Symbol:
 
 
 class GaussianForms:
-    """Analyses statistics as linear or quadratic forms in jointly normal variables, in order to find their
-    distributions.
+    """Analyses statistics as linear or quadratic forms in jointly normal variables, to find their distributions.
 
     It builds their means, their degrees and Γ(a, b) = ∇a'Σ∇b, where Σ is the variables' variance. Making one raises
     OutOfReachError unless the statistics' random symbols are known to be jointly normal. If they are normal only given

@@ -61,9 +61,7 @@ class LawReduction:
 
     @property
     def assumes_less(self) -> bool:
-        """True if the reduction dropped one of the user's assumptions, so a counterexample in `setting` may refute
-        nothing.
-        """
+        """True if `setting` lacks one of the user's assumptions, so that a counterexample in it may refute nothing."""
         return drops_a_fact(self.stated, self.setting, self._origins)
 
     def is_in_stated_symbols(self, condition: Term) -> bool:

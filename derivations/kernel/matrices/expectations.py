@@ -79,9 +79,7 @@ class MatrixMoments:
         return self._explicit.function_letter(whole, lambda spelling: node(Op.E, spelling, *given))
 
     def of_traces(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
-        """Return the expectation of a product of scalars made of matrices, such as (z'Az)²; None if no rule gives
-        it.
-        """
+        """Return the mean of a product of scalars made of matrices, such as (z'Az)²; None if no rule gives it."""
         mean = self._by_pairs(monomial, (), given)
         return None if mean is None else self._matrices.scalar(mean)
 

@@ -43,8 +43,7 @@ class ExplicitMatrices:
         return self._words.product([*left, self._words.word((term,)), *right])
 
     def function_letter(self, inner: Matrix, wrap: Callable[[Term], Term]) -> Matrix:
-        """Return f(inner) as an indivisible matrix, where `wrap` builds the term f(...) and f commutes with
-        transposing.
+        """Return f(inner) as an indivisible matrix. `wrap` builds the term f(...), and f commutes with transposing.
 
         Of f(A') and f(A)', one spelling is always chosen, so that the two are equal.
         """
@@ -62,8 +61,7 @@ class ExplicitMatrices:
         return self._matrices.scalar(self._words.product([self._words.transpose(left), matrix, right]))
 
     def parts(self, side: Term) -> list[Matrix]:
-        """Return the selection matrices E_k of a dimension that is partitioned into blocks; [] if it is not
-        partitioned.
+        """Return the selection matrices E_k of a dimension that is partitioned into blocks; [] if it is not.
 
         E_k is the columns of the identity that belong to block k. `side` is the dimension's length.
         """
@@ -71,9 +69,7 @@ class ExplicitMatrices:
         return [self.part(node(Op.PART, k, *sizes)) for k in range(len(sizes))]
 
     def part(self, letter: Term) -> Matrix:
-        """Return the normal form of an `Op.PART` term: the columns of the identity that select one block of a
-        partition.
-        """
+        """Return the normal form of an `Op.PART` term: the columns of the identity that select one block."""
         which, *sizes = letter.args
         self._words.shapes[letter] = self._indices.normal_position(add(*sizes)), sizes[int(which.data)]
         return self._words.word((letter,))
@@ -120,9 +116,7 @@ class ExplicitMatrices:
             yield self._words.product([self._words.transpose(left), matrix, right])
 
     def value(self, term: Term) -> Matrix:
-        """Return the normal form of a column (x₁, …, xₙ)' or a diagonal matrix diag(w₁, …, wₙ), given by its i-th
-        entry.
-        """
+        """Return the normal form of a column (x₁, …, xₙ)' or of diag(w₁, …, wₙ), given by its i-th entry."""
         body, variable, size = term.args
         size = self._indices.normal_position(size)
         if term.op == Op.COLUMN and body.op == Op.TRANSPOSE:
@@ -160,8 +154,7 @@ class ExplicitMatrices:
         return Matrix(matrix.shape, {})
 
     def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
-        """Return the column (for `Op.COLUMN`) or diagonal matrix (for `Op.DIAG`) whose entry at the index `variable` is
-        `entry`.
+        """Return the column or the diagonal matrix, as `op` says, that has `entry` at the index `variable`.
 
         It is split by linearity: the column of a + b xᵢ is a times the column of ones, plus b times that of xᵢ.
         """
@@ -214,9 +207,7 @@ class ExplicitMatrices:
         return self.value(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
 
     def product_of_letters(self, a: Term, b: Term) -> Matrix | None:
-        """Return the product of two adjacent matrix factors if their entries give it, as x'y = Σ x_i y_i; otherwise
-        None.
-        """
+        """Return the product of two matrix factors if their entries give it, as x'y = Σ x_i y_i; otherwise None."""
         left = untransposed(a)
         if a is not left and left.op == b.op == Op.PART:
             if left.args[1:] != b.args[1:]:

@@ -27,10 +27,10 @@ class Inverses:
         self._factors_determinants = False
 
     def prepare(self, claim: Term, terms: Sequence[Term]) -> None:
-        """Record which matrices the claim inverts, and whether its determinants may be factored. Call it before
-        normalising.
+        """Record which matrices the claim inverts, and whether its determinants may be factored.
 
-        `terms` are the claim and the definitions that it uses. Nothing is recorded unless they have a determinant.
+        Call it before normalising. `terms` are the claim and the definitions that it uses. Nothing is recorded unless
+        they have a determinant.
         """
         if any(Op.DET in term.ops for term in terms):
             powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]
@@ -60,8 +60,7 @@ class Inverses:
         return self._explicit.value(node(Op.DIAG, function(entry), variable, size))
 
     def root(self, matrix: Matrix) -> Matrix:
-        """Return the symmetric square root of a symmetric matrix, and record that the matrix must be positive
-        semidefinite.
+        """Return the symmetric square root of a matrix, and record that the matrix must be positive semidefinite.
 
         Raises OutOfReachError if it is not known to be symmetric.
         """

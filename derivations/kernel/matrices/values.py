@@ -17,8 +17,7 @@ from derivations.terms.term import NUMBER, ZERO, Term, node
 
 
 class MatrixValues(ABC):
-    """The base class that puts matrix expressions in normal form, by the rule for each operator, and caches the
-    results.
+    """The base class that puts matrix expressions in normal form, by a rule for each operator, with a cache.
 
     A subclass supplies the rules.
     """

@@ -53,9 +53,7 @@ class Matrix:
         return self + -other
 
     def leading(self) -> Word:
-        """Return the product with the most factors among this sum's terms; of several, the last in alphabetical
-        order.
-        """
+        """Return the product with the most factors in this sum; of several, the last in alphabetical order."""
         return max(self.parts, key=_order)
 
     def term(self) -> Term:

@@ -135,8 +135,7 @@ class Moments:
         return None if events else given
 
     def cite_assumption(self, kind: Kind, symbols: Sequence[Term], given: GivenTerms) -> Assumption | None:
-        """Find an assumption of this kind, such as "independent", that covers all the symbols under exactly these
-        conditions.
+        """Find an assumption of this kind, such as "independent", on all the symbols under just these conditions.
 
         Return it, and record that the proof uses it. Return None if there is none.
         """

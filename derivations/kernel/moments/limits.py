@@ -62,10 +62,9 @@ class ScalarLimits:
         normaliser.rules.sign[Op.AVAR] = lambda term: NONNEGATIVE
 
     def note_named_limits(self, claim: Term) -> None:
-        """Record each plim that the claim or its setting mentions, which is then taken to exist. Call it before
-        normalising.
+        """Record each plim that the claim or its setting mentions, which is then taken to exist.
 
-        The symbols outside the plim in those relations are recorded as constants.
+        Call it before normalising. The symbols outside the plim in those relations are recorded as constants.
         """
         setting = self._normaliser.setting
         defined = [each.body for each in setting.definitions.values() if each.body.op == Op.PLIM]

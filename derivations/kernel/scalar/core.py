@@ -54,8 +54,7 @@ class NormaliserCore:
         return found
 
     def value_by_table(self, term: Term) -> Ratio:
-        """Return the term's normal form by the scalar rule for its operator, skipping the overrides, such as for
-        matrices.
+        """Return the term's normal form by its operator's scalar rule, skipping overrides such as for matrices.
 
         Raises OutOfReachError if the operator has no such rule.
         """
@@ -73,9 +72,7 @@ class NormaliserCore:
         return first_answer(self.rules.normal_term_hooks, term) or self.value(term).term()
 
     def term(self, value: Ratio) -> Term:
-        """Return a normal form written as an ordinary term, with the usual letters, such as i and j, as summation
-        indices.
-        """
+        """Return a normal form written as an ordinary term, with the usual letters i, j, … as summation indices."""
         return with_customary_indices(value.term())
 
     def atom(self, term: Term) -> Ratio:

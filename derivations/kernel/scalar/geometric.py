@@ -92,8 +92,7 @@ class GeometricSums:
         return self._normaliser.reduced(result)
 
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Return the sum of a geometric progression f, such as φ^s, over the whole range of the index; None for another
-        summand.
+        """Return the sum over the whole range of the index of a geometric summand f, such as φ^s; None for any other.
 
         If f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), with the side condition r ≠ 1.
         """

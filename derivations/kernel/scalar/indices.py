@@ -227,9 +227,7 @@ class Indices:
         return None
 
     def order(self, a: Term, b: Term) -> Ratio:
-        """Return the sign of b - a for two indices: -1, 0 or 1 if known, or else a variable whose square is 1 -
-        δ(a, b).
-        """
+        """Return the sign of b - a for two indices: -1, 0 or 1 if known, or a variable whose square is 1 - δ(a, b)."""
         ring = self._core.ring
         a, b = self.normal_position(a), self.normal_position(b)
         if (gap := self.offset(b, a)) is not None:

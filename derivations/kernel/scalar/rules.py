@@ -31,8 +31,7 @@ class Differentiator(Protocol):
 
 
 class Rules:
-    """A normaliser's tables of rules for each operator's normal form, sign and derivative, and hooks that override
-    them.
+    """A normaliser's rules for each operator's normal form, sign and derivative, and hooks that override them.
 
     Each extension, such as moments or matrices, adds its rules here. Every rule is trusted.
     """

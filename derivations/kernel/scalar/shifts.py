@@ -26,10 +26,10 @@ class ShiftedSums:
         normaliser.rules.power_sum_hooks.append(self.power_sum)
 
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Return the monomial's sum over the index with a shifted or reversed subscript undone: Σ x_{t−1} is Σ x_t +
-        x_0 − x_n.
+        """Return the monomial's sum over the index, with a shifted or reversed subscript undone.
 
-        Return None if it has no such subscript, or if the sum cannot be moved.
+        For example, Σ x_{t−1} is Σ x_t + x_0 − x_n. Return None if it has no such subscript, or if the sum cannot be
+        moved.
         """
         if not any(Op.ADD in base.ops for base, _ in monomial):
             return None

@@ -17,7 +17,7 @@ __all__ = ["Doubt", "DoubtWeight", "find_doubts"]
 
 
 def find_doubts(scope: StepScope, reading: Interpretation) -> list[Doubt]:
-    """Return every doubt about a step under this reading, the gravest first."""
+    """Return every reason why a failing step, as interpreted in `reading`, may not be a mistake; gravest first."""
     found = [
         *doubts_about_symbols(scope, reading),
         *doubts_about_events(scope, reading),

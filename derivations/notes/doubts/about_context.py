@@ -25,10 +25,10 @@ _TOPICS: dict[Topic, str] = {
 
 
 def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield the doubts that the text round a step raises.
+    """Yield the reasons, found in the surrounding text, why a step that fails may not be a mistake.
 
-    Its reading may rest on a guess, words may limit it, it may be a wrong answer in a quiz, its model may be another,
-    or one of its symbols may be known, redefined or defined only later.
+    Its interpretation may rest on a guess, words may limit it, it may be a wrong answer in a quiz, its model may be
+    another, or one of its symbols may be known, redefined or defined only later.
     """
     facts, link = scope.facts, scope.link
 

@@ -20,9 +20,9 @@ _LOOK_BACK = 40
 
 
 def doubts_about_events(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield the doubts that come from the step's events, and from integrals or functions of unknown value.
+    """Yield the reasons why a failing step with probabilities, integrals or unknown functions may not be a mistake.
 
-    For example, a step about P(X > 0) may rest on a law of X that was not read.
+    For example, a step about P(X > 0) may rest on a distribution of X that was not understood.
     """
     claim, setting = reading.claims[0], reading.setting
     if pieces := opaque_pieces(claim, setting):

@@ -19,7 +19,10 @@ from derivations.terms.term import ZERO, Term
 
 
 def doubts_about_form(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield a doubt for each feature of the step that a condition, an example or an equation to solve would have."""
+    """Yield the reasons, from its form, why a failing step may not be meant as an identity.
+
+    It may be a condition, an example or an equation to solve, or may have been misread.
+    """
     if is_about_a_law_or_limit(scope, reading):
         yield from _may_be_a_particular_case(scope, reading)
         yield from _may_be_misread(scope, reading)

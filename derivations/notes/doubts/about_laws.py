@@ -23,7 +23,7 @@ _PARAMETRISATIONS = frozenset(each.parametrisation for each in NAMED_LAWS.values
 
 
 def is_about_a_law_or_limit(scope: StepScope, reading: Interpretation) -> bool:
-    """True if the step gives a statistic a law or a limit. Nobody would impose that as a condition on the data."""
+    """True if the step states a distribution, with ~ or →d, or has a large-sample limit on its left side."""
     return scope.link.sign in ("~", "→d") or has_limits(reading.claims[0].args[0])
 
 

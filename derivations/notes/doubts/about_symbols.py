@@ -25,7 +25,10 @@ _SPREADS = (r"\sigma", "s", "S", "MSE", "e", "u", "SSE", "RSS")
 
 
 def doubts_about_symbols(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield a doubt for each way in which the step's symbols are not understood."""
+    """Yield the reasons, from its symbols, why a failing step may not be a mistake.
+
+    For example, a symbol has no known meaning, or a variance is written for its estimate.
+    """
     yield from _unknown_functions_and_unread_words(scope, reading)
     yield from _symbols_with_no_meaning(scope, reading)
     claim = reading.claims[0]

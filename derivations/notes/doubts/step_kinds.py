@@ -20,8 +20,9 @@ _OPERATORS_TO_WORK_OUT = frozenset(
 
 
 def any_unsure(dependencies: Iterable[Dependency], position: int) -> bool:
-    """True if some dependency is a guess, or a definition so far from this position that its letter may have been
-    reused.
+    """True if any of the facts that a step relies on is a guess, or a definition made far from the step's `position`.
+
+    The letter of a distant definition may have been reused.
     """
 
     def is_distant(fact: ScopedFact | None) -> bool:
@@ -54,7 +55,8 @@ def _has_factors_to_cancel(side: Term) -> bool:
 def is_formula(scope: StepScope, reading: Interpretation) -> bool:
     """True if the step gives a formula for a known quantity, as "SSE = ..." and "Var(β̂₁) = ..." do.
 
-    That is, it opens a chain, and its left side is a defined symbol or a moment of something that has a meaning.
+    That is, it is the first of a chain of equations, and its left side is a defined symbol or a moment of something
+    that has a meaning.
     """
     subject = scope.link.left.term or ZERO
     left = reading.claims[0].args[0]

@@ -19,9 +19,7 @@ _SHORT = 30
 
 
 class WritingHabits(NamedTuple):
-    """How an author writes, as LaTeX that an edit may insert: likely factors, the sample size, the sum sign and so
-    on.
-    """
+    """How an author writes factors, the sample size, the sum sign and so on, as LaTeX that an edit may insert."""
 
     factors: Sequence[str]
     numbers: Sequence[str]
@@ -80,7 +78,7 @@ def factors_of(term: SyntaxNode) -> list[SyntaxNode]:
 
 
 def operands_in(tree: SyntaxNode) -> list[SyntaxNode]:
-    """Return each factor at any depth that has a value."""
+    """Return each factor, at any depth, that stands for a value, such as a symbol or E[x], but not a bare E or ∂."""
     factors = [factor for term, _ in terms_in(tree) for factor in factors_of(term)]
     return [
         f for f in factors if f.kind == "applied" or (f.kind in OPERANDS and letter_of(f) not in ("E", r"\partial"))
@@ -101,7 +99,11 @@ def _from_inside(tex: str, tree: SyntaxNode) -> Iterator[str]:
 
 
 def find_habits(texts: Sequence[tuple[str, SyntaxNode]], known: Sequence[str], has_matrices: bool) -> WritingHabits:
-    """Return the habits shown by the expressions around a step. `known` has other symbols that have a meaning there."""
+    """Return how the author writes sums, transposes, indices and likely factors, so that a suggested edit can match.
+
+    `texts` are the expressions around a step, each as LaTeX and its syntax tree. `known` has other symbols that have a
+    meaning there.
+    """
     parts = [(tex, part) for tex, tree in texts for part in tree.walk()]
     letters = {part.text for _, part in parts}
     scripted = [(tex, part) for tex, part in parts if part.kind == "script"]

@@ -25,12 +25,18 @@ class QuickFilter:
         return claim.names, MOMENTS.isdisjoint(claim.ops)
 
     def learn(self, claim: Term, setting: Setting) -> None:
-        """Record that claims with this one's symbols are judged in this setting."""
+        """Record the setting in which `rejects` is to test claims that have the same symbols as this one.
+
+        A setting with constraints or matrices is ignored.
+        """
         if not setting.constraints and not setting.shapes and self._key(claim) not in self._normalisers:
             self._normalisers[self._key(claim)] = Normaliser(setting, self._budget)
 
     def rejects(self, claim: Term) -> bool:
-        """True if the claim cannot be proved. False says nothing."""
+        """True if the equation cannot be proved, since its sides have different normal forms or one is undefined.
+
+        False says nothing: it is also the answer if `learn` has given no setting for the claim's symbols.
+        """
         normaliser = self._normalisers.get(self._key(claim))
         if normaliser is None or claim.op != Op.EQ or not _NEEDS_PROVER.isdisjoint(claim.ops):
             return False

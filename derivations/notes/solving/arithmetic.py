@@ -134,10 +134,11 @@ def _units(side: Term, places: Mapping[Fraction, Fraction], rounds_wholes: bool)
 
 
 def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool = False) -> Finding:
-    """Compare the two sides of a relation between numbers. Their texts show how many digits each numeral has.
+    """Say whether a relation between numbers holds to the digits shown in the LaTeX of its two sides.
 
     An equation holds "as printed" if one side, worked exactly from its numerals, rounds or is cut to the other. It
-    holds "within rounding" if the numerals put in must be taken as rounded too.
+    holds "within rounding" if the numerals put in must be taken as rounded too, and is "rescaled" if it holds as a
+    percentage or to a few figures. Other findings include "differs", "undefined" and "too large".
     """
     sides, places = relation.args, [last_places(left_tex), last_places(right_tex)]
     try:
@@ -200,7 +201,7 @@ def _order(op: Operator, exact: Interval, loose: Interval) -> Finding:
 
 
 def worked_out(side: Term) -> str:
-    """Return the value of a side, to seven significant figures."""
+    """Return an arithmetic expression's value as text: a whole number in full, others to 7 significant figures."""
     value = _value(side, {}).low
     shown = Context(prec=7).divide(value.numerator, value.denominator)
     return str(value) if value.denominator == 1 else f"{shown.normalize():f}"

@@ -31,7 +31,7 @@ class Calculation:
 
     @property
     def may_use_other_numbers(self) -> bool:
-        """True if a number that was put in, or the meaning of a symbol, may not be the one that is meant."""
+        """True if a letter's value or a symbol's meaning was only guessed, so a mismatch may not be a mistake."""
         return any(each.source == "guess" and not _is_unlikely_to_have_changed(each.fact) for each in self.values)
 
     @cached_property
@@ -59,9 +59,10 @@ def _worst_entry(relation: Term, left_tex: str, link: ChainLink) -> Calculation 
 
 
 def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
-    """Return the step as arithmetic, or None unless one side is a number and the text gives a value for each letter.
+    """Return the step `link` as a relation between numbers, with the values that the text gives its letters put in.
 
-    `left` takes the place of the step's own left side.
+    Return None unless one side is a number and every letter has a value. `left` takes the place of the step's own left
+    side.
     """
     left = left or link.left
     if left.term is None or link.right.term is None or (link.relation is None and link.sign != "≈"):

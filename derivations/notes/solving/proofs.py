@@ -55,9 +55,10 @@ class Budget:
 
     @contextmanager
     def spending(self, overhead: int = _OVERHEAD) -> Iterator[WorkBudget]:
-        """Yield `for_kernel`, limited to the work that is left. The `with` block ends early if that runs out.
+        """A context manager that gives the kernel's work budget, limited to the work that is left.
 
-        The work that the block did, and the overhead, are then taken from `left`.
+        The `with` block ends early, with no error, if that runs out. The work that the block did, and the overhead, are
+        then taken from `left`.
         """
         start = self.for_kernel.spent
         self.for_kernel.limit = start + self.left
@@ -100,18 +101,18 @@ def _is_quick_to_sample(claim: Term, setting: Setting) -> bool:
 
 
 def holds(reading: Interpretation, budget: Budget) -> bool:
-    """True if the kernel proves the reading.
+    """True if the kernel proves the step, as interpreted in `reading`, within the budget.
 
-    With no cross-check it may hold vacuously, so use this only in searches.
+    It is not tested on samples and may hold vacuously, so use this only in searches.
     """
     return bool(_theorems(reading, budget))
 
 
 def is_vacuous(reading: Interpretation, side: int = 0) -> bool:
-    """True if a side of the claim is identically zero in this reading, though neither side is written as 0.
+    """True if a side of the step is identically zero, as interpreted in `reading`, though neither is written as 0.
 
     A claim that holds then says only 0 = 0. `side` is the side to test: 0 for the left, 1 for the right. It is false
-    for the claim of a law.
+    for a claim about a distribution.
     """
     claim = reading.claims[0]
     return (
@@ -122,7 +123,11 @@ def is_vacuous(reading: Interpretation, side: int = 0) -> bool:
 
 
 def on_samples(reading: Interpretation) -> str:
-    """Try the reading on a few samples. Return "agrees", "differs", "no sample", "cannot" or "shapes"."""
+    """Test the step, as interpreted in `reading`, on a few numerical samples, and return what was found.
+
+    That is "agrees", "differs", "no sample" (none meets the assumptions with both sides defined), "cannot" (it cannot
+    be evaluated) or "shapes" (its matrices do not fit).
+    """
     if isinstance(reading.with_shapes, ShapeError):
         return "shapes"
     tests = equations_to_try(reading)
@@ -131,7 +136,11 @@ def on_samples(reading: Interpretation) -> str:
 
 
 def equations_to_try(reading: Interpretation) -> list[MomentTest]:
-    """Return the relations that `numeric` can try on samples: the claims, or for a law the moments that it implies."""
+    """Return the relations by which to test an interpreted step on numerical samples, each with its setting.
+
+    They are its claims, or for a claim about a distribution the moments that it implies. There are none if its matrices
+    do not fit.
+    """
     tests: list[MomentTest] = []
     for claim, setting in () if isinstance(reading.with_shapes, ShapeError) else reading.with_shapes:
         if claim.op != Op.HAS_LAW:
@@ -143,7 +152,7 @@ def equations_to_try(reading: Interpretation) -> list[MomentTest]:
 
 
 def why_undefined(claim: Term, setting: Setting) -> str:
-    """Return why the claim has a value on no sample, or "" if the kernel cannot show that."""
+    """Return why a side of the claim is never defined, such as a division by zero; "" if that is not shown."""
     with Budget(_WORK_FOR_A_PROOF).spending() as allowed, suppress(OutOfReachError, ShapeError):
         try:
             Goal(*infer(claim, setting), allowed)
@@ -153,7 +162,10 @@ def why_undefined(claim: Term, setting: Setting) -> str:
 
 
 def prove(reading: Interpretation, budget: Budget) -> Proof | None:
-    """Return a cross-checked proof that uses as few doubtful facts as it can, or None if none is found."""
+    """Return a proof of the step, as interpreted in `reading`, that samples confirm too; None if none is found.
+
+    It relies on as few guessed or unverified facts as it can.
+    """
     if not (theorems := _theorems(reading, budget)):
         return None
     dependencies = _used(reading, theorems)
@@ -252,9 +264,9 @@ def _without_definitions(setting: Setting, whole: Setting, definitions: list[Def
 
 
 def in_general(reading: Interpretation) -> Interpretation | None:
-    """Return the reading with every defined symbol made arbitrary, or None if there is none or it cannot be done.
+    """Return the step's interpretation with all definitions dropped, so that the defined symbols are arbitrary.
 
-    What holds in that reading holds whatever the symbols stand for.
+    What holds then holds whatever they stand for. None if there is no definition, or if they cannot be dropped.
     """
     defined = [dependency for key, dependency in reading.dependencies.items() if key in reading.setting.definitions]
     return _without(reading, defined) if defined else None

@@ -24,7 +24,10 @@ _LOOK_BACK = 3
 
 
 def find_typo(text: ParsedDocument, link: ChainLink) -> Typo | None:
-    """Return the first typing slip that the form of a step shows, or None."""
+    """Return the first typing slip, such as a lost transpose, that shows in how the step `link` is written; or None.
+
+    No proof is tried, and the symbols need no meaning.
+    """
     at = link.chain_index
     searches = (_within(link.chain, at), _within(link.chain, at + 1), _between_sides(text, link))
     return next((typo for search in searches for typo in search if typo), None)

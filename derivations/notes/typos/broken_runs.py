@@ -53,7 +53,10 @@ class _Run(NamedTuple):
 
 
 def broken_run(side: SyntaxNode) -> Typo | None:
-    """Return a slip if a symbol beside some dots has a letter, accent, square or subscript out of step; or None."""
+    """Return a typing slip if a term of a series written with dots breaks the pattern of the others; or else None.
+
+    Its letter, accent, square or subscript may differ, as the last term's does in a_1 X_1 + a_2 X_2 + … + a_n x_n.
+    """
     for run in _runs(side):
         if found := _other_symbol(run) or _lost_square(run) or _stray_subscript(run):
             factor, difference = found

@@ -10,9 +10,9 @@ from derivations.terms.term import ONE, ZERO, Term
 
 
 def impossible_law(statistic: SyntaxNode, law: Term) -> Typo | None:
-    """Return a slip if `law` is standard normal or t, and the statistic is a fraction that cannot be; or None.
+    """Return a typing slip if a fraction is said to be standard normal or t, but its form rules that out; or else None.
 
-    Such a fraction has bars round its numerator, or divides a difference by a variance with no root.
+    Such a fraction has absolute-value bars round its numerator, or divides a difference by a variance with no root.
     """
     is_standard = law.op == Op.LAW and (law.data == STUDENT or (law.data == NORMAL and law.args == (ZERO, ONE)))
     if not is_standard or statistic.kind != "frac":

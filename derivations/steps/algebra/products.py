@@ -36,8 +36,7 @@ class Product(NamedTuple):
         return Product(scale, tuple((base, power * exponent) for base, power in self.powers))
 
     def split_by(self, varies: Callable[[Term], bool]) -> tuple[Product, Product, Product]:
-        """Split the product in three: the constant factors on the left, the varying ones, and constant matrices on the
-        right.
+        """Return three products: the constant factors on the left, the varying ones, and constant matrices after.
 
         `varies` says whether a factor varies. A constant matrix between two varying ones stays in the middle part.
         """

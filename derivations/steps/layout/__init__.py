@@ -40,9 +40,7 @@ def _folded(reasons: Sequence[Reason]) -> Reason:
 
 
 def fold_steps(steps: Sequence[Step]) -> list[Step]:
-    """Return a shorter chain, in which steps that cite no assumption or earlier result are merged into the next
-    step.
-    """
+    """Return a shorter chain, in which steps that cite no assumption or result are merged into the next step."""
     kept: list[Step] = []
     waiting: list[Step] = []
     for step, following in zip(steps, [*steps[1:], None], strict=False):
@@ -106,9 +104,7 @@ class DerivationLayout:
         return self.words(reason)
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
-        """Return the steps to print: all of them, or for the detail "brief" with those that cite nothing merged
-        away.
-        """
+        """Return the steps to print: all, or for the detail "brief" with those that cite nothing merged away."""
         return fold_steps(steps) if self._detail == "brief" else list(steps)
 
     def lay_out(self, derivations: Sequence[Derivation]) -> list[Block]:
@@ -121,9 +117,7 @@ class DerivationLayout:
         return [*self.setup(alone), *self.working(alone), *ending]
 
     def setup(self, derivation: Derivation) -> list[Block]:
-        """Return the blocks that come before the steps: the model's assumptions, definitions, givens and cited
-        results.
-        """
+        """Return the blocks that come before the steps: the model, definitions, givens and cited results."""
         return [*self._model([derivation]), *self.terms_of(derivation)]
 
     def _model(self, derivations: Sequence[Derivation]) -> list[Block]:

@@ -154,8 +154,7 @@ _METHODS = {"normal": _normal, "chi-squared": _sum_of_squares, "t": _ratio, "F":
 
 
 def derive_law(builder: DerivationBuilder, claim: Term, words: Reason = ()) -> None:
-    """Add the derivation that a statistic is normal, χ², t or F, or that two are independent, after the opening
-    `words`.
+    """Add the derivation that a statistic is normal, χ², t or F, or that two are independent, after `words`.
 
     Raises NotShownError if the claim is not proved.
     """

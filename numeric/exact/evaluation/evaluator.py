@@ -121,9 +121,7 @@ class Evaluator:
         return self.start
 
     def split(self, source: RandomSource) -> list[Evaluator]:
-        """Return one evaluator for each possible outcome of the random draw `source`: this one, with that outcome
-        fixed.
-        """
+        """Return a copy of this evaluator for each outcome of the random draw `source`, with that outcome fixed."""
         if source not in self.branches:
             outcomes = [{**(self.outcome or {}), source: at} for at in range(len(source.weights))]
             self.branches[source] = [

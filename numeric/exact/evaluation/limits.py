@@ -229,8 +229,7 @@ def limit(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def asymptotic_variance(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the exact asymptotic variance of the term's argument T: that of the limiting distribution of √n (T - plim
-    T).
+    """Return the exact asymptotic variance of the term's argument T: that of the limit of √n (T - plim T).
 
     The sample's distribution is taken as the population.
     """

@@ -22,9 +22,7 @@ def ones(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def column(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Evaluate a stacked sequence such as (x₁, …, xₙ)': the column whose i-th entry, or block, is the term's body
-    at i.
-    """
+    """Evaluate a stacked sequence such as (x₁, …, xₙ)': the column whose i-th block is the term's body at i."""
     return matrices.blocks([[part] for part in sequence_values(evaluator, term, at)])
 
 

@@ -37,9 +37,7 @@ def range_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Valu
 
 
 def sequence_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Value]:
-    """Return the values of a sequence at each index from 1 to its size, for a term with the arguments body, index,
-    size.
-    """
+    """Return a sequence's values at each index from 1 to its size, for a term with arguments body, index, size."""
     return [evaluator.value(term.args[0], inner) for inner in bound_indices(evaluator, term, at, 1, term.args[2])]
 
 

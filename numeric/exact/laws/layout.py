@@ -69,17 +69,13 @@ class SourceLayout:
         return row if family.dimensions == len(row) else self.rows(family)[0]
 
     def has_source_per_row(self, family: RandomFamily) -> bool:
-        """True if each observation of the random symbol, such as each εᵢ, gets a draw of its own, and so is
-        independent.
-        """
+        """True if the random symbol's observations, such as the εᵢ, each get their own draw, and so are independent."""
         if family.has("independent", "identical") or (family.is_table and family.has("uncorrelated")):
             return True
         return not family.is_table and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
 
     def correlated_before(self, family: RandomFamily) -> list[RandomFamily]:
-        """Return the random symbols listed before this one that the assumptions let it be correlated with, at the
-        same index.
-        """
+        """Return the earlier random symbols that the assumptions let this one be correlated with, at the same index."""
         if family not in self._correlated_before:
             earlier = self._families[: self._families.index(family)]
             self._correlated_before[family] = [other for other in earlier if self._may_correlate(other, family)]

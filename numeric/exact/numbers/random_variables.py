@@ -39,9 +39,7 @@ class RandomVariables:
         return self._polynomials[key]
 
     def require_finite_outcomes(self, variables: list[int]) -> None:
-        """Raise OutcomeNeeded, so that the caller enumerates outcomes, if any of these numbered variables is
-        discrete.
-        """
+        """Raise OutcomeNeeded, so that outcomes are enumerated, if any of these numbered variables is discrete."""
         sources = [place[0] for variable in variables if (place := self._places[variable])]
         if sources:
             raise OutcomeNeeded(*dict.fromkeys(sources))

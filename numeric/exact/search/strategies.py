@@ -33,8 +33,9 @@ _FAR = 9
 
 
 def is_smooth(problem: SamplingProblem) -> bool:
-    """True if the claim is an equation with no root, kink or inequality, which one generic sample nearly always
-    decides.
+    """True if the claim is an equation with no root, kink or inequality.
+
+    One generic sample nearly always decides such a claim.
     """
     claim = problem.goals[0]
     powers = [term.args[1] for term in problem.subterms if term.op == OpName.POW]

@@ -38,7 +38,10 @@ class SlideSize:
 
 @dataclass(frozen=True)
 class SetChain:
-    """A chain as it is set on a slide: the rows of each line, the width of the column of reasons, and the height."""
+    """A chain of equations laid out for a slide: each line broken into rows, the width for the reasons, and the height.
+
+    Lengths are in ems.
+    """
 
     rows: Sequence[Sequence[Row]]
     reason_width: float

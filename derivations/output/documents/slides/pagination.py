@@ -44,7 +44,10 @@ class Slide:
 
     @property
     def notes(self) -> list[Citation]:
-        """What the steps on this slide cite, each once, for its foot. Assumptions come first."""
+        """The assumptions and results that this slide's steps cite, each once, to print at its foot.
+
+        Assumptions come first.
+        """
         return _notes(self.blocks)
 
     def overlays(self) -> list[int]:
