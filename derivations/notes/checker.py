@@ -32,11 +32,12 @@ class DocumentChecker:
         """Check the steps in batch number `part` of the document, and return the decision on each."""
         return list(map(self._decide, self.text.links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]))
 
-    def _decide(self, link: ChainLink) -> Decision:
+    def _decide(self, link: ChainLink, may_use_lemmas: bool = True) -> Decision:
         if not self._document.reports(link.place.path):
             return Decision(new_step(link, "undecided"))
         try:
-            return with_typo_reported(self.text, self.facts, link, decide(self.text, self.facts, link))
+            decision = decide(self.text, self.facts, link, may_use_lemmas)
+            return with_typo_reported(self.text, self.facts, link, decision)
         except RecursionError:
             return Decision(new_step(link, "undecided", "out-of-reach", TOO_LARGE))
         except Exception as error:  # One step must not cost the others.
@@ -45,7 +46,7 @@ class DocumentChecker:
     def report(self, parts: Sequence[list[Decision]]) -> Findings:
         """Return the document's findings, given the decisions of all its parts in order."""
         decisions = list(chain.from_iterable(parts))
-        steps = merge_reports(decisions)
+        steps = merge_reports(decisions, lambda number: self._decide(self.text.links[number], may_use_lemmas=False))
         confirmed = [step for step in steps if step.outcome in ("proved", "conditional")]
         assumed = dict.fromkeys(fact for step in confirmed for fact in step.uses if fact.kind != "definition")
         meanings = dict.fromkeys(meaning for each in decisions for meaning in each.meanings)

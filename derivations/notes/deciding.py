@@ -42,8 +42,8 @@ class Decision:
     step: CheckedStep
     # The numbers of the links whose definitions or claims it used.
     rests_on: tuple[int, ...] = ()
-    # If earlier claims confirm the step, the decision on it without them.
-    without_lemmas: "Decision | None" = None
+    # True if it takes other claims of the text for granted.
+    uses_lemmas: bool = False
     # A warning to give in place of "not checked", if most of the steps around this one are understood.
     if_well_read: "Decision | None" = None
     # What to give in place of a warning, if many of the steps around this one are not understood.
@@ -74,8 +74,11 @@ def internal_error(link: ChainLink, cause: str) -> Decision:
     )
 
 
-def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decision:
-    """Return the outcome of one relation sign. It does not depend on the outcome of any other."""
+def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, may_use_lemmas: bool = True) -> Decision:
+    """Return the outcome of one relation sign. It does not depend on the outcome of any other.
+
+    Unless `may_use_lemmas` is false, a step with no proof of its own may be confirmed from other claims of the text.
+    """
     misread = (side.error.message for side in (link.left, link.right) if isinstance(side.error, InternalParseError))
     if cause := next(misread, facts.faults.get(link.number)):
         return internal_error(link, cause)
@@ -104,21 +107,31 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         return evaluated
     if proof := solver.proof_by_assuming(is_usual=True):
         return _decide_proved(scope, proof)
+    if may_use_lemmas and (confirmed := _decide_by_lemmas(solver)):
+        return replace(confirmed, uses_lemmas=True)
     failed = _decide_unproved(solver)
-    if (
-        proof := solver.proof_by_lemmas
+    if not may_use_lemmas or failed.step.outcome != "not-checked":
+        return failed
+    if proof := consequences.proof_by_braces(scope):
+        return _decide_proved(scope, proof)
+    if reading := consequences.reading_as_wrong_solution(scope):
+        return _decide_wrong_solution(UnprovedStep(StepSolver(scope, reading)), failed)
+    return failed
+
+
+def _decide_by_lemmas(solver: StepSolver) -> Decision | None:
+    """Return the decision for a step that follows from other claims of the text, or None if it does not."""
+    scope = solver.scope
+    if proof := (
+        solver.proof_by_lemmas
         or consequences.proof_from_equations(scope)
         or consequences.proof_by_instances(scope)
         or consequences.proof_at_values(scope)
         or consequences.proof_by_rewriting(scope)
-        or (consequences.proof_by_braces(scope) if failed.step.outcome == "not-checked" else None)
     ):
-        return replace(_decide_proved(scope, proof), without_lemmas=failed)
-    if dependencies := consequences.dependencies_of_coefficient_formula(solver.scope):
-        return replace(_confirmed(link, dependencies), without_lemmas=failed)
-    if failed.step.outcome == "not-checked" and (reading := consequences.reading_as_wrong_solution(scope)):
-        return _decide_wrong_solution(UnprovedStep(StepSolver(scope, reading)), failed)
-    return failed
+        return _decide_proved(scope, proof)
+    dependencies = consequences.dependencies_of_coefficient_formula(scope)
+    return _confirmed(scope.link, dependencies) if dependencies else None
 
 
 def _decide_proved(scope: StepScope, proof: Proof, note: str = "") -> Decision:

@@ -25,7 +25,7 @@ from derivations.terms.symbol import HAT
 from derivations.terms.term import Term
 
 # How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
-_FEW_TRIES, _MANY_TRIES = 30, 100
+_FEW_TRIES, _MANY_TRIES = 24, 70
 _TOO_MANY_DOUBTS = 4
 # A definition with one of these was given in words, as a quantity of some least-squares fit.
 _FITS = frozenset({Op.COEF, Op.DESIGN})
@@ -51,6 +51,7 @@ class UnprovedStep:
         self.solver, self.link, self.reading = solver, solver.link, solver.reading
         self.doubts = find_doubts(solver.scope, self.reading)
         self.gravest = self.doubts[0].weight if self.doubts else None
+        self._rejected_edits: set[tuple[int, str]] = set()
 
     @property
     def is_false(self) -> bool:
@@ -67,7 +68,9 @@ class UnprovedStep:
         """A repair of one sign, mark or number, found by a short search, or None."""
         # A number easily turns one value of the author's own symbol into another.
         largest = EditSize.MARK if self.has_an_own_subject and self.link.stands_alone else EditSize.NUMBER
-        return repair_step(self.solver, largest, _FEW_TRIES) if len(self.doubts) < _TOO_MANY_DOUBTS else None
+        if len(self.doubts) >= _TOO_MANY_DOUBTS:
+            return None
+        return repair_step(self.solver, largest, _FEW_TRIES, self._rejected_edits)
 
     @property
     def has_an_own_subject(self) -> bool:
@@ -100,12 +103,10 @@ class UnprovedStep:
             return self.small_repair
         if self.solver.scope.facts.roles[self.link.number] in ("naming", "announced") and len(self.doubts) > 1:
             return None  # A large edit can turn a new meaning into the old one.
-        is_worth_it = self.is_standard_result or len(self.doubts) < 2
-        return (
-            repair_step(self.solver, EditSize.FACTOR if self.doubts else EditSize.OTHER, _MANY_TRIES)
-            if is_worth_it
-            else None
-        )
+        if len(self.doubts) > 1 and not self.is_standard_result:
+            return None
+        largest = EditSize.FACTOR if self.doubts else EditSize.OTHER
+        return repair_step(self.solver, largest, _MANY_TRIES, self._rejected_edits)
 
     @cached_property
     def is_rearrangement(self) -> bool:

@@ -1,6 +1,6 @@
 """What a step's neighbours change: a doubtful warning is given or withheld, and one slip gets one report."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 
 from derivations.notes.deciding import Decision
@@ -44,11 +44,12 @@ def _as_same_slip(step: CheckedStep, slip: FilePlace) -> CheckedStep:
     return CheckedStep(step.place, "undecided", step.text, "same-slip", reason, step.span, remarks=step.remarks)
 
 
-def merge_reports(decisions: Sequence[Decision]) -> list[CheckedStep]:
+def merge_reports(decisions: Sequence[Decision], without_lemmas: Callable[[int], Decision]) -> list[CheckedStep]:
     """Return a document's steps from the decision on each link.
 
     A false step with slight doubts becomes a warning where the steps around it are understood, and a warning with no
     evidence of its own is withheld where they are not. A step that shares a reported slip gets the code `same-slip`.
+    One that rests on a reported claim is decided again by `without_lemmas`, which takes the number of its link.
     """
     steps: list[CheckedStep] = []
     # For each link that is reported or rests on one that is, where the slip was made.
@@ -64,8 +65,9 @@ def merge_reports(decisions: Sequence[Decision]) -> list[CheckedStep]:
 
     for number in range(len(decisions)):
         decision = _in_its_passage(decisions, number)
-        if slip_behind(decision) and decision.without_lemmas and decision.without_lemmas.step.outcome in _REPORTED:
-            decision = decision.without_lemmas
+        if slip_behind(decision) and decision.uses_lemmas:
+            alone = without_lemmas(number)
+            decision = alone if alone.step.outcome in _REPORTED else decision
         step, slip = decision.step, slip_behind(decision)
         for mark in filter(None, (step.fix and step.fix.edits, decision.typo)):
             if not slip and first_reports.setdefault(mark, step.place) != step.place:

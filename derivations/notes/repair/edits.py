@@ -177,7 +177,7 @@ class _Editor:
             yield self.swap(size, factor, rf"\bar{{{bare}}}{power}")
 
     def degrees_of_freedom(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
-        """Yield edits of the degrees of degrees_of_freedom: n - 1 or n - 2 for n, and the other way."""
+        """Yield edits of the degrees of freedom: n - 1 or n - 2 for n, and the other way."""
         size, base = self.habits.size, scripts(factor)[0]
         in_sum = any(part.kind == "add" and part.children[0] is factor for part in self.parts)
         if base.is_("letter", size) and scripts(factor)[1] is EMPTY and not in_sum:

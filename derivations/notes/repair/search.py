@@ -88,6 +88,16 @@ def _bare(tex: str) -> str:
     return _SPACING.sub("", tex)
 
 
+def _shared_summands(tree: SyntaxNode, other: SyntaxNode) -> list[SyntaxNode]:
+    """Return the summands of one side that the other side also has. They cancel, so the slip is not in them."""
+    unmatched, shared = list(other.parts("add")), []
+    for summand in tree.parts("add"):
+        if twin := next((each for each in unmatched if each.same(summand)), None):
+            unmatched.remove(twin)
+            shared.append(summand)
+    return shared if unmatched and len(shared) < len(tree.parts("add")) else []
+
+
 def _candidates(
     sources: Sequence[EditableText], trees: dict[int, SyntaxNode], habits: WritingHabits, first: int
 ) -> Iterator[tuple[int, CandidateEdit]]:
@@ -98,8 +108,9 @@ def _candidates(
     factors = {k: {_bare(sources[k].tex[f.start : f.end]) for f in operands_in(trees[k])} for k in trees if k < 2}
     ranked = []
     for k, tree in trees.items():
+        shared = _shared_summands(tree, trees[1 - k]) if k < 2 and 1 - k in trees else []
         for edit in edits(sources[k].tex, tree, habits) if sources[k].largest else ():
-            if edit.size > sources[k].largest:
+            if edit.size > sources[k].largest or any(it.start <= edit.start and edit.end <= it.end for it in shared):
                 continue
             # A definition is likeliest to be edited by something that the step itself has.
             drift = -any(edit.new in tex[start:end] for tex, start, end, _ in sources[:2] if len(edit.new) > 1)
@@ -146,13 +157,16 @@ def search_edits(
     tries: int,
     first: int = 1,
     around: NearbyMaths = _NOTHING,
+    rejected: set[tuple[int, str]] | None = None,
 ) -> AcceptedEdit | None:
     """Return the first edit that is accepted, or None after `tries` edits.
 
     The sources are the step's two sides, and then the bodies of the definitions that it uses. `accept(k, tree)` says
     whether the step is proved with that tree for source k. Side `first` is the likelier to hold the slip. An edit that
-    only copies the other side is never offered.
+    only copies the other side is never offered. Each edit that fails is added to `rejected`, and one that an earlier
+    search put there counts as tried.
     """
+    rejected = set() if rejected is None else rejected
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source))}
     context = [(source.tex, tree) for source in around.nearby if (tree := _tree(source))]
     habits = find_habits(
@@ -168,6 +182,8 @@ def search_edits(
         tried.add(key)
         if len(tried) > tries:
             break
+        if key in rejected:
+            continue
         try:
             tree = parse(edited)
             is_copy = k < 2 and 1 - k in trees and _copies(trees[1 - k], trees[k], tree)
@@ -177,5 +193,6 @@ def search_edits(
                 whole = " ".join((tex[start:left] + new + tex[right:end]).split())
                 return AcceptedEdit(k, left, right, new, whole, message, edit.size)
         except LatexError:
-            continue
+            pass
+        rejected.add(key)
     return None

@@ -26,7 +26,7 @@ from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.notes.solving.step_solver import StepSolver
-from derivations.terms.operators import Op
+from derivations.terms.operators import Op, Operator
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT
@@ -34,6 +34,7 @@ from derivations.terms.term import ZERO, Term, equal, node, num, rewrite, sorted
 
 _MAX_DEFINITIONS = 2
 _NEARBY = 60
+_ARITHMETIC = frozenset({Op.NUM, Op.NEG, Op.ADD, Op.MUL, Op.DIV, Op.POW, Op.SQRT})
 _WORK_FOR_AN_EDIT = 1_000
 
 
@@ -51,14 +52,18 @@ class ProvedRepair:
     restores_a_hat: bool
 
 
-def repair_step(solver: StepSolver, largest: EditSize, tries: int) -> ProvedRepair | None:
-    """Return the likeliest of up to `tries` edits, none larger than `largest`, after which the step is proved; or
-    None.
+def repair_step(
+    solver: StepSolver, largest: EditSize, tries: int, rejected: set[tuple[int, str]] | None = None
+) -> ProvedRepair | None:
+    """Return the likeliest edit after which the step is proved, or None.
+
+    Up to `tries` edits are tried, none larger than `largest`. Searches on one step may share a set `rejected`, so that
+    no edit is tried twice.
     """
     repairer = _StepRepairer(solver, Budget(tries * _WORK_FOR_AN_EDIT))
     limits = [min(largest, each) for each in repairer.largest_edits()]
     sources = [_source(side)._replace(largest=limit) for side, limit in zip(repairer.sides, limits, strict=True)]
-    found = search_edits(sources, repairer.accept, tries, first=repairer.likelier_side(), around=repairer.around())
+    found = search_edits(sources, repairer.accept, tries, repairer.likelier_side(), repairer.around(), rejected)
     if found is None or repairer.proof is None:
         return None
     link, edit = solver.link, repairer.sides[found.source].maths.edit(found.start, found.end, found.new)
@@ -112,6 +117,8 @@ class _StepRepairer:
             is_formula_subject(left := self.link.left.term or ZERO) or left.op == Op.DIFF
         )
         self.quick_filter = QuickFilter(self.budget.for_kernel)
+        # The reading of an earlier edit, by its symbols and its operators other than arithmetic.
+        self.readings: dict[tuple[frozenset[str], frozenset[Operator]], Interpretation] = {}
         self.proof: Proof | None = None
 
     def largest_edits(self) -> list[EditSize]:
@@ -196,8 +203,13 @@ class _StepRepairer:
         written = equal(sides[0][0].term, sides[1][0].term)
         if len(set(rewrite(written, _in_order).args)) == 1 or self._is_screened_out(written):
             return None
+        # Edits with the same symbols are read alike, so one that fails in another's reading need not be read itself.
+        kind = written.names, written.ops - _ARITHMETIC
+        if kind in self.readings and not proofs.holds(self.readings[kind].with_claim(written), self.budget):
+            return None
         reading = self.scope.read(self.reading.choices, self.reading.suppositions, sides)
         if reading.claims == (written,):
+            self.readings[kind] = reading
             self.quick_filter.learn(written, reading.setting)
         is_new_unknown = not reading.unknown_symbols(reading.claims[0]) <= self.reading.unknown_symbols(
             self.reading.claims[0]

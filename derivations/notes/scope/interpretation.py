@@ -20,7 +20,8 @@ from derivations.terms.term import Term
 # An open question is a point on which a step can be read in several ways, such as "model" or the meaning of a symbol.
 # `Choices` gives the number of the option taken for each. A question that is not listed gets its first option.
 Choices: TypeAlias = tuple[tuple[str, int], ...]
-_SPECULATIVE_SHAPE_STEPS = 250
+_SPECULATIVE_SHAPE_STEPS = 200
+_TOO_MANY_UNKNOWNS = 3
 _Option = TypeVar("_Option")
 _Answer = TypeVar("_Answer")
 _Arguments = ParamSpec("_Arguments")
@@ -104,6 +105,11 @@ class Interpretation:
         """The symbols with no meaning that only one side has, and that no constraint mentions."""
         left, right = map(self.unknown_symbols, self.claims[0].args)
         return (left ^ right) - self.setting.names_used_by(*self.setting.constraints)
+
+    @property
+    def is_far_from_understood(self) -> bool:
+        """True if so many symbols have no meaning, each on one side only, that no single guess explains them."""
+        return len(self.one_sided_unknowns) >= _TOO_MANY_UNKNOWNS
 
     @property
     def cannot_hold(self) -> bool:

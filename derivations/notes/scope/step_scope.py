@@ -50,7 +50,7 @@ from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
 
-_MAX_ALTERNATIVES = 10
+_MAX_ALTERNATIVES = 7
 _QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
 _INDEXED = "layout or series"
 _NO_SUPPOSITIONS = Suppositions()
@@ -149,10 +149,10 @@ class StepScope:
             singles.append(self.read((change,), first.suppositions))
             yield singles[-1]
         for reading in singles[:3]:
-            changed = reading.choices[0][0]
+            explains_more = reading.one_sided_unknowns < first.one_sided_unknowns
             for question in reading.option_counts:
-                # Each pair is tried in one order only, unless the first change is what raised the second question.
-                if question > changed or question not in first.option_counts:
+                # A second change is tried if the first raised its question, or gave some symbol a meaning.
+                if question not in first.option_counts or (explains_more and question != reading.choices[0][0]):
                     yield self.read((*reading.choices, (question, 1)), first.suppositions)
 
     def with_lemmas(self) -> Iterator[Interpretation]:

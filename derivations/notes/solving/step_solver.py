@@ -19,7 +19,7 @@ from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import ZERO, Term, equal, sym
 from numeric.judge import find_counterexample
 
-_WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 15_000
+_WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 12_000
 _MAX_CANDIDATES = 10
 _CHAIN_REACH = 4
 
@@ -45,6 +45,8 @@ class StepSolver:
         # One try at a t or an F law can take more than all the guesses at an equation.
         for_guesses = _WORK_AS_STATED if scope.link.sign in ("~", "→d") else _WORK_FOR_GUESSES
         self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(for_guesses)
+        # A reading with a meaningless symbol on one side is seldom proved, and then with little work.
+        self._for_unknowns = Budget(2 * _WORK_FOR_GUESSES)
         self._for_the_chain = Budget(_WORK_AS_STATED // 3)
 
     @property
@@ -60,7 +62,8 @@ class StepSolver:
             if found and reading.choices:
                 break
             is_stated = not reading.choices and all(source == "stated" for _, source in reading.suppositions.premises)
-            budget = self._for_stated if is_stated else self._for_guesses
+            for_stated = self._for_unknowns if reading.one_sided_unknowns else self._for_stated
+            budget = for_stated if is_stated else self._for_guesses
             if self._for_guesses.is_spent:
                 break
             if self._is_in_vain(reading):
@@ -71,7 +74,7 @@ class StepSolver:
             if proof and not found and not (is_fixing and proofs.is_vacuous(reading)):
                 found = proof
         if found is None and self._has_the_same_letters() and (general := proofs.in_general(self.scope.plain_reading)):
-            return proofs.prove(general, self._for_guesses)
+            return proofs.prove(general, Budget(_WORK_FOR_GUESSES))
         return found
 
     def _is_in_vain(self, reading: Interpretation) -> bool:
@@ -133,6 +136,8 @@ class StepSolver:
         scope, reading = self.scope, self.scope.likeliest_reading
         if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
             return None
+        if is_usual and (reading.is_far_from_understood or reading.claims[0].op not in (Op.EQ, Op.HAS_LAW)):
+            return None
         if has_limits(reading.claims[0]):  # Its own readings make what guesses are safe.
             return None
         is_among_matrices = scope.text.formulas[self.link.position].section.has_matrices
@@ -141,11 +146,11 @@ class StepSolver:
             for each in candidate_assumptions.candidates(scope.facts, self.link, reading, is_among_matrices)
             if each.is_usual == is_usual
         )
-        budget = Budget(_WORK_FOR_GUESSES)
+        for_the_search, budget = Budget(_WORK_FOR_GUESSES), Budget(5 * _WORK_FOR_GUESSES)
         for candidate in islice(found, _MAX_CANDIDATES):
             wider = reading.with_guesses(candidate.assumptions)
             if (
-                not proofs.holds(wider, budget)
+                not proofs.holds(wider, for_the_search)
                 or _ignores_the_assumption(reading, wider, budget)
                 or proofs.is_vacuous(wider)
             ):
