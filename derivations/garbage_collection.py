@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # At its default rates the collector takes a sixth of the time, mostly on old objects. Young ones are best freed soon.
-THRESHOLDS = (5_000, 50, 50)
+THRESHOLDS = (1_000, 40, 300)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.indices import is_about_indices
@@ -132,15 +132,18 @@ class ConstraintReducer:
 
     def _pivot(self, polynomial: Ratio, below: frozenset[Term]) -> Term | None:
         """Return the atom to solve for: one of the lowest degree, whose leading coefficient cannot vanish."""
-        choices = []
-        for atom in polynomial.atoms():
-            powers = polynomial.in_powers_of(atom)
-            leading = powers[max(powers)]
-            is_size = self._normaliser.indices.is_size(atom)
-            rank = is_size, max(powers), leading.constant is None, -len(atom.key), atom in below
-            choices.append((rank, atom, leading))
-        choices.sort(key=lambda choice: choice[0])
-        return next((atom for _, atom, leading in choices if self._normaliser.signs.is_nonzero(leading)), None)
+        degrees, is_size = polynomial.degrees(), self._normaliser.indices.is_size
+        ranked = sorted(degrees, key=lambda atom: (is_size(atom), degrees[atom], -len(atom.key), atom in below))
+        for _, alike in groupby(ranked, key=lambda atom: (is_size(atom), degrees[atom])):
+            varying = []
+            for atom in alike:
+                leading = polynomial.in_powers_of(atom)[degrees[atom]]
+                if leading.constant is not None:
+                    return atom
+                varying.append((atom, leading))
+            if pivot := next((atom for atom, leading in varying if self._normaliser.signs.is_nonzero(leading)), None):
+                return pivot
+        return None
 
     def _apply(self, rules: list[_Elimination], value: Ratio) -> tuple[Ratio, Term]:
         """Divide the value by each rule in turn. Return the remainder, and a witness for what was taken away."""

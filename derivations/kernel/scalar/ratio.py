@@ -230,6 +230,11 @@ class Ratio:
             self._atoms = [] if self._top.is_constant() else list(compress(count(), self._top.degrees()))
         return self._atoms
 
+    def degrees(self) -> dict[Term, int]:
+        """Return the highest power to which each atom, or variable, occurs in the numerator."""
+        degrees = self._top.degrees()
+        return {self.ring.atoms[at]: int(degrees[at]) for at in self._positions()}
+
     def atoms(self) -> list[Term]:
         """Return the atoms in the numerator and the denominator, in the order that the ring met them."""
         if not self.below:

@@ -177,9 +177,11 @@ class Signs:
 
     def _by_terms(self, polynomial: Ratio) -> SignSet:
         """Add up the signs of the terms, once each size is written as its least value plus an excess."""
-        term = polynomial.term()
-        if term in self._ring.atoms:
-            return self.by_form(term)
+        if len(polynomial.top) == 1:  # A prime with one term is an atom.
+            return self.by_form(polynomial.term())
+        odd = (atom for atom, degree in polynomial.degrees().items() if degree % 2 and atom not in self._indices.sizes)
+        if any(atom.op == Op.SYM and self.of_ratio(self._ring.atom(atom)) == ANY for atom in odd):
+            return ANY
         sizes = [atom for atom in polynomial.atoms() if atom in self._indices.sizes]
         for size in sizes:
             shifted = self._ring.atom(size) + self._ring.number(self._indices.least_value(size))

@@ -50,7 +50,7 @@ from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
 
-_MAX_ALTERNATIVES = 7
+_MAX_ALTERNATIVES, _MAX_LONG_SHOTS = 7, 3
 _QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
 _INDEXED = "layout or series"
 _NO_SUPPOSITIONS = Suppositions()
@@ -122,7 +122,8 @@ class StepScope:
             yield self.read(suppositions=self._all_hypotheses)
         if (fitting := self.without_misfits(self.likeliest_reading)) is not self.likeliest_reading:
             yield fitting
-        alternatives = islice(self._alternatives(), _MAX_ALTERNATIVES)
+        is_long_shot = self.likeliest_reading.is_far_from_understood
+        alternatives = islice(self._alternatives(), _MAX_LONG_SHOTS if is_long_shot else _MAX_ALTERNATIVES)
         yield from map(self._marked_if_it_drops_shapes, alternatives)
 
     def _marked_if_it_drops_shapes(self, reading: Interpretation) -> Interpretation:
@@ -217,6 +218,8 @@ class StepScope:
 
         If `sides` is given, it holds the parsed readings of a left and a right side, which replace the step's own.
         """
+        if choices and (_INDEXED, 1) not in choices and _INDEXED in self.plain_reading.option_counts:
+            return self._read(choices, suppositions, sides, may_be_indexed=False)[0]
         reading, is_indexed = self._read(choices, suppositions, sides, may_be_indexed=True)
         if (
             not is_indexed
