@@ -44,6 +44,8 @@ __all__ = [
 # Steps allowed, each about a microsecond.
 _CHECK_STEPS, _SEARCH_STEPS, _SHRINK_STEPS, _EVALUATE_STEPS = 100_000, 90_000, 60_000, 300_000_000
 _CHECK_SHARE, _SEARCH_SHARE = 20_000, 30_000
+# What is left for further samples once a claim has held on one.
+_STEPS_AFTER_AGREEING = 30_000
 # The samples of a cross-check come last, in case it "differs" on one that the search does not try.
 _SEARCHES = (samples_to_refute, _SEARCH_STEPS, _SEARCH_SHARE), (samples_to_confirm, _CHECK_STEPS, _CHECK_SHARE)
 _BALL_BITS = 256
@@ -88,27 +90,29 @@ def _cross_check(request: _CheckRequest) -> Check:
     return _check(request.setting, [request.claim], judging=True)
 
 
-def find_sample(setting: SettingLike, *terms: TermLike) -> Check:
+def find_sample(setting: SettingLike, *terms: TermLike, steps: int = _CHECK_STEPS) -> Check:
     """Search for a concrete sample that meets the setting's assumptions and on which every term is defined.
 
     The Check's status is "agrees" if one is found, and otherwise says why not; the sample is not returned. A relation
-    needs a value for each side, and need not hold.
+    needs a value for each side, and need not hold. The search does at most so many `steps` of work.
     """
-    return _check(setting, list(terms), judging=False)
+    return _check(setting, list(terms), judging=False, steps=steps)
 
 
-def _check(setting: SettingLike, terms: list[TermLike], judging: bool) -> Check:
+def _check(setting: SettingLike, terms: list[TermLike], judging: bool, steps: int = _CHECK_STEPS) -> Check:
     """Try the terms on a few samples. If `judging`, the first term is a claim that must hold on them."""
     truths: list[bool | None] = []
     try:
         with ctx.workprec(_BALL_BITS):
-            trials = TrialRunner(SamplingProblem(setting, terms), StepBudget(_CHECK_STEPS), _CHECK_SHARE)
+            trials = TrialRunner(SamplingProblem(setting, terms), StepBudget(steps), _CHECK_SHARE)
             for results in samples_to_confirm(trials):
                 if results and not judging:
                     return Check("agrees")
                 if _differs(trials, results):
                     return Check("differs", reason="the two sides differ")
                 truths += [truth for truth in _truths(terms[0], results) if truth is not False] if results else []
+                if truths and terms[0].op == OpName.EQ:
+                    trials.work.left = min(trials.work.left, _STEPS_AFTER_AGREEING)
     except (CannotEvaluateError, RecursionError) as failure:
         if not truths:
             return Check("cannot", reason=str(failure) if isinstance(failure, CannotEvaluateError) else _TOO_DEEP)

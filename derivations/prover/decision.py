@@ -75,6 +75,15 @@ def fails_on_a_sample(claim: Term, setting: Setting) -> bool:
     return judge.cross_check(claim, setting_to_judge(claim, setting)).status == "differs"
 
 
+def has_a_sample(claim: Term, setting: Setting, steps: int) -> bool:
+    """True if so many `steps` of work find a sample that meets the assumptions and gives each side a value."""
+    try:
+        claim, setting = infer(claim, setting)
+    except ShapeError:
+        return False
+    return judge.find_sample(setting_to_judge(claim, setting), claim, steps=steps).status == "agrees"
+
+
 def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
     """Return assumptions that the kernel shows cannot all hold, or else (). `term` helps to infer shapes."""
     try:

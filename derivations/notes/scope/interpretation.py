@@ -13,14 +13,14 @@ from derivations.notes.parsing.term_forms import summands
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.shapes import MAX_STEPS, ShapeError, infer
+from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
 # An open question is a point on which a step can be read in several ways, such as "model" or the meaning of a symbol.
 # `Choices` gives the number of the option taken for each. A question that is not listed gets its first option.
 Choices: TypeAlias = tuple[tuple[str, int], ...]
-_SPECULATIVE_SHAPE_STEPS = 200
+_SHAPE_STEPS, _SPECULATIVE_SHAPE_STEPS = 1_500, 200
 _TOO_MANY_UNKNOWNS = 3
 _Option = TypeVar("_Option")
 _Answer = TypeVar("_Answer")
@@ -94,7 +94,7 @@ class Interpretation:
     @cached_property
     def with_shapes(self) -> tuple[tuple[Term, Setting], ...] | ShapeError:
         """Each claim with a setting that gives every symbol a shape, or the error if no shapes fit."""
-        steps = _SPECULATIVE_SHAPE_STEPS if self.is_speculative else MAX_STEPS
+        steps = _SPECULATIVE_SHAPE_STEPS if self.is_speculative else _SHAPE_STEPS
         try:
             return tuple(infer(claim, self.setting, steps) for claim in self.claims)
         except ShapeError as error:

@@ -175,7 +175,8 @@ class StepScope:
         for suppositions in earlier_equations.equation_sets(
             self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
         ):
-            yield self.without_misfits(self.read(suppositions=suppositions))
+            reading = self.read(suppositions=suppositions)
+            yield reading if reading.one_sided_unknowns else self.without_misfits(reading)
 
     def without_misfits(
         self, reading: Interpretation, sides: Sequence[Sequence[FormulaReading]] | None = None

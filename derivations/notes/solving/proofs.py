@@ -22,6 +22,8 @@ _OVERHEAD = 600
 # The cost of finding the shape of one part of a claim about matrices.
 _FOR_A_SHAPE = 20
 _WORK_FOR_A_PROOF = 1_000_000
+_MANY_PREMISES = 2
+_STEPS_FOR_A_QUICK_SAMPLE = 30_000
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,8 @@ def prove(reading: Interpretation, budget: Budget) -> Proof | None:
     if _is_contradictory(reading, dependencies):
         return None
     setting = _without_idle_constraints(reading, dependencies)
+    if _has_doubtful_constraints(reading) and not _has_a_quick_sample(reading.claims[0], setting):
+        return None
     with Budget(_WORK_FOR_A_PROOF).spending() as allowed:
         results = [prover.decide(claim, setting, allowed) for claim in reading.claims]
         if all(result.verdict == "proved" for result in results):
@@ -201,6 +205,17 @@ def _is_contradictory(reading: Interpretation, used: Iterable[Dependency]) -> bo
     with Budget(_WORK_FOR_A_PROOF // 100).spending() as allowed:
         return prover.find_theorem(equal(ONE, ZERO), reading.with_shapes[0][1], allowed) is not None
     return False
+
+
+def _has_doubtful_constraints(reading: Interpretation) -> bool:
+    """True if the reading supposes a guess, or many things at once. These often cannot all hold."""
+    premises = reading.suppositions.premises
+    return len(premises) >= _MANY_PREMISES or any(source == "guess" for _, source in premises)
+
+
+def _has_a_quick_sample(claim: Term, setting: Setting) -> bool:
+    """True if a short search finds a sample that meets the assumptions and gives both sides a value; or for a law."""
+    return claim.op == Op.HAS_LAW or prover.has_a_sample(claim, setting, _STEPS_FOR_A_QUICK_SAMPLE)
 
 
 def _without_idle_constraints(reading: Interpretation, used: Iterable[Dependency]) -> Setting:

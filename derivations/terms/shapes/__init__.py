@@ -7,6 +7,6 @@ the claim has a meaning. `shape_of` then gives the shape of any term in the sett
 
 from derivations.terms.shapes.errors import ShapeError
 from derivations.terms.shapes.inference import capitals_as_matrices, infer
-from derivations.terms.shapes.search import MAX_STEPS, shape_of
+from derivations.terms.shapes.search import shape_of
 
-__all__ = ["MAX_STEPS", "ShapeError", "capitals_as_matrices", "infer", "shape_of"]
+__all__ = ["ShapeError", "capitals_as_matrices", "infer", "shape_of"]
