@@ -52,6 +52,8 @@ class Decision:
     undoes_slip_of: int | None = None
     # The number of the link before or after a reported one, if the side that they share is the one at fault.
     shares_slip_with: int | None = None
+    # Where the definition stands that a reported step's repair edits, if it edits one.
+    faulty_definition: FilePlace | None = None
     # A typing slip in the step, as the place where its chain starts and what is wrong. A chain may repeat its slip.
     typo: tuple[FilePlace, str] | None = None
     # True for a warning on a definition or a model. The steps that use it keep their own outcomes.
@@ -228,6 +230,7 @@ def _reported(failure: UnprovedStep, outcome: Grade, repair: ProvedRepair | None
         step,
         _links_behind(dependencies),
         undoes_slip_of=slip.number if slip else None,
+        faulty_definition=repair.definition.place if repair and repair.definition else None,
         shares_slip_with=_link_with_faulty_side(solver, repair),
         meanings=phrasing.to_report_meanings(dependencies),
     )

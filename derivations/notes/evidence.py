@@ -25,7 +25,7 @@ from derivations.terms.symbol import HAT
 from derivations.terms.term import Term
 
 # How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
-_FEW_TRIES, _MANY_TRIES = 30, 80
+_FEW_TRIES, _MANY_TRIES = 30, 70
 _TOO_MANY_DOUBTS = 4
 # A definition with one of these was given in words, as a quantity of some least-squares fit.
 _FITS = frozenset({Op.COEF, Op.DESIGN})

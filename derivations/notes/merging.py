@@ -69,7 +69,7 @@ def merge_reports(decisions: Sequence[Decision], without_lemmas: Callable[[int],
             alone = without_lemmas(number)
             decision = alone if alone.step.outcome in _REPORTED else decision
         step, slip = decision.step, slip_behind(decision)
-        for mark in filter(None, (step.fix and step.fix.edits, decision.typo)):
+        for mark in filter(None, (step.fix and step.fix.edits, decision.faulty_definition, decision.typo)):
             if not slip and first_reports.setdefault(mark, step.place) != step.place:
                 slip = first_reports[mark]
         if (slip or step.outcome in _REPORTED) and not decision.is_on_a_given:

@@ -48,6 +48,8 @@ class ProvedRepair:
     proof: Proof
     # The side of the step that it edits, or None if it edits a definition.
     side: ParsedSide | None
+    # The definition that it edits, if it edits one.
+    definition: DefinitionFact | None
     # Whether all that it does is to put a hat on the subject of a formula.
     restores_a_hat: bool
 
@@ -78,6 +80,7 @@ def repair_step(
         found.size,
         repairer.proof,
         repairer.sides[found.source] if found.source < 2 else None,
+        repairer.definitions[found.source - 2] if found.source >= 2 else None,
         found.source == 0 and repairer.has_subject,
     )
 

@@ -21,7 +21,6 @@ from derivations.terms.term import Term
 # `Choices` gives the number of the option taken for each. A question that is not listed gets its first option.
 Choices: TypeAlias = tuple[tuple[str, int], ...]
 _SHAPE_STEPS, _SPECULATIVE_SHAPE_STEPS = 1_500, 200
-_TOO_MANY_UNKNOWNS = 3
 _Option = TypeVar("_Option")
 _Answer = TypeVar("_Answer")
 _Arguments = ParamSpec("_Arguments")
@@ -105,11 +104,6 @@ class Interpretation:
         """The symbols with no meaning that only one side has, and that no constraint mentions."""
         left, right = map(self.unknown_symbols, self.claims[0].args)
         return (left ^ right) - self.setting.names_used_by(*self.setting.constraints)
-
-    @property
-    def is_far_from_understood(self) -> bool:
-        """True if so many symbols have no meaning, each on one side only, that no single guess explains them."""
-        return len(self.one_sided_unknowns) >= _TOO_MANY_UNKNOWNS
 
     @property
     def cannot_hold(self) -> bool:

@@ -50,7 +50,9 @@ from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
 
-_MAX_ALTERNATIVES, _MAX_LONG_SHOTS = 7, 3
+# How many other readings are tried, by the number of symbols on one side only that have no meaning. A step with none
+# may be reported if no reading proves it, so it gets the most.
+_MAX_ALTERNATIVES = (10, 5, 4, 2)
 _QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
 _INDEXED = "layout or series"
 _NO_SUPPOSITIONS = Suppositions()
@@ -122,8 +124,8 @@ class StepScope:
             yield self.read(suppositions=self._all_hypotheses)
         if (fitting := self.without_misfits(self.likeliest_reading)) is not self.likeliest_reading:
             yield fitting
-        is_long_shot = self.likeliest_reading.is_far_from_understood
-        alternatives = islice(self._alternatives(), _MAX_LONG_SHOTS if is_long_shot else _MAX_ALTERNATIVES)
+        unknowns = min(len(self.likeliest_reading.one_sided_unknowns), len(_MAX_ALTERNATIVES) - 1)
+        alternatives = islice(self._alternatives(), _MAX_ALTERNATIVES[unknowns])
         yield from map(self._marked_if_it_drops_shapes, alternatives)
 
     def _marked_if_it_drops_shapes(self, reading: Interpretation) -> Interpretation:
@@ -150,10 +152,10 @@ class StepScope:
             singles.append(self.read((change,), first.suppositions))
             yield singles[-1]
         for reading in singles[:3]:
-            explains_more = reading.one_sided_unknowns < first.one_sided_unknowns
+            changed = reading.choices[0][0]
             for question in reading.option_counts:
-                # A second change is tried if the first raised its question, or gave some symbol a meaning.
-                if question not in first.option_counts or (explains_more and question != reading.choices[0][0]):
+                # Each pair is tried in one order only, unless the first change is what raised the second question.
+                if question not in first.option_counts or (question > changed and not reading.one_sided_unknowns):
                     yield self.read((*reading.choices, (question, 1)), first.suppositions)
 
     def with_lemmas(self) -> Iterator[Interpretation]:

@@ -19,7 +19,9 @@ from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import ZERO, Term, equal, sym
 from numeric.judge import find_counterexample
 
-_WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 12_000
+_WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 15_000
+# For each search on a step that has a meaningless symbol on one side. It is seldom proved, and then with little work.
+_WORK_FOR_A_LONG_SHOT = 7_000
 _MAX_CANDIDATES = 10
 _CHAIN_REACH = 4
 
@@ -45,8 +47,7 @@ class StepSolver:
         # One try at a t or an F law can take more than all the guesses at an equation.
         for_guesses = _WORK_AS_STATED if scope.link.sign in ("~", "→d") else _WORK_FOR_GUESSES
         self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(for_guesses)
-        # A reading with a meaningless symbol on one side is seldom proved, and then with little work.
-        self._for_unknowns = Budget(2 * _WORK_FOR_GUESSES)
+        self._for_unknowns = Budget(2 * _WORK_FOR_A_LONG_SHOT)
         self._for_the_chain = Budget(_WORK_AS_STATED // 3)
 
     @property
@@ -62,8 +63,9 @@ class StepSolver:
             if found and reading.choices:
                 break
             is_stated = not reading.choices and all(source == "stated" for _, source in reading.suppositions.premises)
-            for_stated = self._for_unknowns if reading.one_sided_unknowns else self._for_stated
-            budget = for_stated if is_stated else self._for_guesses
+            budget = self._for_stated if is_stated else self._for_guesses
+            if reading.one_sided_unknowns:
+                budget = self._for_unknowns
             if self._for_guesses.is_spent:
                 break
             if self._is_in_vain(reading):
@@ -125,7 +127,7 @@ class StepSolver:
     def proof_by_lemmas(self) -> Proof | None:
         """A proof that takes earlier claims of the text for granted, or None."""
         readings = (each for each in self.scope.with_lemmas() if not self._is_in_vain(each))
-        budget = Budget(_WORK_FOR_GUESSES)
+        budget = Budget(_WORK_FOR_A_LONG_SHOT if self.scope.plain_reading.one_sided_unknowns else _WORK_FOR_GUESSES)
         return next(filter(None, (proofs.prove(each, budget) for each in readings)), None)
 
     def proof_by_assuming(self, is_usual: bool) -> Proof | None:
@@ -136,7 +138,8 @@ class StepSolver:
         scope, reading = self.scope, self.scope.likeliest_reading
         if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
             return None
-        if is_usual and (reading.is_far_from_understood or reading.claims[0].op not in (Op.EQ, Op.HAS_LAW)):
+        is_long_shot = len(reading.one_sided_unknowns) > 2 or reading.claims[0].op not in (Op.EQ, Op.HAS_LAW)
+        if is_usual and is_long_shot:
             return None
         if has_limits(reading.claims[0]):  # Its own readings make what guesses are safe.
             return None
@@ -146,7 +149,8 @@ class StepSolver:
             for each in candidate_assumptions.candidates(scope.facts, self.link, reading, is_among_matrices)
             if each.is_usual == is_usual
         )
-        for_the_search, budget = Budget(_WORK_FOR_GUESSES), Budget(5 * _WORK_FOR_GUESSES)
+        for_the_search = Budget(_WORK_FOR_A_LONG_SHOT if reading.one_sided_unknowns else _WORK_FOR_GUESSES)
+        budget = Budget(5 * _WORK_FOR_GUESSES)
         for candidate in islice(found, _MAX_CANDIDATES):
             wider = reading.with_guesses(candidate.assumptions)
             if (
