@@ -62,7 +62,7 @@ class Decision:
 
 
 def new_step(link: ChainLink, verdict: Verdict, code: str = "", reason: str = "") -> CheckedStep:
-    """Return the report's entry for a link, with this verdict."""
+    """Return the report's entry for the step `link`, with its place and text, and this verdict, code and reason."""
     is_whole = link.left.maths is link.right.maths and link.left.start <= link.right.end
     span = link.left.maths.place(link.left.start, link.right.end) if is_whole else link.place
     remarks = [remark.text for side in (link.left, link.right) for each in side.readings[:1] for remark in each.remarks]
@@ -77,9 +77,9 @@ def internal_error(link: ChainLink, cause: str) -> Decision:
 
 
 def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, may_use_lemmas: bool = True) -> Decision:
-    """Return the outcome of one relation sign. It does not depend on the outcome of any other.
+    """Check one step of a document, `link`, and return its outcome, such as proved, given or wrong.
 
-    Unless `may_use_lemmas` is false, a step with no proof of its own may be confirmed from other claims of the text.
+    A step is one relation sign with its two sides. Its outcome does not depend on that of any other.
     """
     misread = (side.error.message for side in (link.left, link.right) if isinstance(side.error, InternalParseError))
     if cause := next(misread, facts.faults.get(link.number)):

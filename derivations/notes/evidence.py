@@ -60,12 +60,16 @@ class UnprovedStep:
 
     @cached_property
     def special_case(self) -> Proof | None:
-        """A proof under an unusual assumption, such as x̄ = 0, or None."""
+        """A proof that the step, though false on a sample, holds under an unusual assumption such as x̄ = 0; or
+        None.
+        """
         return self.solver.proof_by_assuming(is_usual=False) if self.solver.on_samples == "differs" else None
 
     @cached_property
     def small_repair(self) -> ProvedRepair | None:
-        """A repair of one sign, mark or number, found by a short search, or None."""
+        """An edit of one sign, exponent, accent, index or number after which the step is proved; None if a short
+        search fails.
+        """
         # A number easily turns one value of the author's own symbol into another.
         largest = EditSize.MARK if self.has_an_own_subject and self.link.stands_alone else EditSize.NUMBER
         if len(self.doubts) >= _TOO_MANY_DOUBTS:
@@ -85,7 +89,9 @@ class UnprovedStep:
 
     @property
     def is_about_a_defined_function(self) -> bool:
-        """True if the left side has a derivative or is a likelihood, and the reading uses a definition of the text."""
+        """True if the step's left side has a derivative or is a likelihood, and the step uses a definition from the
+        text.
+        """
         left = self.link.left.term
         if left is None or not (Op.DIFF in left.ops or is_likelihood(left.args[0] if left.op == Op.LOG else left)):
             return False
@@ -93,9 +99,10 @@ class UnprovedStep:
 
     @cached_property
     def repair(self) -> ProvedRepair | None:
-        """The repair to offer, or None.
+        """The edit to suggest to the author, after which the step is proved; or None.
 
-        A large edit often succeeds by accident, so more doubt allows only smaller ones.
+        A large edit often succeeds by accident, so the more doubt there is about the step, the smaller the edit must
+        be.
         """
         if self.solver.scope.facts.topic_at("change", self.link.position) and self.link.is_first:
             return None if self.small_repair is None or self.small_repair.size > EditSize.SIGN else self.small_repair
@@ -110,7 +117,9 @@ class UnprovedStep:
 
     @cached_property
     def is_rearrangement(self) -> bool:
-        """True if both sides have something to work out, in the same unknown symbols."""
+        """True if the step looks like pure algebra: both sides have something to work out, in the same undefined
+        symbols.
+        """
         left, right = self.reading.claims[0].args
         return (
             has_work(left)
@@ -167,7 +176,10 @@ class UnprovedStep:
 
     @property
     def may_rest_on_words(self) -> bool:
-        """True if the reading has a guess, and the text has raised a topic that could bear on it."""
+        """True if the step may rely on something said only in prose, such as that the errors are correlated.
+
+        That is, its interpretation has a guess, and the text has raised a topic that could bear on the guess.
+        """
         facts, position = self.solver.scope.facts, self.link.position
         topics: tuple[Topic, ...] = (*_DEPARTURES, "structure") if self.reading.setting.shapes else _DEPARTURES
         if self.reading.model and self.reading.model.has_several_regressors:
@@ -176,7 +188,7 @@ class UnprovedStep:
 
     @property
     def has_a_guess(self) -> bool:
-        """True if the reading depends on a guess, or on a distant definition."""
+        """True if the step's interpretation relies on a guess, or on a definition that is far from it in the text."""
         return any_unsure(self.reading.dependencies.values(), self.link.position)
 
     @property
@@ -201,13 +213,17 @@ class UnprovedStep:
 
     @property
     def has_a_loose_index(self) -> bool:
-        """True if the right side alone has a free index, and also sums over it."""
+        """True if the step's right side has an index both free and summed over, as in xᵢ Σᵢ yᵢ, and its left has no
+        free index.
+        """
         left, right = self.reading.claims[0].args
         return not left.free and any(part.op == Op.SUM and part.args[1] in right.free for part in right.walk())
 
     @property
     def is_in_a_sound_chain(self) -> bool:
-        """True if the link before or after this one holds, or if this one undoes an earlier slip."""
+        """True if the equality before or after this step in its chain is proved, or if this step undoes an earlier
+        slip.
+        """
         solver = self.solver
         return solver.previous_holds or solver.next_holds or solver.earlier_slip is not None
 
@@ -217,7 +233,10 @@ class UnprovedStep:
         return isinstance(self.reading.with_shapes, ShapeError) and not self.reading.with_shapes.certain
 
     def has_stated_repair(self, largest: EditSize) -> bool:
-        """True if a repair of at most this size is proved on what the text states. That bears the reading out."""
+        """True if an edit no larger than `largest` makes the step provable from what the text states, with no guess.
+
+        That is evidence that the step was understood rightly, and has a slip.
+        """
         repair = self.small_repair
         if repair is None or repair.size > largest or repair.proof.guesses:
             return False

@@ -31,7 +31,10 @@ def times(*terms: Term) -> Term:
 
 
 def constraint_instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[Operator, Term]]:
-    """Yield each constraint at the indices that occur in the value: its relation, and an `Op.GIVEN` term for it."""
+    """Yield the setting's constraints at the indices that occur in the value: x_i > 0 at j, for a value with x_j.
+
+    Each is its relation's operator, and an `Op.GIVEN` term that stands for its left side less its right.
+    """
     atoms = value.atoms()
     positions = {
         p for atom in atoms for part in atom.walk() if part.op == Op.SYM for p in part.args if p.free <= atom.free
@@ -70,9 +73,10 @@ class ConstraintReducer:
         self._rules: dict[tuple[tuple[Term, ...], frozenset[Term]], list[_Elimination]] = {}
 
     def reduce(self, value: Ratio, *, deep: bool = True) -> tuple[Ratio, Term]:
-        """Return a remainder and a witness, whose sum is the value. The witness is a sum of multiples of constraints.
+        """Simplify the value by the equality constraints. Return what remains, and the term that was taken off.
 
-        So the witness is zero wherever the constraints hold. If `deep`, they are also applied under sums and means.
+        That term is a sum of multiples of constraints, and so is zero wherever they hold. If `deep`, they are also
+        applied under sums and means.
         """
         if not self._equalities:
             return value, ZERO

@@ -18,7 +18,10 @@ from derivations.terms.term import ONE, Term, add
 
 
 class Ring:
-    """The arithmetic of Ratios. It numbers the atoms, and the irreducible polynomials ("primes"), as it meets them."""
+    """The exact arithmetic of quotients of polynomials (`Ratio`), with a bound on the work.
+
+    It numbers the terms that serve as variables ("atoms") and the irreducible polynomials ("primes") as it meets them.
+    """
 
     def __init__(self, budget: WorkBudget | None = None) -> None:
         self.budget = budget or WorkBudget()
@@ -39,7 +42,7 @@ class Ring:
         return self._constants[key]
 
     def atom(self, term: Term) -> Ratio:
-        """Return the variable that stands for a term. A term that is new gets a new variable."""
+        """Return the polynomial variable that stands for a term, such as n or Σx². A new term gets a new variable."""
         if term not in self._variables:
             position = len(self.atoms)
             check_limit(position, work_limits.MAX_ATOMS, "distinct quantities")
@@ -73,7 +76,10 @@ class Ring:
         return result
 
     def spend(self, work: int) -> None:
-        """Count products of monomials. Raises OutOfReachError or BudgetSpentError if there have been too many."""
+        """Charge this many monomial multiplications to the budget.
+
+        Raises OutOfReachError or BudgetSpentError if too many.
+        """
         self._work += work
         self.budget.spend(work)
         check_limit(self._work, work_limits.MAX_WORK, "multiplications")
@@ -99,7 +105,10 @@ class Ring:
         return self.lowest(top, below, shared)
 
     def lowest(self, top: fmpq_mpoly, below: dict[int, int], suspects: Iterable[int]) -> Ratio:
-        """Return top / below in lowest terms. Only the primes in `suspects` are tried as common factors."""
+        """Return top / below in lowest terms. `below` maps the number of each irreducible factor to its power.
+
+        Only the factors whose numbers are in `suspects` are tried for cancelling.
+        """
         if top.is_constant():
             if top.is_zero():
                 return self.zero
@@ -124,9 +133,10 @@ class Ring:
 
 
 class Ratio:
-    """A polynomial over a product of powers of primes, in lowest terms. It is false just if it is zero.
+    """A quotient of polynomials with rational coefficients, in lowest terms: the normal form of a scalar.
 
-    `below` maps the number of each prime in the denominator to its power. Equal values have equal parts.
+    Its variables, called atoms, are terms such as n or Σx². `below` maps the number of each irreducible factor of the
+    denominator to its power. Equal values have equal parts. It is false just if it is zero.
     """
 
     __slots__ = ("_atoms", "_factors", "_term", "_top", "below", "ring")
@@ -151,7 +161,7 @@ class Ratio:
 
     @property
     def constant(self) -> Fraction | None:
-        """The value as a rational number, or None if it has an atom in it."""
+        """The value as a rational number, or None if it has a variable in it."""
         if self.below or not self._top.is_constant():
             return None
         return as_fraction(self._top.leading_coefficient()) if self else Fraction(0)
@@ -216,7 +226,11 @@ class Ratio:
         return Ratio(self.ring, top, {prime: power for prime, power in powers.items() if power > 0})
 
     def factors(self) -> tuple[Fraction, dict[int, int]]:
-        """Return a constant, and the power of each prime by its number, whose product is this value."""
+        """Factor the value. Return its constant, and the power of each irreducible polynomial, by its index in
+        `ring.primes`.
+
+        The factors of the denominator have negative powers.
+        """
         if self._factors is None:
             check_limit(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
             scale, primes = factored(spelled(self.top))
@@ -236,14 +250,17 @@ class Ratio:
         return {self.ring.atoms[at]: int(degrees[at]) for at in self._positions()}
 
     def atoms(self) -> list[Term]:
-        """Return the atoms in the numerator and the denominator, in the order that the ring met them."""
+        """Return the terms that are the variables of the numerator and the denominator, in the order that the ring
+        met them.
+        """
         if not self.below:
             return list(map(self.ring.atoms.__getitem__, self._positions()))
         parts = [self, *[self.ring.primes[prime] for prime in self.below]]
         return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._positions()})]
 
     def collect(self, chosen: Callable[[Term], bool]) -> list[tuple[Monomial, Ratio]]:
-        """Return this value as a sum of monomials in the chosen atoms, each with a coefficient that has none of them.
+        """Group the value by the variables that `chosen` picks, and return pairs of a monomial in them and its
+        coefficient.
 
         With x chosen, ax² + bx² + c gives x² with a + b, and the empty monomial with c.
         """
@@ -282,8 +299,9 @@ class Ratio:
     def map_linearly(
         self, chosen: Callable[[Term], bool], image: Callable[[Monomial], Ratio], is_nonzero: Callable[[Ratio], bool]
     ) -> Ratio:
-        """Return the result of a linear map, such as Σ or E, given its image of each monomial in the chosen atoms.
+        """Apply a linear map, such as Σ or E, to the value, and return the result.
 
+        `chosen` picks the variables that are not constants to the map, and `image` maps each monomial in them.
         `is_nonzero` says which values it is safe to divide by.
         """
         ring, images = self.ring, []
@@ -308,15 +326,19 @@ class Ratio:
         return [self]
 
     def has_factor(self, prime: int) -> bool:
-        """True if the prime with this number divides the numerator or the denominator."""
+        """True if the irreducible polynomial `ring.primes[prime]` divides the numerator or the denominator."""
         return prime in self.below or not self.ring.lowest(self.top, {prime: 1}, [prime]).below
 
     def in_powers_of(self, atom: Term) -> dict[int, Ratio]:
-        """Return the coefficient of each power of an atom. The atom must not be in the denominator."""
+        """Return the value as a polynomial in the variable `atom`: each exponent with its coefficient.
+
+        The variable must not be in the denominator.
+        """
         return {dict(monomial).get(atom, 0): part for monomial, part in self.collect(lambda other: other is atom)}
 
     def divided(self, divisor: Ratio, atom: Term) -> tuple[Ratio, Ratio]:
-        """Return the quotient and remainder, as polynomials in the atom.
+        """Return the quotient and remainder of long division by `divisor`, both taken as polynomials in the variable
+        `atom`.
 
         The caller must know that the divisor's leading coefficient is not zero.
         """

@@ -53,9 +53,9 @@ class Signs:
         return len(self.nonzero_primes) + len(self._core.spreads)
 
     def is_required_nonzero(self, prime: int) -> bool:
-        """True if the claim's side conditions say that the prime with this number is not zero.
+        """True if the claim is defined only where the irreducible polynomial `ring.primes[prime]` is not zero.
 
-        A denominator under a sum is not zero at any index.
+        That is so of a factor of a denominator. A denominator under a sum is not zero at any index.
         """
         if prime in self.nonzero_primes or not self.nonzero_primes:
             return prime in self.nonzero_primes

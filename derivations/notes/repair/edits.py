@@ -315,7 +315,11 @@ class _Editor:
 
 
 def edits(tex: str, tree: SyntaxNode, habits: WritingHabits) -> Iterator[CandidateEdit]:
-    """Every small edit of one expression. Some may not parse, and some may be the same."""
+    """Yield every small edit of the LaTeX `tex` that might undo a slip, such as a changed sign, exponent or factor.
+
+    `tree` is its syntax, and `habits` gives the author's spelling of what is inserted. Some edits may not parse, and
+    some may be the same.
+    """
     editor, operands = _Editor(tex, tree, habits), operands_in(tree)
     yield from editor.signs()
     yield from editor.counts_of_coefficients()

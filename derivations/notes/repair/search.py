@@ -29,7 +29,9 @@ class EditableText(NamedTuple):
 
 
 class NearbyMaths(NamedTuple):
-    """Where a dropped factor may come from: the sides nearby, and symbols that have a meaning there."""
+    """The expressions near a false step, and the symbols with a meaning there, from which a repair may take a
+    factor.
+    """
 
     nearby: Sequence[EditableText] = ()
     known: Sequence[str] = ()
@@ -40,7 +42,10 @@ _NOTHING = NearbyMaths()
 
 
 class AcceptedEdit(NamedTuple):
-    """An edit that was accepted: `new` replaces `start:end` of source number `source`, which then reads `tex`."""
+    """An edit that makes a false step provable: `new` replaces `start:end` of the expression numbered `source`.
+
+    `tex` is that expression after the edit, and `message` says the edit in words.
+    """
 
     source: int
     start: int

@@ -57,10 +57,9 @@ class ProvedRepair:
 def repair_step(
     solver: StepSolver, largest: EditSize, tries: int, rejected: set[tuple[int, str]] | None = None
 ) -> ProvedRepair | None:
-    """Return the likeliest edit after which the step is proved, or None.
+    """Return a small edit of a false step, or of a definition that it uses, after which the step is proved; or None.
 
-    Up to `tries` edits are tried, none larger than `largest`. Searches on one step may share a set `rejected`, so that
-    no edit is tried twice.
+    Up to `tries` edits are tried, the likeliest first, and none larger than `largest`.
     """
     repairer = _StepRepairer(solver, Budget(tries * _WORK_FOR_AN_EDIT))
     limits = [min(largest, each) for each in repairer.largest_edits()]

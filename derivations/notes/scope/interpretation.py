@@ -27,7 +27,7 @@ _Arguments = ParamSpec("_Arguments")
 
 
 class Dependency(NamedTuple):
-    """Something that a reading relies on, with its source.
+    """A fact that an interpretation of a step relies on. `source` says whether it is stated, a convention or a guess.
 
     The content is a definition, an assumption or a model. Any other choice is given in words, such as "x is fixed".
     """
@@ -44,7 +44,9 @@ class Dependency(NamedTuple):
 
 
 class Suppositions(NamedTuple):
-    """The premises that a reading takes as true, and the symbols that they are being solved for."""
+    """The extra premises that an interpretation of a step takes as true, and any symbols that they are being solved
+    for.
+    """
 
     premises: tuple[tuple[PremiseFact, FactSource], ...] = ()
     # Symbols that are being solved for. They lose whatever meaning they have elsewhere.
@@ -57,7 +59,9 @@ class Suppositions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Interpretation:
-    """One reading of a step: what it claims, the setting in which to judge that, and what the reading relies on."""
+    """One way to understand a step, also called a reading: its claim, the setting to judge it in, and the facts
+    relied on.
+    """
 
     # Usually one relation. A step with ± claims two, and so does a law read as a mean and a variance.
     claims: tuple[Term, ...]
@@ -107,7 +111,10 @@ class Interpretation:
 
     @property
     def cannot_hold(self) -> bool:
-        """True if a one-sided unknown is a summand of its side and occurs in no other, so that it cannot cancel."""
+        """True if the claim is plainly not an identity, because it adds an undefined symbol that nothing can cancel.
+
+        An example is c in a + b = b + a + c: it is a whole summand of one side, and occurs nowhere else.
+        """
         claim = self.claims[0]
         terms = [term for side in claim.args for _, term in summands(side)]
         alone = [term.data for term in terms if term.op == Op.SYM and term.data in self.one_sided_unknowns]
@@ -169,16 +176,20 @@ class InterpretationBuilder:
         return self.formula.section.vocabulary.size
 
     def choose(self, question: str, options: Sequence[_Option]) -> _Option:
-        """Return the option that `choices` selects for this open question, by default the first.
+        """Return the option that `choices` selects for the ambiguity named `question`, by default the first.
 
-        The number of options is recorded, so that later readings can try the others.
+        The number of options is recorded, so that later interpretations of the step can try the others.
         """
         if len(options) > 1:
             self.option_counts[question] = max(len(options), self.option_counts.get(question, 0))
         return options[min(self.choices.get(question, 0), len(options) - 1)]
 
     def depend_on(self, words: str, source: FactSource, fact: ScopedFact | None = None) -> None:
-        """Record a dependency that is given only in words, such as "the regressors are fixed"."""
+        """Record that the interpretation relies on something that is given only in words, such as "the regressors are
+        fixed".
+
+        `source` says whether it is stated, a convention or a guess, and `fact` is the text's statement, if any.
+        """
         self.dependencies[words] = Dependency(words, source, fact)
 
     def assume(self, assumption: Assumption, source: FactSource, fact: ScopedFact | None = None) -> None:
@@ -199,7 +210,10 @@ class InterpretationBuilder:
         self.dependencies[definition.head.data] = Dependency(definition, source, fact)
 
     def has_topic(self, *topics: Topic, since: int = 0) -> bool:
-        """True if one of these topics was mentioned at or after the position `since`, and applies at the step."""
+        """True if the text raises one of these topics, such as heteroskedasticity, so that it applies at the step.
+
+        Mentions before the position `since` do not count.
+        """
         return any(self.facts.topic_at(topic, self.position, since) for topic in topics)
 
     def names_used_by(self, *terms: Term) -> frozenset[Symbol]:

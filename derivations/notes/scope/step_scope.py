@@ -64,12 +64,15 @@ _AMBIGUITY_WORDING = {
 
 
 def can_be_judged(link: ChainLink) -> bool:
-    """True if the step relates two values, or gives a value a named law."""
+    """True if the step is a relation between two values, or states a named distribution, so that it can be checked."""
     return link.relation is not None or laws.is_about_a_law(link)
 
 
 class StepScope:
-    """Builds the readings of one step from the facts in force there."""
+    """Builds the readings of the step `link` from the document's facts that are in force there.
+
+    A reading, or `Interpretation`, is one way to understand the step: a claim, with definitions and assumptions.
+    """
 
     def __init__(self, text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> None:
         self.text, self.facts, self.link = text, facts, link
@@ -77,7 +80,9 @@ class StepScope:
 
     @cached_property
     def plain_reading(self) -> Interpretation:
-        """The likeliest reading, with no hypothesis."""
+        """The likeliest interpretation of the step, without assuming any hypothesis, such as an "if …", from its
+        text.
+        """
         return self.read()
 
     @cached_property
@@ -95,14 +100,16 @@ class StepScope:
 
     @cached_property
     def likeliest_reading(self) -> Interpretation:
-        """The likeliest reading, with the hypotheses that are stated."""
+        """The likeliest interpretation of the step, assuming the hypotheses that its text states, such as an "if …"."""
         return (
             self.read(suppositions=self._stated_hypotheses) if self._stated_hypotheses.premises else self.plain_reading
         )
 
     @cached_property
     def solving_reading(self) -> Interpretation | None:
-        """The reading in which the step is a row of the equations being solved, or None if it cannot be one."""
+        """The interpretation of the step as a line in solving earlier equations, which it assumes; None if it
+        cannot be one.
+        """
         suppositions = premises.equations_being_solved(self.text, self.facts, self.link, self._stated_hypotheses)
         reading = suppositions and self.read(suppositions=suppositions)
         is_followed = reading and reading.setting.names_used_by(*reading.setting.constraints).isdisjoint(
@@ -111,7 +118,9 @@ class StepScope:
         return reading if is_followed else None
 
     def readings(self) -> Iterator[Interpretation]:
-        """Yield the readings that need no earlier claim and no unsaid assumption, the likeliest first."""
+        """Yield the step's interpretations that need no earlier claim and no unstated assumption, the likeliest
+        first.
+        """
         yield self.plain_reading
         if self.likeliest_reading is not self.plain_reading:
             yield self.likeliest_reading
@@ -159,7 +168,7 @@ class StepScope:
                     yield self.read((*reading.choices, (question, 1)), first.suppositions)
 
     def with_lemmas(self) -> Iterator[Interpretation]:
-        """Yield the readings that take earlier claims of the document as true."""
+        """Yield the step's interpretations that also assume some earlier claims of the document to be true."""
         for suppositions in premises.lemma_sets(
             self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
         ):
@@ -173,7 +182,9 @@ class StepScope:
             yield self.read(suppositions=suppositions._replace(unknowns=tuple(freed)))
 
     def from_earlier_equations(self) -> Iterator[Interpretation]:
-        """Yield the readings in which the step is to follow from a few of the equations near it."""
+        """Yield the step's interpretations that each assume a few of the equations near it, from which it may
+        follow.
+        """
         for suppositions in earlier_equations.equation_sets(
             self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
         ):
@@ -183,11 +194,12 @@ class StepScope:
     def without_misfits(
         self, reading: Interpretation, sides: Sequence[Sequence[FormulaReading]] | None = None
     ) -> Interpretation:
-        """Return the reading itself if its shapes fit. Otherwise return it with its defined letters made arbitrary.
+        """Return the interpretation `reading` if its matrices conform, and otherwise a copy with its defined letters
+        arbitrary.
 
         The misfit suggests that a letter has been put to another use, or its definition misread. The model's own
         letters keep their meanings, and so do those that the step's paragraph defines. To free one that its passage
-        defines counts as a guess. `sides` are those that the reading was made with.
+        defines counts as a guess. `sides` are those that the interpretation was made with.
         """
         if not isinstance(reading.with_shapes, ShapeError):
             return reading
@@ -217,9 +229,10 @@ class StepScope:
         suppositions: Suppositions = _NO_SUPPOSITIONS,
         sides: Sequence[Sequence[FormulaReading]] | None = None,
     ) -> Interpretation:
-        """Return the reading that makes these choices and takes these suppositions as true.
+        """Build one interpretation of the step: its claim, with the definitions and assumptions in force.
 
-        If `sides` is given, it holds the parsed readings of a left and a right side, which replace the step's own.
+        `choices` picks an option for each ambiguity, by default the likeliest, and `suppositions` are further premises.
+        If `sides` is given, it holds the parses of a left and a right side, which replace the step's own.
         """
         if choices and (_INDEXED, 1) not in choices and _INDEXED in self.plain_reading.option_counts:
             return self._read(choices, suppositions, sides, may_be_indexed=False)[0]

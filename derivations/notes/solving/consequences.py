@@ -27,7 +27,10 @@ _MAX_SETS = 3
 
 
 def proof_from_equations(scope: StepScope) -> Proof | None:
-    """Return a proof of the step from a few nearby equations, or None. The equations are guesses in it."""
+    """Return a proof that the step follows from a few equations near it in the document, or None.
+
+    The proof lists those equations as guessed, rather than stated, premises.
+    """
     budget = Budget(_WORK)
     for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
         if not reading.one_sided_unknowns and proofs.holds(reading, budget) and not _is_degenerate(reading):
@@ -61,10 +64,10 @@ def proof_at_values(scope: StepScope) -> Proof | None:
 
 
 def proof_by_braces(scope: StepScope) -> Proof | None:
-    """Return a proof that takes each number under a brace of the step's left side for its value, or None.
+    """Return a proof of the step that takes the author's underbraces on its left side at their word, or None.
 
-    A brace is not believed about a sum of the data or the like, which could have been worked out, nor
-    where it is provably wrong.
+    If E[ε] has 0 written under it, then 0 is put for it. A brace is not believed about a sum of the data or the like,
+    which could have been worked out, nor where it is provably wrong.
     """
     link, plain = scope.link, scope.plain_reading
     values = {
@@ -111,9 +114,11 @@ def _resting_on(proof: Proof, *lemmas: PremiseFact) -> Proof:
 
 
 def reading_as_wrong_solution(scope: StepScope) -> Interpretation | None:
-    """Return the reading in which the step solves some earlier equations for its subject, and is false; or None.
+    """If the step claims to solve nearby equations for its left side but is wrong, return that interpretation; else
+    None.
 
-    It must be displayed, be drawn as a conclusion, and have just the letters that solving those equations leaves.
+    The interpretation assumes those equations, and fails on a sample. The step must be displayed, be drawn as a
+    conclusion, and have just the letters that solving those equations leaves.
     """
     link, subject = scope.link, scope.link.left.term
     if subject is None or subject.op != Op.SYM or not link.is_first:

@@ -52,12 +52,15 @@ class StepSolver:
 
     @property
     def is_too_large(self) -> bool:
-        """True if the work allowed for the stated readings has run out."""
+        """True if the attempts to prove the step from what the text states have used up the work allowed."""
         return self._for_stated.is_spent
 
     @cached_property
     def proof(self) -> Proof | None:
-        """A proof under one of the step's readings, or None. A proof with no guess is preferred."""
+        """A proof of the step under one of its possible interpretations, or None.
+
+        One that needs no guess is preferred.
+        """
         found = None
         for reading in self.scope.readings():
             if found and reading.choices:
@@ -107,9 +110,9 @@ class StepSolver:
 
     @cached_property
     def reading(self) -> Interpretation:
-        """The reading under which the step is judged if it has no proof.
+        """The interpretation under which the step is judged if it has no proof: usually the likeliest.
 
-        For a row of a system that is being solved, that is the one which assumes the system's equations.
+        For a line in the solving of a system of equations, it is the one that assumes those equations.
         """
         if self._chosen_reading:
             return self._chosen_reading
@@ -165,12 +168,18 @@ class StepSolver:
 
     @cached_property
     def on_samples(self) -> str:
-        """What a few samples show of the step: "agrees", "differs", "no sample", "cannot" or "shapes"."""
+        """What numerical samples show of the step: "agrees", "differs", "no sample", "cannot" or "shapes".
+
+        The last three mean that no sample fits, that it cannot be evaluated, and that its matrices do not conform.
+        """
         return proofs.on_samples(self.reading)
 
     @cached_property
     def refutation(self) -> Refutation | None:
-        """A counterexample, shapes that cannot fit, or a side that is never defined; or None."""
+        """Why the step is false: a counterexample, matrices that cannot conform, or a side that is never defined.
+
+        None if no such reason is found.
+        """
         reading = self.reading
         if isinstance(reading.with_shapes, ShapeError):
             return Refutation(str(reading.with_shapes), code="shapes")
@@ -220,7 +229,9 @@ class StepSolver:
         }.get(self.on_samples, "no proof was found, and it cannot be tried on a sample")
 
     def holds_between(self, left: ParsedSide, right: ParsedSide) -> bool:
-        """True if the kernel proves two sides of the step's chain equal, under this step's reading."""
+        """True if the kernel proves these two expressions of the step's chain a = b = c … equal, as this step is
+        interpreted.
+        """
         if self.link.sign != "=" or not all(side.term and has_value(side.term) for side in (left, right)):
             return False
         reading = self.reading
@@ -230,23 +241,26 @@ class StepSolver:
 
     @cached_property
     def previous_holds(self) -> bool:
-        """True if the link before this one in its chain holds."""
+        """True if the equality before this step in its chain is proved: a = b, for the step b = c of a = b = c."""
         return not self.link.is_first and self.holds_between(self.link.chain[self.link.chain_index - 1], self.link.left)
 
     @cached_property
     def next_holds(self) -> bool:
-        """True if the link after this one in its chain holds."""
+        """True if the equality after this step in its chain is proved: b = c, for the step a = b of a = b = c."""
         return not self.link.is_last and self.holds_between(self.link.right, self.link.chain[self.link.chain_index + 2])
 
     @cached_property
     def is_detour(self) -> bool:
-        """True if one of the next few sides of the chain equals this step's left side again."""
+        """True if the chain soon returns to this step's left side: for the step a = b of a = b = c, if a equals c."""
         chain, rank = self.link.chain, self.link.chain_index
         return any(self.holds_between(self.link.left, later) for later in chain[rank + 2 : rank + _CHAIN_REACH])
 
     @cached_property
     def earlier_slip(self) -> ChainLink | None:
-        """The earlier link at which the chain went wrong, if this step brings it back; or None."""
+        """The earlier step at which the chain went wrong, if this step puts it right again; or None.
+
+        For the step b = c of a = b = c, that is a = b if a is proved equal to c.
+        """
         link = self.link
         for back in range(1, min(link.chain_index, _CHAIN_REACH) + 1):
             if self.holds_between(link.chain[link.chain_index - back], link.right):
