@@ -7,8 +7,9 @@ from typing import Self
 from derivations import prover
 from derivations.steps.algebra.closed_forms import shortest_form, with_share_shown
 from derivations.steps.algebra.context import RuleContext, setting_for
-from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_square_shown
+from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_indices_apart, with_square_shown
 from derivations.steps.algebra.products import positive_first
+from derivations.steps.algebra.recurrences import recurrence
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, Topic, listed
 from derivations.steps.rules import steps_to_the_data
 from derivations.steps.rules.limits import of_the_population
@@ -17,7 +18,7 @@ from derivations.steps.search import LEAP, Search
 from derivations.steps.search.chains import split_at_the_second_chain
 from derivations.steps.search.parts import part_by_part
 from derivations.steps.search.polishing import fits_a_slide, room_for, without_loops
-from derivations.steps.search.pythagoras import by_pythagoras
+from derivations.steps.search.pythagoras import by_pythagoras, in_three_parts
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.printing.names import without_indices
@@ -209,7 +210,7 @@ class DerivationBuilder:
         whole = list(spliced(steps, self.context))
         steps = without_loops(whole, self.context) if len(whole) > len(steps) else whole
         words = self._add_side_calculations(words, steps, setting)
-        steps = [each for step in steps for each in with_square_shown(step, self.context)]
+        steps = with_indices_apart([each for step in steps for each in with_square_shown(step, self.context)])
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
         # A way round by the estimates needs them to exist, even where the result does not.
         used = self.setting.names_used_by(*[step.right for step in shown]) & self.setting.definitions.keys()
@@ -256,6 +257,8 @@ class DerivationBuilder:
         """
         self.context.register(left, right)
         self.context.claim(left, right)
+        if split := in_three_parts(left, right, self.search, self.context):
+            return split
         steps = self.search(left).steps(right, either_way)
         first, second = split_at_the_second_chain(steps, self.context)
         gathering = ("factor",) if self.setting.shapes else ("combine the sums",)
@@ -445,7 +448,28 @@ class DerivationBuilder:
             moments = [each for each in shorter if each.ops & MOMENTS and each.op == condition.op]
             return any(context.holds(equal(each.args[0], condition.args[0])) for each in moments)
 
+        distinct = [each for each in distinct if not self._is_for_a_solved_recurrence(each)]
         return [each for each in distinct if Op.E not in each.ops or not has_shorter_form(each)]
+
+    def _is_for_a_solved_recurrence(self, condition: Term) -> bool:
+        """True for ρ ≠ 0, where ρ is the factor in uₜ = ρ uₜ₋₁ + εₜ and nothing that is shown needs it.
+
+        The kernel asks for it to work with the powers ρᵗ⁻ˢ in the recurrence's solution. Lines that neither divide by ρ
+        nor have such a power are continuous at ρ = 0, and so hold there too.
+        """
+        context, subject = self.context, condition.args[0]
+        recurrences = filter(None, map(recurrence, self.setting.definitions.values()))
+        if condition.op != Op.NE or not any(subject in context.product(each.args[0]).bases for each in recurrences):
+            return False
+        shown = [*self.statements, *[step.relation for passage in self._passages for step in passage.steps]]
+        used = self.setting.names_used_by(*shown)
+        shown += [each.body for name, each in self.setting.definitions.items() if name in used and not recurrence(each)]
+        parts = [part for term in shown for part in term.walk()]
+        divisors = [part.args[1] for part in parts if part.op == Op.DIV]
+        divisors += [part.args[0] for part in parts if part.op == Op.POW and part.args[1].op != Op.NUM]
+        divisors += [part.args[0] for part in parts if part.op == Op.POW and context.product(part.args[1]).scale < 0]
+        at_zero = [context.replaced(each, {subject: ZERO}.get) for each in divisors if subject.names <= each.names]
+        return not any(context.fingerprint(each) == 0 for each in at_zero)
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         """Return the finished derivation. With no `answer`, its answer is the last result."""

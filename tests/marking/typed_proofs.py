@@ -40,5 +40,7 @@ def marker_for(question: str) -> ProofMarker:
     pairs = [pair.split(" = ", 1) for pair in question.split("; ")]
     keys, given = dict(pairs), [value for key, value in pairs if key == "given"]
     subject = keys.get("prove") or keys["claim"]
-    derivation = derive(subject, given, keys.get("model", "simple"), keys.get("notation", "default"))
+    derivation = derive(
+        subject, given, keys.get("model", "simple"), keys.get("notation", "default"), self_contained=False
+    )
     return ProofMarker(problem_of(derivation, [derivation.answer], keys.get("lemmas") != "false"))

@@ -103,8 +103,9 @@ def test_the_passages_of_an_estimator_are_labelled_in_order():
 
 def test_a_slide_recalls_a_calculation_from_an_earlier_slide():
     frames = derive("two-stages").render("beamer").split(r"\begin{frame}")[1:]
-    (frame,) = [each for each in frames if "from before" in each]
-    assert r"Recall (before)~$\sum_{i=1}^n (\hat{x}_i - \bar{x}) (y_i - \bar{y}) =" in frame
+    recalling = [each for each in frames if "from before" in each]
+    assert recalling
+    assert all(r"Recall (before)~$\hat{x}_i - \bar{x} =" in frame for frame in recalling)
     assert not [each for each in frames if "from above" in each]
 
 

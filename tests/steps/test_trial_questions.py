@@ -1,4 +1,4 @@
-"""Two sets of forty exercises, each model-written from the manual alone, are derived in small, named steps."""
+"""Sets of model-written exercises are derived in small, named steps."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,12 @@ from derivations import derive
 from derivations.steps.algebra.school import VAGUE
 
 DATA = Path(__file__).parents[1] / "data"
+FILES = [
+    "trial_questions.jsonl",
+    "second_trial_questions.jsonl",
+    "third_trial_questions.jsonl",
+    "further_questions.jsonl",
+]
 
 
 def is_vague(step):
@@ -16,9 +22,9 @@ def is_vague(step):
     return step.reason in VAGUE and not step.follows
 
 
-@pytest.mark.parametrize("name", ["trial_questions.jsonl", "second_trial_questions.jsonl"])
+@pytest.mark.parametrize("name", FILES)
 def test_every_exercise_is_derived_with_no_leap_and_no_vague_reason(name):
     derivations = [derive(**json.loads(line)).derivation for line in (DATA / name).read_text("utf-8").splitlines()]
-    assert [each.verdict for each in derivations] == ["proved"] * 40
+    assert {each.verdict for each in derivations} == {"proved"}
     rough = [step for each in derivations for step in each.steps if step.leap or is_vague(step)]
     assert rough == []

@@ -99,7 +99,7 @@ def test_kutner_has_its_moments_in_braces():
 
 def test_a_variance_in_braces_is_never_read_back_as_a_product():
     steps = derive("mean-response", notation="kutner").steps
-    assert r"\operatorname{Var}\left\{ \frac{1}{n}" in steps[0]["tex"]
+    assert any(r"\operatorname{Var}\left\{ \frac{1}{n}" in step["tex"] for step in steps)
     assert {prove(step["tex"], notation="kutner").verdict for step in steps} == {"proved"}
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import summed_over_other_letters
 from derivations.steps.derivation import Lemma, Reason, Step, listed
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, rename, substitute
@@ -62,6 +63,21 @@ def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
                 yield Step(middle, step.right, SQUARING[0] if before else step.reason)
                 return
     yield step
+
+
+def with_indices_apart(steps: list[Step]) -> list[Step]:
+    """Return a chain in which no line between the ends sums over an index that is free in the first line.
+
+    Printing keeps the two apart within one line. This does so in a line that has lost the free index, as the Σⱼ σ² on
+    the way from Var(uₜ - ū) has.
+    """
+    steps = list(steps)
+    for at in range(len(steps) - 1):
+        line = steps[at].right
+        if steps[at + 1].left is line and not steps[at + 1].follows and (lost := steps[0].left.free - line.free):
+            line = summed_over_other_letters(line, lost)
+            steps[at], steps[at + 1] = replace(steps[at], right=line), replace(steps[at + 1], left=line)
+    return steps
 
 
 def same_but_for(one: Lemma, other: Lemma, context: RuleContext) -> Reason:

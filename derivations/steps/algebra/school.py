@@ -16,6 +16,7 @@ from derivations.terms.term import ONE, Term, substitute
 MULTIPLY_OUT: Reason = ("multiply out",)
 FACTOR: Reason = ("factor",)
 CANCEL: Reason = ("cancel",)
+MULTIPLY_AND_DIVIDE: Reason = ("multiply and divide by the same factor",)
 COLLECT: Reason = ("collect terms",)
 EQUAL_TERMS: Reason = ("equal terms cancel",)
 COMMON_DENOMINATOR: Reason = ("use a common denominator",)
@@ -114,10 +115,25 @@ def name_of_collecting(parts: Sequence[Product], collected: Sequence[Product], a
 
     They say whether equal terms cancel, a factor cancels, or like terms are just added.
     """
-    if len(parts) - len(collected) > 1 and all(part in parts for part in collected):
-        return EQUAL_TERMS
-    cancels = any(algebra.merged(part) != algebra.merged(part, cancel=True) for part in parts)
-    return ("cancel, and collect terms",) if cancels else COLLECT
+    vanish = len(parts) - len(collected) > 1 and all(part in parts for part in collected)
+    if _any_cancels(parts, algebra):
+        return ("cancel a factor, and then equal terms",) if vanish else ("cancel, and collect terms",)
+    return EQUAL_TERMS if vanish else COLLECT
+
+
+def _any_cancels(parts: Sequence[Product], algebra: Algebra) -> bool:
+    """True if one of the summands has the same factor above and below its line."""
+    return any(algebra.merged(part) != algebra.merged(part, cancel=True) for part in parts)
+
+
+def _with_bracket_gathered(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+    """Factor a sum such as c (n - k) + n - k, whose last summands make up a bracket of its first, as (n - k)(c + 1)."""
+    for part in parts:
+        others = algebra.added(each for each in parts if each is not part)
+        for base, power in part.powers:
+            if base.op == Op.ADD and power == 1 and algebra.alike(base, others):
+                rest = algebra.added([_divided([part], algebra.product(base), algebra), ONE])
+                yield Move(algebra.multiplied(base, rest), FACTOR, MULTIPLY_OUT)
 
 
 def _is_one_fraction(part: Product) -> bool:
@@ -134,7 +150,10 @@ def _moves_of_sum(term: Term, algebra: Algebra) -> Iterator[Move]:
             backward = ADD_AND_SUBTRACT if reason == EQUAL_TERMS else SPLIT_A_TERM
             yield Move(algebra.added(positive_first(collected)), reason, backward)
             return
+    if _any_cancels(parts, algebra):
+        return  # Any other move would cancel that factor unseen.
     if len(parts) > 1 and not algebra.is_matrix(term):
+        yield from _with_bracket_gathered(parts, algebra)
         yield from _with_sizes_collected(parts, algebra)
         yield from _as_difference_of_squares(parts, algebra)
         yield from _over_common_denominator(parts, algebra)
@@ -163,7 +182,7 @@ def _divided_out(whole: Product, above: Term, below: Term, algebra: Algebra) -> 
 def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
     whole = algebra.merged(algebra.product(term))
     if (cancelled := algebra.merged(whole, cancel=True)) != whole:
-        yield Move(algebra.multiplied(cancelled), CANCEL, ("multiply and divide by the same factor",))
+        yield Move(algebra.multiplied(cancelled), CANCEL, MULTIPLY_AND_DIVIDE)
         return
     for (base, power), (other, times) in permutations(whole.powers, 2):
         if power > 0 > times and base.op == Op.ADD and algebra.fingerprint(base) == algebra.fingerprint(-other):

@@ -47,7 +47,11 @@ MOMENTS_OF_ESTIMATES = Chapter(
             s2 * (1 / N + x_bar**2 / Sxx),
             given=INTERCEPT_WEIGHTS,
         ),
-        equalities("mean-response", "The mean response and the slope", var(y_bar), s2 / N, cov(y_bar, slope), 0),
+        equalities(
+            "mean-response",
+            "The mean response and the slope",
+            *(expectation(y_bar), beta_0 + beta_1 * x_bar, var(y_bar), s2 / N, cov(y_bar, slope), 0),
+        ),
         equalities("covariance", "The covariance of the estimates", cov(intercept, slope), -(s2 * x_bar / Sxx)),
         equalities(
             "fitted-variance",

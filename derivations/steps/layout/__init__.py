@@ -129,7 +129,8 @@ class DerivationLayout:
         Any remarks on how the question was interpreted come last.
         """
         remarks = [part for each in derivation.remarks for part in (" ", *self.words_in(derivation, each))][1:]
-        stated = list(self._preamble.own(derivation))
+        conditions = [each for each in derivation.conditions if each.args[0].op != Op.DESIGN]
+        stated = list(self._preamble.own(derivation, conditions))
         return [*stated, Paragraph(remarks)] if remarks else stated
 
     def _numbered(self, derivations: Sequence[Derivation]) -> Iterator[Block]:

@@ -130,9 +130,10 @@ class Preamble:
                 items.insert(1, [f"({start[0].origin}) ", formula, " is stationary, with ", *bounds])
             yield Items(items)
 
-    def own(self, derivation: Derivation) -> Iterator[Block]:
-        """Yield the document blocks that state the definitions, givens and earlier results that this derivation
-        uses.
+    def own(self, derivation: Derivation, also: Sequence[Term] = ()) -> Iterator[Block]:
+        """Yield the document blocks that state the definitions, givens and earlier results that this derivation uses.
+
+        The symbols in the formulas `also`, which are printed beside the derivation, are defined too.
         """
         self._citations.derivation = derivation
         # A result's own letters are defined again for each result that uses them, so that it can be shown alone.
@@ -144,7 +145,7 @@ class Preamble:
         if any(fact.kind == "equation" for fact in facts):  # Its errors are new ones, so their law is said again.
             facts += [part for part in parts if isinstance(part, Assumption) and part.subjects and part not in facts]
         terms = [part for part in parts if isinstance(part, Term)] + [written(lemma.statement) for lemma in lemmas]
-        if words := self._definitions([*terms, *[written(term) for f in facts for term in f.terms]], derivation):
+        if words := self._definitions([*terms, *[written(t) for f in facts for t in f.terms], *also], derivation):
             yield Paragraph(words)
         if facts:
             yield Paragraph("Suppose that:")

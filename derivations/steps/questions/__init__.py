@@ -21,7 +21,7 @@ from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
-from derivations.steps.questions.circularity import borrowed_result, only_quotes_laws
+from derivations.steps.questions.circularity import borrowed_result, is_rearranged, only_quotes_laws
 from derivations.steps.questions.counterexamples import simplest_counterexample
 from derivations.steps.questions.lemmas import hints_for, usable_lemmas
 from derivations.steps.questions.remarks import letter_case_hint, remarks
@@ -31,6 +31,7 @@ from derivations.steps.strategies.definitions import derive_from_the_definition
 from derivations.steps.strategies.estimator import derive_estimator
 from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.relations import derive_relation
+from derivations.steps.strategies.rescaling import prepare_rescaled_sums
 from derivations.steps.strategies.series import prepare_stationary_variance
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
@@ -274,19 +275,27 @@ def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation, self
         return first
     writers: list[Callable[[DerivationBuilder], Term | None]] = []
     if borrowed := borrowed_result(first):
-        # A result on any sequences is a step on the way, which the question's own letters may not need.
-        writers += [partial(_write_formula, claims, None)] if borrowed.general else []
+        # A result on any sequences is a step on the way, which the question's own letters may not need. One that is
+        # the claim rearranged would only have to be turned round again.
+        if borrowed.general or is_rearranged(borrowed, first):
+            writers.append(partial(_write_formula, claims, None))
         writers.append(partial(_write_formula, claims, borrowed))
     elif only_quotes_laws(first) and len(claims) == 1 and claims[0].op == Op.EQ:
         writers.append(partial(derive_from_the_definition, claim=claims[0]))
     earlier = list(takewhile(lambda lemma: not borrowed or not _is_a_form_of(lemma, borrowed), first.citable))
     fuller = (_written("", claims, setting, course, write, earlier) for write in writers)
-    return next(filter(_is_smooth, fuller), first)
+    return next((each for each in fuller if _is_smooth(each) and not _only_passes_the_citation_on(each)), first)
 
 
 def _is_a_form_of(lemma: Lemma, cited: Lemma) -> bool:
     """True if `cited` is the lemma, as it stands or made conditional on the regressors."""
     return lemma.source == cited.source and lemma.statement.args[1] is cited.statement.args[1]
+
+
+def _only_passes_the_citation_on(derivation: Derivation) -> bool:
+    """True if it opens with a side calculation that is one step, which just cites another result of the catalogue."""
+    first, *rest = [passage.steps for passage in derivation.passages if passage.steps]
+    return bool(rest) and len(first) == 1 and first[0].reason[0] == "by"
 
 
 def _is_smooth(derivation: Derivation) -> bool:
@@ -311,6 +320,7 @@ def _write_formula(claims: Sequence[Term], needed: Lemma | None, builder: Deriva
         partial_out(builder, claims[0])
         prepare_for_any_regressors(builder, claims[0])
         prepare_stationary_variance(builder, claims[0])
+        prepare_rescaled_sums(builder, claims[0])
         return builder.evaluate(claims[0])
     for claim in claims:
         hints = [] if needed else hints_for(claim, builder.context, builder.notation)

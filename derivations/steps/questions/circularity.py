@@ -16,6 +16,8 @@ _RESCALING = frozenset(
         *(*school.CANCEL, *school.FACTOR, *school.SPLIT_FRACTION, *school.COMMON_DENOMINATOR, *school.MULTIPLY_OUT),
     }
 )
+# Those of the steps by which a = b/c turns into a c = b.
+_MOVING_A_FACTOR = frozenset({*school.CANCEL, *school.MULTIPLY_AND_DIVIDE})
 _LAWS_OF_MOMENTS = frozenset(
     {
         *("the variance of a sum", "covariance is linear in each argument"),
@@ -50,13 +52,22 @@ def borrowed_result(derivation: Derivation) -> Lemma | None:
         if len(step.lemmas) > 1 or _is_an_estimate(lemma) or lemma.statement.op != Op.EQ:
             continue
         others = [each for each in derivation.steps if each is not step]
-        is_all = len(others) <= _MOST_RESTATING_STEPS and all(_restates(each, lemma) for each in others)
+        moving = _MOVING_A_FACTOR if is_rearranged(lemma, derivation) else frozenset()
+        is_all = len(others) <= _MOST_RESTATING_STEPS and all(
+            _restates(each, lemma) or each.reason[0] in moving for each in others
+        )
         is_about_the_same = bool(lemma.statement.free) == bool(derivation.statement.free)
         is_whole_line = step.reason == ("by", lemma) and lemma.statement.names <= step.relation.names
         is_long = is_whole_line and size(lemma.statement) > _MEMORABLE
-        if (is_all and is_about_the_same and not lemma.general) or is_long:
+        if (is_all and is_about_the_same and not (lemma.general and others)) or is_long:
             return lemma
     return None
+
+
+def is_rearranged(lemma: Lemma, derivation: Derivation) -> bool:
+    """True if the derivation's result has just the lemma's symbols and no moment, as a c = b has those of a = b/c."""
+    claim = derivation.statement
+    return claim.names == lemma.statement.names and MOMENTS.isdisjoint(claim.ops)
 
 
 def only_quotes_laws(derivation: Derivation) -> bool:

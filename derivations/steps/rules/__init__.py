@@ -8,6 +8,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.derivation import Step
 from derivations.steps.rules import (
     any_regressors,
+    asymptotic_variances,
     calculus,
     conditioning,
     covariances,
@@ -40,10 +41,14 @@ ROUTINE = (
     limits.large_numbers,
     limits.write_out,
     limits.continuity,
+    asymptotic_variances.write_out,
+    asymptotic_variances.of_one_mean,
+    asymptotic_variances.of_a_slope,
     substitutions.known_difference,
     substitutions.stated_value,
     groups.deviations_in_a_group,
     lags.stationary,
+    lags.autocorrelation,
     lags.unrelated_to_the_past,
     orthogonality.normal_equation,
     any_regressors.own_regressor,
@@ -62,6 +67,7 @@ ROUTINE = (
     sums.into_deviations,
     matrices.projection,
     matrices.transpose,
+    matrices.vanishing,
     matrices.shorten,
     substitutions.uncentre,
     substitutions.name_the_sum,
@@ -143,6 +149,7 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
         if context.setting.shapes
         else []
     )
+    rules += matrices.numbers_transposed(term, goal, context) if goal and context.setting.shapes else ()
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )

@@ -103,6 +103,9 @@ def combine_reasons(reasons: list[Reason]) -> Reason:
     reasons = [
         one for one in reasons if not any(len(other) > len(one) and other[: len(one)] == one for other in reasons)
     ]
+    # An equation of the model is cited once.
+    equations = {reason[-1] for reason in reasons if reason[0] == "the model" and len(reason) == 2}
+    reasons = [one for one in reasons if one[0] == "the model" or one[-1] not in equations]
     if len(above := [reason for reason in reasons if reason[0] == "from"]) > 1:
         others = [reason for reason in reasons if reason not in above]
         return combine_reasons([("from", *[lemma for reason in above for lemma in reason[1:]]), *others])

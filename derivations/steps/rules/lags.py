@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.naming import is_correlation
 from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
-from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.algebra.school import CANCEL
+from derivations.steps.derivation import chain_of
+from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.steps.rules.substitutions import putting
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, equal, node
 
 # A series is not followed further back than this.
 _LONGEST_LAG = 3
@@ -50,6 +53,25 @@ def stationary(term: Term, context: RuleContext) -> Change | None:
         if context.holds(equal(term, new))
         else None
     )
+
+
+@rule(Op.NAMED)
+def autocorrelation(term: Term, context: RuleContext) -> Change | None:
+    """Write the correlation of two members of a stationary series as their covariance over its variance. Else None."""
+    covariances = [part for part in term.walk() if part.op == Op.COV] if is_correlation(term) else []
+    if not covariances or not all(_series(side, context) for side in covariances[0].args):
+        return None
+    latest = min(covariances[0].args, key=lambda member: _lag(member, context))
+    variance = node(Op.VAR, latest)
+    if not context.holds(equal(term, ratio := covariances[0] / variance)):
+        return None
+    reason = ("definition of correlation; the variance does not change over time",)
+    # Where the covariance is a known multiple of the variance, the variance cancels and its value is not needed.
+    for value, why in context.known_values(covariances[0]):
+        if variance in context.product(value).bases:
+            multiple = context.multiplied(context.merged(context.product(value / variance), cancel=True))
+            return worked(chain_of(term, (ratio, reason), (value / variance, why), (multiple, CANCEL)), context)
+    return Change(ratio, reason)
 
 
 @rule(Op.COV)

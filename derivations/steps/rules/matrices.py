@@ -1,13 +1,15 @@
 """Rules for transposes, inverses, traces and quadratic forms."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.products import Product
 from derivations.steps.derivation import Step, chain_of
-from derivations.steps.rules.change import Change, rule, worked
+from derivations.steps.rules.change import Change, Rule, rule, worked
+from derivations.steps.rules.substitutions import putting
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, Term, equal, mul, node, rows
+from derivations.terms.term import ONE, ZERO, Term, equal, mul, node, rows
 
 Word = tuple[Term, ...]
 
@@ -84,6 +86,27 @@ def shorten(term: Term, context: RuleContext) -> Change | None:
     product = context.product(term)
     found = _shortened(product.word, context)
     return found and found._replace(term=context.multiplied(product._replace(word=()), found.term))
+
+
+@rule(Op.MUL)
+def vanishing(term: Term, context: RuleContext) -> Change | None:
+    """Replace a product of matrices by zero, where an earlier result such as X'e = 0 makes it so; otherwise None.
+
+    It is tried before `shorten`, so that cross terms vanish on a line of their own and the other terms are left alone.
+    """
+    found = shorten.apply(term, context)
+    return found if found and found.term is ZERO else None
+
+
+def numbers_transposed(line: Term, goal: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield a rule for each 1 × 1 product in the line, such as y'Xb, that the goal has transposed, as b'X'y."""
+    wanted = {context.product(part).word for part in context.subterms(goal)}
+    for part in context.by_operator(line).get(Op.MUL, ()):
+        word = context.product(part).word
+        if len(word) > 1 and word not in wanted and context.dimensions(part) == (ONE, ONE):
+            turned = transposed(part, context)
+            if context.product(turned).word in wanted:
+                yield putting(part, turned, ("a number is its own transpose",))
 
 
 def _is_projection(term: Term, context: RuleContext) -> bool:

@@ -301,7 +301,9 @@ def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
         for at, a in enumerate(parts)
         for b in parts[at + 1 :]
     ]
-    return Change(context.added([*variances, *crosses]), ("the variance of a sum",))
+    has_constants = len(parts) < len(context.summands(body, whole_deviations=False))
+    dropped = ["; constant terms drop out"] if has_constants else []
+    return Change(context.added([*variances, *crosses]), ("the variance of a sum", *dropped))
 
 
 def _why_centred(term: Term, given: Given, context: RuleContext) -> Reason:
@@ -321,6 +323,8 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
     if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
         return None
     a, b = factors
+    if a is b and a.op == Op.ADD and a is a.args[0] - node(Op.E, a.args[0], *given) and not context.is_claimed(term):
+        return Change(node(Op.VAR, a.args[0], *given), ("definition of variance",))
     if a is b and (why := _why_centred(a, given, context)):
         return Change(node(Op.VAR, a.args[0], *given), ("definition of variance, since ", *why))
     for factor in (a, b) if a is not b else ():

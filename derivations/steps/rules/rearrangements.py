@@ -7,7 +7,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
 from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule
-from derivations.steps.rules.substitutions import at_once, putting
+from derivations.steps.rules.substitutions import at_once, is_prepared_sum, putting
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal
 
@@ -45,7 +45,8 @@ def _equations(context: RuleContext) -> Iterator[tuple[Term, Term, Reason]]:
             if context.alike(other.body, body):
                 yield head, other.head, (", by their definitions",)
     for left, right, source in context.plain_equations():
-        yield left, right, (source,)
+        if not is_prepared_sum(left, source, context):
+            yield left, right, (source,)
 
 
 def _divisors(term: Term, context: RuleContext) -> set[Term]:
@@ -62,7 +63,8 @@ def _folding(head: Term, body: Term, reason: Reason) -> Rule:
         for way in (1, -1):
             if all(powers.get(base, 0) / (way * power) >= 1 for base, power in part.powers):
                 rest = context.merged(whole.times(part.to_power(-way)), cancel=True)
-                return Change(context.multiplied(rest, context.product(head).to_power(way)), reason)
+                cancelling = [", and cancel"] if context.merged(whole, cancel=True) != whole else []
+                return Change(context.multiplied(rest, context.product(head).to_power(way)), (*reason, *cancelling))
         return None
 
     return Rule("fold", frozenset({Op.MUL, Op.DIV}), fold, body.names)

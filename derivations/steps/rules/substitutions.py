@@ -264,6 +264,34 @@ def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
         yield putting(bracket, value, ("definitions of ", *listed((each,) for each in used)))
 
 
+def is_prepared_sum(name: Term, source: object, context: RuleContext) -> bool:
+    """True if `name` is a sum's name, such as Sww, and `source` is a side calculation that works that sum out."""
+    meaning = context.setting.definitions.get(name.data) if name.op == Op.SYM else None
+    return bool(meaning and meaning.body.op == Op.SUM and isinstance(source, Lemma) and source.steps)
+
+
+def _prepared_sums_together(term: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield the rule that puts in, on one line, the term's sums that were worked out for it, if it has several."""
+    rules = [
+        putting(name, value, reason)
+        for name in context.by_operator(term).get(Op.SYM, ())
+        for value, reason in context.known_values(name)
+        if is_prepared_sum(name, reason[-1], context)
+    ]
+    if len(rules) > 1:
+        yield at_once(*rules)
+
+
+def _other_names(symbol: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield the rules that give a sum its other name, as SST for Syy, if an earlier result speaks of it by that."""
+    definitions = context.setting.definitions
+    meaning = definitions.get(symbol.data)
+    for other in definitions.values() if meaning and meaning.body.op == Op.SUM and not symbol.args else ():
+        is_same_sum = other is not meaning and context.alike(other.body, definitions[symbol.data].body)
+        if is_same_sum and any(Op.SUM not in value.ops for value, _ in context.known_values(other.head)):
+            yield putting(symbol, other.head, (equal(symbol, other.head), ", by their definitions"))
+
+
 def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
     """Yield a rewriting rule for each substitution that a definition or an earlier result allows in the term.
 
@@ -273,6 +301,7 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
     names = [(part, context.known_values(part)) for part in context.by_operator(term).get(Op.NAMED, ())]
     if len(together := [putting(part, *values[0]) for part, values in names if values]) > 1 and not downwards:
         yield at_once(*together)
+    yield from () if downwards or only_random else _prepared_sums_together(term, context)
     # The mean of the data is written by the model too, even where no single observation is in the line.
     averaged_data = [
         each.args[0]
@@ -295,6 +324,7 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
             seen.add(_ALL_NAMES.name)
         elif part.data not in seen:
             seen.add(part.data)
+            yield from _other_names(part, context) if only_random and not downwards else ()
             meaning, is_data = context.setting.meaning(part.data), part.data in context.setting.equations
             # Under a moment, data is best written by the model. An estimate has no better definition than a lemma.
             if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == Op.COEF)):

@@ -8,7 +8,7 @@ from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.algebra.products import Product, is_deviation, is_full_sum, positive_first
-from derivations.steps.algebra.school import name_of_collecting
+from derivations.steps.algebra.school import CANCEL, MULTIPLY_AND_DIVIDE, name_of_collecting
 from derivations.steps.derivation import Reason, chain_of, listed
 from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.terms.operators import MOMENTS, Op
@@ -113,8 +113,9 @@ def open_one_factor(term: Term, context: RuleContext) -> Change | None:
         if base.op == Op.ADD and power == 2 and len(base.args) == 2 and term.args[1] not in base.args[1].free:
             once = context.multiplied(context.merged(whole.times(Product(powers=((base, -1),))), cancel=True))
             plain = term.with_args([once, *term.args[1:]])
-            if not is_deviation(base) and any(value is ZERO for value, _ in context.known_values(plain)):
-                first = term.with_args([context.multiplied(once, base.args[0]), *term.args[1:]])
+            first = term.with_args([context.multiplied(once, base.args[0]), *term.args[1:]])
+            is_wanted = not is_deviation(base) or context.is_claimed(first)
+            if is_wanted and any(value is ZERO for value, _ in context.known_values(plain)):
                 new = context.added([first, context.multiplied(base.args[1], plain)])
                 return Change(new, ("multiply out one of the two brackets",), ("combine the sums",))
     return None
@@ -382,11 +383,7 @@ def simplify(term: Term, context: RuleContext) -> Change | None:
             return None
         product = context.merged(context.product(term))
         cancelled = context.merged(product, cancel=True)
-        return (
-            Change(context.multiplied(cancelled), ("cancel",), ("multiply and divide by the same factor",))
-            if cancelled != product
-            else None
-        )
+        return Change(context.multiplied(cancelled), CANCEL, MULTIPLY_AND_DIVIDE) if cancelled != product else None
     for whole_deviations in (True, False) if Op.MEAN in term.ops else (True,):
         parts = context.summands(term, whole_deviations and not is_deviation(term))
         collected = context.collected(parts)

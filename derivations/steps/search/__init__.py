@@ -10,9 +10,10 @@ from derivations import prover
 from derivations.steps import rules
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form, has_raw_sums
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.school import RESHAPING
+from derivations.steps.algebra.school import MULTIPLY_AND_DIVIDE, RESHAPING
 from derivations.steps.derivation import Reason, Step
-from derivations.steps.rules.change import Change, line_cost
+from derivations.steps.rules.change import Change, apply_everywhere, line_cost
+from derivations.steps.rules.rearrangements import rearrangements
 from derivations.steps.rules.side_calculations import LONGEST_LINE, MOST_LINES, NextSteps, follow_greedily
 from derivations.steps.search.chains import SearchNode, best_chain, joined
 from derivations.steps.search.estimates import RemainingWork, answer_quality
@@ -178,6 +179,7 @@ class Search:
         for line in (end, self._furthest(), start):
             if not self._best:
                 self._follow_plan(line, rules.towards_raw_sums)
+        self._try_short_cuts(goal)
         if self._best:
             meetings = sorted(self._meetings, key=lambda meeting: meeting[0])[:_CHAINS_COMPARED]
             near = [(down, up) for cost, down, up in meetings if cost <= self._best[0] + _NEARLY]
@@ -190,6 +192,21 @@ class Search:
             return joined(down, [Step(down.term, up.term, ("the laws of roots and powers",))], up)
         down = self._furthest()
         return joined(down, [Step(down.term, goal, LEAP, leap=True)], end)
+
+    def _try_short_cuts(self, goal: Term) -> None:
+        """If the best chain brings in a factor above and below, try a known equation the other way round instead.
+
+        The lines that allow that have no sum or moment left. They come late, so the budget may not have reached them.
+        """
+        if not self._best:
+            return
+        _, down, up = self._best
+        if not any(line.change and line.change.backward == MULTIPLY_AND_DIVIDE for line in up.history()):
+            return
+        for line in down.history():
+            for rule in rearrangements(line.term, goal, self._context) if _OPAQUE.isdisjoint(line.term.ops) else ():
+                if change := apply_everywhere(rule, line.term, self._context):
+                    self._follow(self._after(line, change))
 
     def steps_to_answer(self, answer: Term) -> list[Step]:
         """Return the steps to the answer, ending early at a line that is far shorter, or about as good."""

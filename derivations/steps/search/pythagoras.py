@@ -1,12 +1,14 @@
-"""Splitting a sum of squares in two by Pythagoras: write its terms as v + w, and show that the cross term vanishes."""
+"""Splitting a sum of squares by Pythagoras: write its terms as a sum, and show that the cross terms vanish."""
 
 from collections.abc import Callable
+from itertools import combinations, product
 
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.derivation import ABOVE, Lemma, Step, chain_of, listed
 from derivations.steps.search import Search
 from derivations.terms.operators import Op
-from derivations.terms.term import ZERO, Term, equal, mul, node, substitute, total
+from derivations.terms.term import ONE, ZERO, Term, equal, mul, node, substitute, total
 
 _CROSS_TERMS = ("multiply out; the two cross terms are one number",)
 
@@ -45,6 +47,49 @@ def _of_vectors(left: Term, right: Term, search: Callable[[Term], Search], conte
         (mul(node(Op.TRANSPOSE, split), split), ("from", splitting)),
         (context.added([right.args[0], context.multiplied(2 * signs[0] * cross), right.args[1]]), _CROSS_TERMS),
         (right, ("the cross term is zero", vanishing)),
+    )
+
+
+def _scaled_root(term: Term, at: Term, context: RuleContext) -> Term | None:
+    """Return c uᵢ if the term is c² Σ uᵢ², or c if it is n c², so that the term is its sum of squares. Else None."""
+    whole = context.merged(context.product(term))
+    odd = [(base, power) for base, power in whole.powers if power % 2]
+    if whole.scale != 1 or [power for _, power in odd] != [1]:
+        return None
+    root = ONE if odd[0][0] is context.setting.size else _root(odd[0][0], at, context)
+    return root and context.multiplied(*[base ** (power // 2) for base, power in whole.powers if power % 2 == 0], root)
+
+
+def in_three_parts(left: Term, right: Term, search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
+    """Return the steps from Σ (u + v + w)² to three sums of squares, if every cross term is zero; otherwise no steps.
+
+    `left` need only equal that sum, and a term of `right` may have its constants outside, as n c² and b² Sxx have.
+    """
+    if left.op != Op.SUM or right.op != Op.ADD or len(right.args) != 3:
+        return []
+    at, size = left.args[1], context.setting.size
+    whole, roots = _root(left, at, context), [root for each in right.args if (root := _scaled_root(each, at, context))]
+    if whole is None or len(roots) != 3:
+        return []
+    signed = (Term(Op.ADD, parts) for parts in product(*[(root, context.multiplied(-root)) for root in roots]))
+    split = next((each for each in signed if context.holds(equal(whole, each))), None)
+    if split is None:
+        return []
+    crosses = [total(context.multiplied(*pair), at, size) for pair in combinations(split.args, 2)]
+    if not all(context.holds(equal(cross, ZERO)) for cross in crosses):
+        return []
+    chains = [search(split).steps(whole), *[search(cross).steps(ZERO) for cross in crosses]]
+    if any(step.leap for steps in chains for step in steps):
+        return []
+    splitting, *vanishing = (Lemma(ABOVE, equal(each[0].left, each[-1].right), steps=tuple(each)) for each in chains)
+    squares = Term(Op.ADD, tuple(total(context.multiplied(root**2), at, size) for root in roots))
+    names = [(part,) for part in context.subterms(right) if part.op == Op.SYM and _root(part, at, context)]
+    naming = ("; definitions of " if len(names) > 1 else "; definition of ", *listed(names)) if names else ()
+    return chain_of(
+        left,
+        (total(split**2, at, size), ("from", splitting)),
+        (squares, ("expand the square; each cross term sums to zero", *vanishing)),
+        (right, (*CONSTANTS_OUT, *naming)),
     )
 
 

@@ -28,7 +28,7 @@ def _subtracted(difference: Term) -> list[str]:
     return [each.args[0].data for each in difference.args if each.op == Op.NEG]
 
 
-def _residual(builder: DerivationBuilder) -> Definition:
+def model_residual(builder: DerivationBuilder) -> Definition:
     """Return the definition of the model's residual: the response less the fitted value, or the reverse."""
     (response,) = builder.setting.equations
     return next(
@@ -47,7 +47,7 @@ def _short_slope(builder: DerivationBuilder, slope: Term, in_the_errors: bool) -
     (column,), last = slope.args, formula.args[3]
     weight = builder.define(["w_{##}"], substitute(formula, {defined.args[1]: _ROW}), _ROW, column)
     builder.introduce(weight, ("Let ", weight, " be the weight that ", slope, " gives to observation ", _ROW, "."))
-    context, residual = builder.context, _residual(builder)
+    context, residual = builder.context, model_residual(builder)
     first, (second,) = residual.body.args[0].data, _subtracted(residual.body)
     left_over = residual.head.with_args([_ROW])
     if in_the_errors:
@@ -94,7 +94,7 @@ def _short_slope(builder: DerivationBuilder, slope: Term, in_the_errors: bool) -
 
 def _expected_squares(builder: DerivationBuilder, squares: Term) -> None:
     """Prepare the mean of the residual sum of squares, by way of the leverages."""
-    setting, residual = builder.setting, _residual(builder).head.with_args([_ROW])
+    setting, residual = builder.setting, model_residual(builder).head.with_args([_ROW])
     weight = next(part for each in setting.definitions.values() for part in each.body.walk() if part.op == Op.WEIGHT)
     design, size = weight.args[0], setting.size
     leverage = builder.define(["h_{##}"], node(Op.LEVERAGE, design, _ROW, _OTHER_ROW), _ROW, _OTHER_ROW)
@@ -149,7 +149,7 @@ def prepare_for_any_regressors(builder: DerivationBuilder, question: Term) -> No
         if meaning and part.free and _weight_of(meaning) and response in meaning.body.names:
             _short_slope(builder, part, bool(moments))
             return
-    residual = _residual(builder).head
+    residual = model_residual(builder).head
     for name in sorted(
         setting.names_used_by(*[each for each in moments if each.op == Op.E]) & setting.definitions.keys()
     ):

@@ -17,6 +17,8 @@ from derivations.steps.strategies.any_regressors import prepare_for_any_regresso
 from derivations.steps.strategies.differences import REVERSED, candidate_differences
 from derivations.steps.strategies.laws import derive_law
 from derivations.steps.strategies.partialling import partial_out
+from derivations.steps.strategies.rescaling import prepare_rescaled_sums
+from derivations.steps.strategies.restricted_fit import compare_with_restricted_fit
 from derivations.steps.strategies.series import prepare_stationary_variance
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op, Operator
 from derivations.terms.setting import Assumption
@@ -38,6 +40,7 @@ def derive_relation(
     partial_out(builder, claim)
     prepare_for_any_regressors(builder, claim)
     prepare_stationary_variance(builder, claim)
+    prepare_rescaled_sums(builder, claim)
     if unknowns := _unknown_vectors(claim, builder.context):
         _by_elimination(builder, claim, unknowns)
     elif solvable := _solvable_given(claim, builder.context):
@@ -120,6 +123,8 @@ def _inequality(builder: DerivationBuilder, result: prover.Result, hint: Term | 
     sign, context = REVERSED.get(claim.op, claim.op), builder.context
     difference = large if small is ZERO else Term(Op.ADD, (large, -small))
     context.register(claim)
+    if sign == Op.GE and compare_with_restricted_fit(builder, large, small):
+        return
     _errors_from_the_data(builder, claim)
     value = cache(lambda: builder.search(difference).answer() or difference)
     for signed_form in filter(None, chain([hint], candidate_differences(context, result, large, small, value))):
