@@ -12,6 +12,8 @@ from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, Term, equal, node, substitute, sym
 
 _WORK_FOR_A_RELATION = 150_000
+# Rewriting by equations of matrices either ends soon or goes on without end.
+_WORK_FOR_MATRIX_PREMISES = 25_000
 # What is counted for the work that the kernel's budget does not see: its premises, and the samples of `numeric`.
 _WORK_FOR_A_CALL, _WORK_FOR_A_PREMISE, _WORK_FOR_A_CHECK, _WORK_FOR_A_REFUTATION = 1_000, 2_000, 5_000, 100_000
 
@@ -22,7 +24,7 @@ def _assuming(setting: Setting, premises: tuple[Term, ...]) -> Setting:
 
 def holds(relation: Term, setting: Setting, *premises: Term) -> tuple[bool, int]:
     """Return whether the kernel shows the relation from the premises, with no cross-check, and the work that took."""
-    budget = WorkBudget(_WORK_FOR_A_RELATION)
+    budget = WorkBudget(_WORK_FOR_MATRIX_PREMISES if premises and setting.shapes else _WORK_FOR_A_RELATION)
     try:
         is_shown = prover.holds(relation, _assuming(setting, premises), budget)
     except BudgetSpentError:

@@ -15,7 +15,7 @@ from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.setting import Definition, Setting
-from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute, total
+from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute, sym, total
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,26 @@ def _slope_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
     return [notation.term(equal(models.slope, models.beta_1 + total(models.k * models.error, models.i)))]
 
 
+def _slopes_of_other_regressors(setting: Setting, notation: Notation) -> Iterator[Term]:
+    """Yield Σkᵢzᵢ = Sxz/Sxx for each further regressor z of the model: the formula for the slope, with z for y."""
+    weight, regressor, sxx = map(notation.term, (models.k, models.x, sym("S_{xx}")))
+    members = [part for each in setting.equations.values() for part in each.body.walk() if part.op == Op.SYM]
+    for member in dict.fromkeys(members) if weight.data in setting.definitions else ():
+        if len(member.args) == 1 and member.data != regressor.data and member.data not in setting.random:
+            [at], size = weight.args, setting.size
+            one, other = (each - mean(each, at, size) for each in (regressor, member.with_args([at])))
+            yield equal(total(weight * member.with_args([at]), at, size), total(one * other, at, size) / sxx)
+
+
+def _projections(setting: Setting, statements: Sequence[Term], notation: Notation) -> list[Term]:
+    """Return ŷ = Hy and e = (I − H)y in a model of matrices, unless a formula for ŷ or for e is asked for."""
+    y, hat, identity = sym("y"), sym("H"), node(Op.IDENTITY, setting.size)
+    formulas = [equal(sym(r"\hat{y}"), hat * y), equal(sym("e"), (identity - hat) * y)] if setting.shapes else []
+    found = [each for each in map(notation.term, formulas) if each.names <= setting.names]
+    asked = {side for statement in statements for side in statement.args}
+    return found if asked.isdisjoint(each.args[0] for each in found) else []
+
+
 def is_starting_point(lemma: Lemma) -> bool:
     """True for a normal equation or the formula for an estimate, which any proof may cite."""
     return lemma.source in catalogue.NAMES and catalogue.entry(lemma.source).objective is not None
@@ -143,6 +163,8 @@ def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: b
         return [each for each in derivation.citable if is_starting_point(each)]
     setting = derivation.setting
     customary = [*_averaged_model(setting, statements), *_slope_in_errors(derivation.citable, derivation.notation)]
+    customary += _projections(setting, statements, derivation.notation)
+    customary += _slopes_of_other_regressors(setting, derivation.notation)
     return [
         *[each for each in derivation.citable if not is_claim_of(derivation, each.statement)],
         *[Lemma("custom", each, home=setting) for each in customary if prover.holds(each, setting)],

@@ -1,4 +1,4 @@
-"""Four sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
+"""Sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
 
 import json
 from collections import Counter
@@ -13,7 +13,15 @@ from derivations.marking.grading import proof_markers
 from derivations.output.documents.terminal import plain
 
 DATA = Path(__file__).parents[1] / "data"
-FIRST, SECOND, THIRD, FOURTH = "trial_proofs", "second_trial_proofs", "third_trial_proofs", "fourth_trial_proofs"
+FIRST, SECOND, THIRD = "trial_proofs", "second_trial_proofs", "third_trial_proofs"
+# For each set: how many right proofs earn full marks, and how many wrong ones are marked down without the teacher.
+DECIDED = {
+    FIRST: (48, 44),
+    SECOND: (50, 44),
+    THIRD: (48, 38),
+    "fourth_trial_proofs": (49, 44),
+    "fifth_trial_proofs": (50, 42),
+}
 
 
 @cache
@@ -34,11 +42,9 @@ def fates(trial):
     return counts
 
 
-@pytest.mark.parametrize(
-    ("trial", "full", "marked_down"), [(FIRST, 48, 44), (SECOND, 50, 44), (THIRD, 48, 38), (FOURTH, 49, 44)]
-)
-def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, full, marked_down):
-    counts = fates(trial)
+@pytest.mark.parametrize("trial", DECIDED)
+def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial):
+    counts, (full, marked_down) = fates(trial), DECIDED[trial]
     assert counts["slip", "full"] == counts["gap", "full"] == counts["right", "marked down"] == 0
     assert counts["right", "full"] >= full
     assert counts["slip", "marked down"] + counts["gap", "marked down"] >= marked_down

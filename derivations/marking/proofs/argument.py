@@ -16,6 +16,7 @@ from derivations.marking.proofs.levels import ROUTINE, SCHOOL
 from derivations.marking.proofs.step_size import LONGEST_STEP, Setup, StepSize
 from derivations.marking.proofs.steps import JudgedStep
 from derivations.marking.proofs.substitutions import put_in
+from derivations.marking.proofs.summands import Summands
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.typed.remarks import Remarks
 from derivations.terms.operators import MOMENTS, Op
@@ -177,6 +178,12 @@ class Argument:
             return True
         if self._is_silent_drop(relation, cites_results):
             return False
+        if self._is_small(relation, cites_results):
+            return True
+        pieces = Summands(relation, self._tools).evaluations()
+        return len(pieces) > 1 and all(self._is_earned(each, cites_results) for each in pieces)
+
+    def _is_small(self, relation: Term, cites_results: bool) -> bool:
         claims, setup = self.claims, Setup(LONGEST_STEP, cites_results, self._names_assumptions)
         if claims.said_again_by(relation) is None:
             limit = self._limit(relation, cites_results)
@@ -187,7 +194,16 @@ class Argument:
                 or self.concludes(relation, cites_results, self._limit(relation, cites_results))
                 or self._solves_one_condition(relation)
             )
+        else:
+            setup = replace(setup, is_closing=self._has_moment_of_deviations(relation))
         return StepSize(self._tools, self._known, setup).is_within_limit(relation)
+
+    def _has_moment_of_deviations(self, equation: Term) -> bool:
+        """True for the likes of E[Σ(xᵢ − x̄)²], whose terms share a random mean and so cannot be taken at a glance."""
+        setting, spelled = self._problem.setting, self._tools.comparison.written_out(equation)
+        sums = [each for part in spelled.walk() if part.op in MOMENTS for each in part.walk() if each.op == Op.SUM]
+        means = [part for each in sums for part in each.walk() if part.op == Op.MEAN]
+        return any(not setting.random.isdisjoint(setting.names_used_by(each)) for each in means)
 
     def _applies_one_lemma(self, equation: Term) -> bool:
         """True if the equation is one of the lemmas rearranged, and does not have the sides of a claim."""

@@ -132,7 +132,10 @@ class Claims:
     def _is_abbreviation(self, symbol: Term) -> bool:
         """True for a symbol such as R, s or the question's own estimator, whose definition is no step of a proof."""
         definition = self._tools.problem.setting.definitions[symbol.data]
-        return definition.origin == "given" or definition.body.op == Op.SQRT
+        goal_names = self._tools.problem.goal_names
+        # M only renames I − H, where the claim is written with H.
+        renames = symbol.data not in goal_names and definition.body.op == Op.ADD and definition.body.names <= goal_names
+        return definition.origin == "given" or definition.body.op == Op.SQRT or (renames and not symbol.args)
 
     def _sums(self, term: Term) -> set[int]:
         routine = self._tools.levels.form(term, ROUTINE)
@@ -196,6 +199,11 @@ class Claims:
         left, right = equation.args
         terms = left.args if left.op == Op.ADD and ZERO not in right.walk() and self.is_closing(equation) else ()
         sums = [each for each in terms if [leaf.op for leaf in _leaves(each)].count(Op.SUM) == 1]
+        if any(not MOMENTS.isdisjoint(goal.ops) for goal in self._goals):
+            # In a proof about moments, Σkᵢ = 0 is a small part and is seen at a glance.
+            sums = [
+                each for each in sums if all(leaf.op != Op.SUM or leaf.args[0].op != Op.SYM for leaf in _leaves(each))
+            ]
         return not self._nothing.gives(equation) and any(
             self._nothing.gives(equal(left - each, right)) for each in sums if MOMENTS.isdisjoint(each.ops)
         )

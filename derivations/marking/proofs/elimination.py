@@ -34,7 +34,9 @@ class Letters:
 
     def _product(self, product: Product) -> Ratio:
         factors = [self._base(base) ** power for base, power in product.powers]
-        if product.word:
+        if len(product.word) == 1 and product.word[0].op == Op.ADD:
+            factors.append(self.value(product.word[0]))
+        elif product.word:
             factors.append(self._letter(mul(*product.word)))
         return self.ring.product([self.ring.number(product.scale), *factors])
 

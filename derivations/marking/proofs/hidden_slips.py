@@ -12,7 +12,7 @@ from derivations.marking.proofs.consequences import Consequences
 from derivations.marking.work import AnswerWork
 from derivations.steps.algebra.products import is_full_sum, size
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term, add, mul, rewrite, substitute
+from derivations.terms.term import Term, add, mul, node, rewrite, substitute
 
 _MOST_EDITS = 40  # of one side
 _WORK_FOR_A_SIGN = 10
@@ -55,6 +55,23 @@ def _edits(side: Term) -> Iterator[Term]:
                 yield from (_replaced(side, part, edited) for edited in _rescaled(part, chosen))
 
 
+def _as_bracket(factor: Term) -> Term:
+    """Return a′ + b′ for (a + b)′, and any other factor as it is."""
+    is_transposed = factor.op == Op.TRANSPOSE and factor.args[0].op == Op.ADD
+    return add(*[node(Op.TRANSPOSE, each) for each in factor.args[0].args]) if is_transposed else factor
+
+
+def _without_cross_terms(side: Term) -> Iterator[Term]:
+    """Yield the side with ac + bd, and with ac − bd, for one product that ends in (a + b)(c + d) or is (a + b)²."""
+    for part in dict.fromkeys(side.walk()):
+        is_square = part.op == Op.POW and part.args[1].data == 2
+        factors = part.args[:1] * 2 if is_square else part.args if part.op == Op.MUL else ()
+        brackets = list(map(_as_bracket, factors[-2:]))
+        if brackets and all(each.op == Op.ADD and len(each.args) == 2 for each in brackets):
+            first, last = map(mul, brackets[0].args, brackets[1].args)
+            yield from (_replaced(side, part, mul(*factors[:-2], each)) for each in (first + last, first - last))
+
+
 def _has_loose_member(term: Term) -> bool:
     return bool(term.free) and term.op not in MOMENTS and (term.op == Op.SYM or any(map(_has_loose_member, term.args)))
 
@@ -82,8 +99,10 @@ class HiddenSlips:
         Return None if the step is an identity already, or no such edit is found.
         """
         value = self._comparison.value
-        if step.op != Op.EQ or self._problem.setting.shapes or value(step.args[0]) == value(step.args[1]):
+        if step.op != Op.EQ or value(step.args[0]) == value(step.args[1]):
             return None
+        if self._problem.setting.shapes:
+            return self._mended_matrices(step)
         return self._work.result_of(self._mended_sums, step) or self._mended_covariance(step)
 
     def splits_a_product(self, step: Term) -> bool:
@@ -94,6 +113,22 @@ class HiddenSlips:
         merged = [_replaced(right, part, each) for part in right.walk() for each in _with_sums_merged(part)]
         self._work.spend(_WORK_FOR_A_SIGN * size(step) * len(merged))
         return any(self._is_identity(left, each) for each in merged) and not self._is_identity(left, right)
+
+    def omits_cross_terms(self, step: Term) -> bool:
+        """True if a step with no moments multiplies two brackets term by term, as Σ(xᵢ − x̄)² = Σ(xᵢ² − x̄²) does."""
+        if step.op != Op.EQ or not MOMENTS.isdisjoint(step.ops):
+            return False
+        left, right = map(self._comparison.value, step.args)
+        edited = islice(_without_cross_terms(step.args[0]), _MOST_EDITS)
+        return left != right and right in map(self._comparison.value, edited)
+
+    def _mended_matrices(self, step: Term) -> Term | None:
+        """Return the product of two brackets multiplied out, if the step has a wrong multiple of one of its terms."""
+        left, right = step.args
+        if next(_without_cross_terms(left), None) is None or self._consequences.by_rearranging(step):
+            return None
+        edited = islice(_edits(right), _MOST_EDITS)
+        return next(filter(self._consequences.by_rearranging, [step.with_args([left, each]) for each in edited]), None)
 
     def _mended_sums(self, step: Term) -> tuple[Term | None, int]:
         left, right = step.args

@@ -7,8 +7,8 @@ from derivations.marking.proofs.elimination import Equations, Letters
 from derivations.marking.proofs.levels import ROUTINE, Level
 from derivations.marking.proofs.substitutions import Formula, formulas_in
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.terms.operators import Op
-from derivations.terms.term import Term, equal, total
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, equal, node, total
 
 _WORK_FOR_A_TEST, _MOST_MATRIX_PREMISES = 100, 6
 
@@ -27,16 +27,31 @@ class Knowledge:
             self.add(equation)
 
     def add(self, equation: Term) -> None:
-        """Record an equation. One that holds at every index is also summed over it."""
+        """Record an equation. One that holds at every index is also summed over it.
+
+        Where a claim is about a mean, the expectations of the two sides are recorded as equal too.
+        """
         comparison, setting = self._tools.comparison, self._tools.problem.setting
         equation = comparison.written_out(equation)
         self._next_line.setdefault(*equation.args)
-        if len(set(map(comparison.value, equation.args))) == 1 or equation in self.equations:
+        # A bracket of matrices is one letter, so the step that multiplies it out is needed to join two lines.
+        key = comparison.form if setting.shapes else comparison.value
+        if len(set(map(key, equation.args))) == 1 or equation in self.equations:
             return
         self.equations.append(equation)
         if len(equation.free) == 1:
             [index] = equation.free
             self.equations.append(equation.with_args([total(side, index, setting.size) for side in equation.args]))
+        elif self._is_worth_its_expectation(equation):
+            self.equations.append(equation.with_args([node(Op.E, side) for side in equation.args]))
+
+    def _is_worth_its_expectation(self, equation: Term) -> bool:
+        """True if a claim is about a mean, and the equation is of random numbers and is no formula for a symbol."""
+        problem = self._tools.problem
+        if problem.setting.shapes or not any(Op.E in goal.ops for goal in problem.goals):
+            return False
+        is_random = not problem.setting.random.isdisjoint(problem.setting.names_used_by(equation))
+        return is_random and not equation.free and equation.args[0].op != Op.SYM and MOMENTS.isdisjoint(equation.ops)
 
     def formulas(self) -> list[Formula]:
         """Return each equation solved for a symbol or a moment, both as it stands and with the end of its chain."""

@@ -9,6 +9,7 @@ from derivations.marking.marks import Feedback
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.argument import Argument
 from derivations.marking.proofs.calculus import shows_minimum, with_solving_supposed
+from derivations.marking.proofs.doubts import doubt_about
 from derivations.marking.proofs.hidden_slips import takes_a_member_out
 from derivations.marking.proofs.outline import Outline
 from derivations.marking.proofs.prose_lines import possible_links
@@ -16,7 +17,6 @@ from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.proofs.truth import StepJudge
-from derivations.marking.proofs.zero_terms import term_with_a_wrong_multiple
 from derivations.marking.typed.layout import TypedAnswer, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
@@ -106,7 +106,7 @@ class _Verdict:
 
     def __init__(self, tools: ProblemTools, judge: StepJudge, answer: TypedAnswer, steps: list[JudgedStep]) -> None:
         self._tools, self._goals, self._steps, self._remarks = tools, tools.problem.goals, steps, answer.remarks
-        self._argument = Argument(tools, answer.remarks)
+        self._judge, self._answer, self._argument = judge, answer, Argument(tools, answer.remarks)
         self._outline = Outline(tools, self._argument, answer, steps)
         true = self._outline.without_detours()
         for condition in judge.first_order_conditions([step.relation for step in true if step.relation]):
@@ -145,7 +145,7 @@ class _Verdict:
         needed = [step for step in steps if self._missing or all(step.typed.parts)]
         if doubtful := _first(needed, Truth.UNCLEAR) or (supposed if false else None):
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(doubtful, f": {doubtful.reason}."))
-        if mark := self._with_hidden_slip():
+        if mark := self._circular() or self._with_hidden_slip():
             return mark
         if not self._missing:
             return self._complete()
@@ -164,6 +164,8 @@ class _Verdict:
         """Return the verdict if a step is true only because the term that it gets wrong is zero; else None."""
         for step in self._steps:
             relation = step.relation
+            if step.truth is Truth.TRUE and step.reason:
+                return self._for_teacher(ProofOutcome.UNCLEAR, _about(step, f", is true, but {step.reason}."))
             if step.truth is not Truth.TRUE or relation is None or self._tools.step_of_key(relation):
                 continue
             if not step.typed.chain.source and (mark := self._with_slip_in(step, relation)):
@@ -171,19 +173,21 @@ class _Verdict:
         return None
 
     def _with_slip_in(self, step: JudgedStep, relation: Term) -> ProofMark | None:
-        slips = self._tools.hidden_slips
-        if takes_a_member_out(relation) or slips.splits_a_product(relation):
+        if takes_a_member_out(relation) or self._tools.hidden_slips.splits_a_product(relation):
             said = _about(step, ", holds only by chance: a factor that depends on the index cannot leave its sum.")
             if step.is_reinterpreted or step.typed.is_cut or not step.typed.is_whole:
                 return self._for_teacher(ProofOutcome.UNCLEAR, said)
             return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), said)
-        if mended := slips.mended(relation):
-            said = _about(step, ", seems to have a slip in a term that happens to be zero: the algebra gives ")
-            return self._for_teacher(ProofOutcome.UNCLEAR, (*said, mended, "."))
-        if zero := term_with_a_wrong_multiple(relation, self._tools, self._argument.letters):
-            said = _about(step, ", seems to have the wrong multiple of a term that happens to be zero: ")
-            return self._for_teacher(ProofOutcome.UNCLEAR, (*said, zero, "."))
+        if doubt := doubt_about(relation, self._tools, self._argument.letters, self._outline.relations, self._remarks):
+            return self._for_teacher(ProofOutcome.UNCLEAR, (*_about(step, ", "), *doubt, "."))
         return None
+
+    def _circular(self) -> ProofMark | None:
+        """Return the verdict if the answer plainly argues from the claim, and has no other way to it; else None."""
+        circularity = self._outline.circularity
+        if self._remarks.is_reversible or not (assumed := circularity.certain_use(is_shown=not self._missing)):
+            return None
+        return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(assumed, ", uses what was to be shown."))
 
     def _share(self, has_slip: bool) -> Fraction:
         """Return the share for the claims that are shown, and for the part of the way to each of the others."""
@@ -201,8 +205,13 @@ class _Verdict:
 
     def _complete(self) -> ProofMark:
         """Return the verdict on steps that reach every claim."""
-        if assumed := self._outline.use_of_the_result():
+        if assumed := self._outline.circularity.use_of_the_result():
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(assumed, ": the result itself seems to be used."))
+        if fixed := self._judge.random_term_called_constant(self._answer):
+            feedback: Feedback = (
+                f"Line {fixed.line} calls “{fixed.sides[0][:_LONGEST_QUOTE]}” constant, but it is random."
+            )
+            return self._for_teacher(ProofOutcome.UNCLEAR, feedback)
         if loose := self._outline.line_in_words_that_fits_nowhere():
             feedback = (
                 f"Line {loose.line}, “{loose.sides[0][:_LONGEST_QUOTE]}”, was not found to equal the line before."
@@ -219,12 +228,12 @@ class _Verdict:
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
 
     def _restated(self, stated: list[JudgedStep]) -> ProofMark | None:
-        """Return the verdict if the answer only says the claims again, or argues from one; else None."""
+        """Return the verdict if the answer only says the claims again, perhaps with symbols written out; else None."""
         outline = self._outline
         if len(self._missing) < len(self._goals):
             return None
-        if (assumed := outline.use_of_the_result()) and outline.is_circular(assumed):
-            return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(assumed, ", uses what was to be shown."))
+        if len(self._gaps) == 1 and outline.leaps_from_the_definitions():
+            return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(self._gaps[0], _ONLY_RESTATES))
         if stated and stated == self._gaps and not outline.may_have_other_work(stated):
             return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(stated[0], _ONLY_RESTATES))
         return None

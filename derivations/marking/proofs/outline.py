@@ -6,28 +6,19 @@ What is found here can withhold points without the teacher, so each test allows 
 from dataclasses import replace
 
 from derivations.marking.proofs.argument import Argument
-from derivations.marking.proofs.prose_lines import is_said_to_be_a_line
+from derivations.marking.proofs.circularity import Circularity, is_announced
+from derivations.marking.proofs.levels import ROUTINE
+from derivations.marking.proofs.prose_lines import is_said_to_be_a_line, is_said_to_be_a_sum
 from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
+from derivations.marking.typed.layout import TypedAnswer, TypedChain
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, equal
 
 # So many words may be an argument in themselves: without a reason that is noticed, and at the end of the formulas.
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 25, 10
 _LONGEST_NAME = 16  # characters
-# Words that bring in a relation as a premise, and words that announce it as the goal.
-_SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing"])
-_ASSUMING = _SUPPOSING | {"since", "because", "using", "know", "given", "substituting"}
-_ANNOUNCING = frozenset(
-    ["show", "prove", "want", "need", "claim", "goal", "wts", "nts", "rtp", "shown", "verify", "aim"]
-)
-
-
-def _is_announced(step: JudgedStep) -> bool:
-    chain = step.typed.chain
-    return len(chain.signs) == 1 and not _ANNOUNCING.isdisjoint(chain.before)
 
 
 class Outline:
@@ -37,6 +28,7 @@ class Outline:
         self._tools, self._problem, self._value = tools, tools.problem, tools.comparison.value
         self._argument, self._claims, self._answer, self._steps = argument, argument.claims, answer, steps
         true = {step: step.relation for step in steps if step.truth is Truth.TRUE and step.relation}
+        self.circularity = Circularity(tools, argument.claims, true)
         announcing = [step for step in list(true)[:-1] if self._announces(step, true)]
         self._true = {step: relation for step, relation in true.items() if step not in announcing}
 
@@ -47,7 +39,7 @@ class Outline:
         is_heading = step is first and len(chain.signs) == 1 and not chain.lead and not chain.after and not chain.source
         if is_heading and following.line > chain.line and not following.lead:
             return self._claims.has_sides_of_one(true[step]) and len(following.signs) > 1
-        if not _is_announced(step) or chain.is_reason or self._claims.said_again_by(true[step]) is None:
+        if not is_announced(step) or chain.is_reason or self._claims.said_again_by(true[step]) is None:
             return False
         return true[step].op != Op.EQ or not self._claims.shows_working(true[step])
 
@@ -101,6 +93,8 @@ class Outline:
     def only_special_case(self) -> JudgedStep | None:
         """Return the step that fixes a constant or the data, if the answer shows nothing in general; else None."""
         steps = self._steps
+        if case := self._opening_case():
+            return case
         unread = [step for step in steps if step.truth is Truth.UNCLEAR and not step.typed.has_a_number]
         if unread or any(step.relation and Op.DIFF in step.relation.ops for step in steps):
             return None
@@ -114,22 +108,20 @@ class Outline:
                     return step
         return None
 
-    def use_of_the_result(self) -> JudgedStep | None:
-        """Return the step, if any, that gives the result as a reason, or opens with it and then argues from it."""
-        steps = list(self._true)
-        for at, step in enumerate(steps if len(self._problem.goals) == 1 and len(steps) > 1 else []):
-            chain = step.typed.chain
-            if len(chain.signs) > 1 or chain.source or _is_announced(step):
-                continue
-            is_premise = not _ASSUMING.isdisjoint([word for word in chain.lead if word != "that"][-1:])
-            is_argued_from = at == 0 and not INFERRING.isdisjoint(steps[1].typed.chain.lead[:1])
-            if (is_premise or is_argued_from) and self._claims.has_sides_of_one(self._true[step]):
-                return step
-        return None
-
-    def is_circular(self, use: JudgedStep) -> bool:
-        """True if words such as "suppose" or "because" make the result a premise, and nothing is to be reversed."""
-        return not _ASSUMING.isdisjoint(use.typed.chain.lead) and not self._answer.remarks.is_reversible
+    def _opening_case(self) -> JudgedStep | None:
+        """Return a first step such as "suppose x̄ = 0", if no later one takes up the claim for every sample."""
+        steps = [step for step in self._steps if step.truth is not Truth.ASIDE and not is_announced(step)]
+        case = steps[0].relation if steps and steps[0].truth is Truth.SUPPOSED else None
+        if case is None or case.op != Op.EQ or self._answer.remarks.may_generalise:
+            return None
+        is_a_value = all(side.op in (Op.SYM, Op.MEAN, Op.NUM) for side in case.args)
+        is_read = all(step.relation or step.truth is Truth.ASIDE for step in steps)
+        if not is_a_value or not is_read or not case.names <= self._problem.names:
+            return None
+        sides = {self._value(side) for goal in self._problem.goals for side in goal.args if side.names}
+        general = [each for each in self._true.values() if not self._claims.has_sides_of_one(each)]
+        takes_up_the_claim = any(Op.DIFF in each.ops or sides & set(map(self._value, each.args)) for each in general)
+        return None if takes_up_the_claim or self._answer.words >= 2 * _WORDS_OF_AN_ARGUMENT else steps[0]
 
     def is_worked_backwards(self) -> bool:
         """True if the steps are relations that each stand alone, and that lead from a claim to something else."""
@@ -154,16 +146,48 @@ class Outline:
     def only_puts_in_definitions(self) -> bool:
         """True if each line is a side of a claim with definitions put in, no reason is given, and the key does more."""
         problem, form = self._problem, self._tools.comparison.form
+        # A matrix that is written out shows what cancels, unless the factors of a trace must first change places.
+        has_trace = any(Op.TRACE in goal.ops for goal in problem.goals)
 
         def spelled(side: Term) -> Term:
-            return form(problem.unfolded(side, lambda part: bool(part.args)))
+            return form(problem.unfolded(side, lambda part: has_trace or bool(part.args)))
+
+        def is_an_end(side: Term) -> bool:
+            """True for a side of a claim. Constants may have left a sum that is claimed to be zero."""
+            starts = [spelled(goal.args[0]) for goal in problem.goals if goal.args[1] is ZERO]
+            routine = [form(self._tools.levels.form(each, ROUTINE)) for each in (spelled(side), *starts)]
+            return spelled(side) in ends or routine[0] in routine[1:]
 
         ends = {spelled(side) for goal in problem.goals for side in goal.args}
         working = [each for each in self._true.values() if not self._tools.facts.is_definition(each)]
         leaps = [each for each in working if len(set(map(spelled, each.args))) > 1]
-        if not leaps or self._answer.remarks.gives_reasons or any(map(self._tools.step_of_key, leaps)):
+        if not leaps or self._answer.remarks.gives_reasons or self._has_every_step_of_the_key():
             return False
-        return all(ends.issuperset(map(spelled, each.args)) for each in working)
+        return all(is_an_end(side) for each in working for side in each.args)
+
+    def _has_every_step_of_the_key(self) -> bool:
+        return set(map(self._tools.step_of_key, self._true.values())).issuperset(self._problem.key_steps)
+
+    def leaps_from_the_definitions(self) -> bool:
+        """True if the answer only writes out symbols of a long claim and then states it, with next to no words."""
+        problem, remarks, levels = self._problem, self._answer.remarks, self._tools.levels
+        has_words = remarks.gives_reasons or remarks.describes_working or self._answer.words >= _WORDS_OF_AN_ENDING
+        if has_words or self._has_loose_formula() or len(problem.goals) > 1 or problem.goals[0].op != Op.EQ:
+            return False
+
+        def spelled(side: Term) -> int:
+            return self._value(levels.form(problem.unfolded(side, lambda _: True), ROUTINE))
+
+        [goal] = problem.goals
+        ends = set(map(spelled, goal.args))
+        working = [each for each in self._true.values() if not self._tools.facts.is_definition(each)]
+        if len(ends) == 1 or any(len(sides := set(map(spelled, each.args))) > 1 and sides != ends for each in working):
+            return False
+        # Another symbol, such as the kᵢ of σ²Σkᵢ², comes from some work.
+        if not all(each.names <= problem.setting.names_used_by(goal) for each in working):
+            return False
+        limit = LONGEST_STEP if MOMENTS.isdisjoint(goal.ops) else LONGEST_STEP - 1
+        return not self._is_one_step_of_the_key() and self._argument.size_of_the_rest(goal, limit) > limit
 
     def may_have_other_work(self, restating: list[JudgedStep]) -> bool:
         """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
@@ -172,8 +196,7 @@ class Outline:
         the claim is so short that the lemma is most of its proof.
         """
         answer, goals = self._answer, self._problem.goals
-        enough = _WORDS_OF_AN_ARGUMENT // 2 if answer.remarks.describes_working else _WORDS_OF_AN_ARGUMENT
-        if answer.words >= enough or self._has_loose_formula() or answer.remarks.is_reversible:
+        if self._may_argue_in_words(restating) or answer.remarks.is_reversible:
             return True
         supposed = [step.relation for step in self._steps if step.truth is Truth.SUPPOSED and step.relation]
         if any(each.args[0].op != Op.SYM for each in supposed):
@@ -186,6 +209,15 @@ class Outline:
         if not all(self._argument.only_quotes(each) or self._is_a_sign_alone(each) for each in others):
             return True
         return any(Op.DIFF in each.ops for each in others) or self._may_be_a_short_proof(restating, others)
+
+    def _may_argue_in_words(self, restating: list[JudgedStep]) -> bool:
+        answer, remarks = self._answer, self._answer.remarks
+        if remarks.cites_authority and not (remarks.gives_reasons or remarks.describes_working):
+            return answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
+        # Between two forms of the claim, "dividing" tells only how the one becomes the other.
+        is_described = remarks.describes_working and (len(restating) == 1 or remarks.gives_reasons)
+        enough = _WORDS_OF_AN_ARGUMENT // 2 if is_described else _WORDS_OF_AN_ARGUMENT
+        return answer.words >= enough or self._has_loose_formula()
 
     def _may_be_a_short_proof(self, restating: list[JudgedStep], quoted: list[Term]) -> bool:
         """True if a claim is so short that its other forms, or the reasons that are given, may be all of its proof."""
@@ -243,14 +275,18 @@ class Outline:
 
     def line_in_words_that_fits_nowhere(self) -> TypedChain | None:
         """Return a formula that words such as "which is" give as a line, if it equals no earlier one; else None."""
+        for chain in self._loose_formulas():
+            if is_said_to_be_a_sum(chain) or (is_said_to_be_a_line(chain) and len(chain.sides[0]) > _LONGEST_NAME / 2):
+                return chain
+        return None
+
+    def _loose_formulas(self) -> list[TypedChain]:
+        """Return the formulas that stand with no sign, and were not found to be lines of the proof."""
         joined = {step.typed.chain.source for step in self._true}
-        loose = [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
-        return next(
-            (each for each in loose if is_said_to_be_a_line(each) and len(each.sides[0]) > _LONGEST_NAME / 2), None
-        )
+        return [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
 
     def _has_loose_formula(self) -> bool:
-        """True if a formula of some length stands with no sign, and was not found to be a line of the proof."""
-        joined = {step.typed.chain.source for step in self._true}
-        loose = [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
-        return any(len(chain.sides[0]) > _LONGEST_NAME for chain in loose)
+        """True if a formula of some length stands with no sign, and is no line of the proof."""
+        lines = {side for chain in self._answer.chains if chain.signs for side in chain.sides}
+        loose = [chain.sides[0] for chain in self._loose_formulas()]
+        return any(len(formula) > _LONGEST_NAME and formula not in lines for formula in loose)

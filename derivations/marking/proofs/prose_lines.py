@@ -1,5 +1,6 @@
 """Formulas that a sentence brings in without a sign, as in "which is σ²/Sxx", taken as lines of the proof."""
 
+import re
 from collections.abc import Iterator
 
 from derivations.marking.proofs.steps import TypedStep
@@ -20,6 +21,9 @@ _SIDES = {
     **dict.fromkeys(["left", "left-hand", "expand", "expanding", "out"], "LHS"),
     **dict.fromkeys(["right", "right-hand"], "RHS"),
 }
+# A sum as it is typed, up to the first sign outside its brackets that may end it.
+_TYPED_SUM = re.compile(r"(?:\\?sum|[Σ∑])(?:[^-+/(){}]|\((?:[^()]|\([^()]*\))*\)|\{(?:[^{}]|\{[^{}]*\})*\})+")
+_CONSTANT = re.compile(r"(?:is|are) (?:just )?(?:a )?(?:constants?|fixed|non-?random|not random)\b")
 _MOST_EARLIER_LINES, _MOST_PROSE_LINES = 4, 8
 
 
@@ -35,16 +39,20 @@ def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[Ty
         if chain in wanted:
             latest = reversed(earlier[-_MOST_EARLIER_LINES:]) if _is_brought_in(chain) else ()
             sides = [*_sides_named(chain), *latest, "LHS"] if has_one_claim else latest
+            if is_said_to_be_a_sum(chain):
+                sums = [each.strip() for line in earlier[-2:] for each in _TYPED_SUM.findall(line)]
+                sides = [*sides, *sums[-_MOST_EARLIER_LINES:]]
             yield [_link(side, chain) for side in dict.fromkeys(sides)]
         if chain.signs or chain in wanted:
             earlier.append(chain.sides[-1])
 
 
 def _sides_named(chain: TypedChain) -> list[str]:
-    """Return the side of the claim that the words just before the chain say is being worked on, if they name one."""
+    """Return the side of the claim, or the difference of its sides, that the words just before the chain name."""
     words, is_whole = chain.lead or chain.before[-3:], 0 not in chain.cut_sides and not chain.is_reason
     named = [_SIDES[word] for word in words if word in _SIDES and words[-2:] != ["left", "is"]]
-    return named[-1:] if is_whole and chain.sides[0] not in ("", "LHS", "RHS") else []
+    sides = ["LHS - RHS", "RHS - LHS"] if {"difference", "sides"} <= set(words) else named[-1:]
+    return sides if is_whole and chain.sides[0] not in ("", "LHS", "RHS") else []
 
 
 def _is_brought_in(chain: TypedChain) -> bool:
@@ -61,6 +69,19 @@ def is_said_to_be_a_line(chain: TypedChain) -> bool:
     """True if words such as "which is" or "expanding gives" plainly bring the chain in as a line of the proof."""
     refers = not {"which", "this", "leaving"}.isdisjoint(chain.lead[-2:]) or bool(_sides_named(chain))
     return refers and _is_brought_in(chain) and not _MAY_GO_ON.intersection(chain.after[:1])
+
+
+def is_said_to_be_a_sum(chain: TypedChain) -> bool:
+    """True if the chain is one formula, and no number, that words such as "the last sum is" give as a sum's value."""
+    is_formula = not chain.signs and not chain.sides[0].isdigit() and not _MAY_GO_ON.intersection(chain.after[:1])
+    return is_formula and "sum" in chain.lead and chain.lead[-1] == "is" and _is_brought_in(chain)
+
+
+def is_said_to_be_constant(chain: TypedChain) -> bool:
+    """True if the chain is one formula that opens a clause, and words such as "is a constant" come next."""
+    is_subject = not chain.signs and not chain.cut_sides and {"of", "in", "on"}.isdisjoint(chain.lead[-2:])
+    words = chain.after[:5]
+    return is_subject and _MAY_GO_ON.isdisjoint(words) and bool(_CONSTANT.match(" ".join(words)))
 
 
 def _link(side: str, loose: TypedChain) -> TypedStep:

@@ -99,12 +99,13 @@ class StepSize:
 
     def _with_one_more_formula(self, version: _Version) -> Iterator[_Version]:
         left, right = version.equation.args
-        # What was written on both sides seldom needs to be put in, so that is tried only at the start.
+        # What was written on both sides seldom needs a formula that the student has not given, except at the start.
         brought_in = version.equation.names - version.as_written.names
         names = (left.names ^ right.names) | brought_in if version.formulas else version.equation.names
         done = {each.head for each in version.formulas}
         for formula, size in self._formulas if len(done) < _MOST_FORMULAS else ():
-            is_of_use = formula.head not in done and not names.isdisjoint(formula.head.names)
+            wanted = names if size else version.equation.names
+            is_of_use = formula.head not in done and not wanted.isdisjoint(formula.head.names)
             if is_of_use and version.size + size <= self._setup.limit:
                 equation = put_in(formula, version.equation, self._tools.comparison)
                 yield _Version(equation, (*version.formulas, formula), version.size + size, version.as_written)
@@ -184,14 +185,15 @@ class StepSize:
         equation, known = version.equation, self._known
         if known.gives(equation, level):
             return 0
-        for lemmas, size in self._choices_of_lemmas(equation, level, visible, spare) if spare else ():
+        for lemmas, size in self._choices_of_lemmas(version, level, visible, spare) if spare else ():
             if known.gives(equation, level, lemmas) and not self._prove_a_claim(version, level, lemmas):
                 return size
         return None
 
     def _choices_of_lemmas(
-        self, equation: Term, level: Level, visible: list[Term], spare: int
+        self, version: _Version, level: Level, visible: list[Term], spare: int
     ) -> Iterator[tuple[Sequence[Term], int]]:
+        equation = version.equation
         if visible and self._setup.counts_each_lemma:
             news = [each for each in visible if self._is_news(each, level)][:_MOST_HIDDEN_LEMMAS]
             yield from ((chosen, size) for size in range(1, spare + 1) for chosen in combinations(news, size))
@@ -202,7 +204,9 @@ class StepSize:
         letters = set(self._known.remainder(equation, level).atoms())
         hidden = [each for each in self._lemmas_about(equation) if each not in visible and not each.free]
         hidden = [each for each in hidden if self._is_about(each, level, letters) and self._is_news(each, level)]
-        if not (self._setup.cites_results or self._setup.names_assumptions):
+        # Neither the term that is dropped nor the formula that gives it is in sight, in Σŷᵢeᵢ = β̂₁Σxᵢeᵢ.
+        is_out_of_sight = version.size > 0 and not self._setup.counts_each_lemma and MOMENTS.isdisjoint(equation.ops)
+        if is_out_of_sight or not (self._setup.cites_results or self._setup.names_assumptions):
             hidden = [each for each in hidden if each.args[1] is not ZERO]
         hidden = hidden[:_MOST_HIDDEN_LEMMAS]
         if not hidden or not self._known.gives(equation, level, [*visible, *hidden]):

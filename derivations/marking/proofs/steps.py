@@ -29,6 +29,11 @@ CONDITIONAL = frozenset(
 DEFINING = frozenset(["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"])
 _CHOOSING = DEFINING | {"take", "taking", "try", "choose", "choosing", "pick", "setting", "putting", "example", "at"}
 _SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
+# After these, "for" names a symbol and not a case, as in "substituting for yᵢ".
+_TAKING_FOR = frozenset(
+    """substitute substituting substituted sub subbing in solve solving model formula expression equation
+    definition""".split()  # noqa: SIM905
+)
 _UNIVERSAL = frozenset(["all", "any", "each", "every"])
 # Dots for terms that are left out, or a dot after a subscript, which in beta1.1 may mean "times".
 _DOTS = re.compile(r"\.\.|[…⋯]|\\[lch]?dots|[A-Za-z]_?[0-9]\.[0-9]")
@@ -77,7 +82,8 @@ class TypedStep:
     @property
     def is_restricted(self) -> bool:
         """True if the words beside it may say where it holds, as "for i = j" and "only at c = x̄" do."""
-        beside = {*self.chain.after[:2], *self.chain.before[-1:]}
+        before = self.chain.before
+        beside = {*self.chain.after[:2], *(before[-1:] if _TAKING_FOR.isdisjoint(before[-2:-1]) else ())}
         says_where = not beside.isdisjoint(["for", "at", "only", "except"]) and beside.isdisjoint(_UNIVERSAL)
         return says_where or "equality" in self.chain.before
 
@@ -104,7 +110,7 @@ class JudgedStep:
     typed: TypedStep
     truth: Truth
     relation: Term | None = None
-    # Why it is unclear, or the counterexample that shows it false.
+    # Why it is unclear, the counterexample that shows it false, or a doubt about how a true one was read.
     reason: str = ""
     # True if it holds only on some reading other than the usual one.
     is_reinterpreted: bool = False

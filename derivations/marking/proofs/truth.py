@@ -10,7 +10,9 @@ from derivations.errors import InputError
 from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.comparison import ARITHMETIC
+from derivations.marking.proofs.prose_lines import is_said_to_be_constant
 from derivations.marking.proofs.steps import CONDITIONAL, DEFINING, JudgedStep, Truth, TypedStep, is_supposed
+from derivations.marking.typed.layout import TypedAnswer, TypedChain
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
 from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
@@ -20,7 +22,7 @@ from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key, substitute
+from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key, substitute, sym
 
 _QUALIFYING = CONDITIONAL | {
     "independent",
@@ -44,8 +46,19 @@ def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
     return rewrite(relation, conditioned)
 
 
+def _with_lone_identities_sized(relation: Term, size: Term) -> Term:
+    """Return the relation with this size for the I of each tr(I), which nothing beside it gives a size."""
+    return substitute(relation, {node(Op.TRACE, node(Op.IDENTITY)): node(Op.TRACE, node(Op.IDENTITY, size))})
+
+
 def _sums_of_several_terms(relation: Term) -> int:
     return sum(part.op == Op.SUM and part.args[0].op == Op.ADD for part in relation.walk())
+
+
+def _squared_means(relation: Term) -> int:
+    """Return how many parts are like E[εᵢ]². Unlike E(x − μ)², that needs no brackets to be the mean of a square."""
+    means = [part.args[0] for part in relation.walk() if part.op == Op.POW and part.args[0].op == Op.E]
+    return sum(each.args[0].op in (Op.SYM, Op.MEAN) for each in means)
 
 
 def _standard_error_as_root(part: Term) -> Term:
@@ -105,6 +118,20 @@ class StepJudge:
                     relation = symbols.translated(typed)
                     if relation.args[0] is not relation.args[1] and self._judge.proves(relation):
                         yield JudgedStep(link, Truth.TRUE, self._judge.decide(relation).claim)
+
+    def random_term_called_constant(self, answer: TypedAnswer) -> TypedChain | None:
+        """Return a random term that the words call constant, as in "ȳ is a constant", in a proof about moments."""
+        problem, setting = self._problem, self._problem.setting
+        is_conditional = any(fact.given for fact in setting.assumptions)
+        if is_conditional or all(MOMENTS.isdisjoint(goal.ops) for goal in problem.goals):
+            return None
+        for chain in filter(is_said_to_be_constant, answer.chains):
+            term = self._reader.usual(chain.sides[0], Op.EQ, "0")
+            if isinstance(term, str) or not MOMENTS.isdisjoint(term.ops) or not term.names <= problem.names:
+                continue
+            if not setting.random.isdisjoint(setting.names_used_by(term)):
+                return chain
+        return None
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
         """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
@@ -167,6 +194,10 @@ class StepJudge:
             relation = symbols.translated(typed)
         except InputError as error:
             return JudgedStep(step, Truth.UNCLEAR, None, f"it could not be read: {error}")
+        if Op.TRACE in relation.ops:
+            sizes = (self._problem.setting.size, sym(self._problem.notation.symbol("columns")))
+            sized = [_with_lone_identities_sized(relation, size) for size in sizes]
+            relation = next(filter(self._judge.proves, sized), sized[0])
         result = self._judge.decide(relation)
         if result.verdict == "proved" or self._holds_at_the_estimates(relation):
             return JudgedStep(step, Truth.TRUE, result.claim)
@@ -176,7 +207,9 @@ class StepJudge:
                     return JudgedStep(
                         step, Truth.UNCLEAR, relation, "it holds only if a sum takes in the next term too"
                     )
-                return JudgedStep(step, Truth.TRUE, self._judge.decide(other).claim, is_reinterpreted=True)
+                is_square_moved = _squared_means(other) < _squared_means(relation)
+                doubt = "it was typed with the square outside the mean" if is_square_moved else ""
+                return JudgedStep(step, Truth.TRUE, self._judge.decide(other).claim, doubt, is_reinterpreted=True)
         return self._not_proved(step, typed, relation, result, symbols)
 
     def _is_made_zero(self, usual: Term, other: Term) -> bool:
@@ -250,7 +283,8 @@ class StepJudge:
         chosen = relation.args[0]
         is_arbitrary = chosen.op == Op.SYM and chosen.data not in self._problem.setting.definitions
         is_constant_of_claim = chosen.data in self._problem.goal_names - self._problem.setting.names
-        return is_arbitrary and (is_constant_of_claim or step.is_chosen)
+        is_example = step.chain.lead == ["for"] and step.has_a_number
+        return is_arbitrary and (is_constant_of_claim or step.is_chosen or is_example)
 
     def _is_side_condition(self, relation: Term) -> bool:
         """True for the likes of Sxx > 0, Σxᵢ ≠ 0 and n ≥ 2, which say where the proof's quotients exist."""

@@ -23,7 +23,8 @@ _CONNECTIVES = INFERRING | {"and", "but", "or", "ie", "also", "now", "if", "iff"
 # Words that may be part of the formula that they touch, as in "sigma^2 times the sum" or "the variance of b1".
 _MATHS_IN_WORDS = frozenset(
     """times plus minus over divided multiplied squared square cubed of root twice half summed expectation expected
-    variance covariance mean average derivative inverse transpose all wrt negative value sum hat bar""".split()  # noqa: SIM905
+    variance covariance mean average derivative inverse transpose all wrt negative value sum hat bar
+    symmetric idempotent corrected""".split()  # noqa: SIM905
 )
 _PARTS_OF_A_FORMULA = frozenset(["term", "part", "piece", "side", "numerator", "denominator", "product", "bracket"])
 _DECORATION = re.compile(
@@ -35,6 +36,15 @@ _DECORATION = re.compile(
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})[.):][ \t]+(?![-+*/^])|[•*>][ \t]+)")
 _DASHED_LINE = re.compile(r"(?m)^[ \t]*- ")
 _DASH_BEFORE_WORD = re.compile(r"(?<=\S) +[-–] +(?=([A-Za-z]{2,})(?: [A-Za-z]{2,}| *\n| *$))")
+# A reason that is set off from its line only by spaces, as in "= σ²H   H idempotent" and "= σ²H    HH = H".
+_GAP_BEFORE_REASON = re.compile(
+    r"(?<=[\w)\]²'′])(?: {2,}|\t+)(?=[A-Za-z](?:_?i|'s)? (?:is |are |symm|idemp|fixed|const|uncorr|indep|non))"
+    r"|(?<=[\w)\]²'′]) {3,}(?=[A-Z][A-Z'′^2²]{0,3} ?= ?[A-Z0]|[A-Za-z][\w', ]{0,60} [a-z]{4,}[ .]*(?:\n|$))"
+)
+# Words that take back what was just typed. The side before them is then not sure to be meant.
+_CORRECTION = re.compile(
+    r"[.…,;! ]{0,6}\b(?:(?:sorry\W{1,3})?I meant?|oops|no wait|wait no|scratch that)\b", re.IGNORECASE
+)
 _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\})*\}\{(=|\\[gl]eq?)\}")
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
@@ -326,6 +336,7 @@ def split_answer(answer: str) -> TypedAnswer:
     text = re.sub(r"\b(is|are|=) zero\b", r"\1 0", text)
     text = re.sub(r"(?<=\s)b/c(?=\s+\w)", "because", re.sub(r"(?<=\s)w/(?=\s)", "with", text))
     text = _DASH_BEFORE_WORD.sub(lambda dash: dash[0] if is_maths_word(dash[1]) else " -- ", text)
+    text = _CORRECTION.sub(" corrected", _GAP_BEFORE_REASON.sub(" -- ", text))
     text = _SUM_NAMED_IN_WORDS.sub(r"\1 = ", text)
     text = re.sub(r"(\bb|beta|β)(_?[0-9])?~", lambda name: f"{name[1]}tilde{name[2] or ''}", text)
     scanner = _Scanner()

@@ -31,8 +31,9 @@ _OPERATORS = {
     **dict.fromkeys(["tr", "trace", "Tr"], " tr"),
     **{name: f"\\{name} " for name in ("sqrt", "log", "ln", "exp", "partial", "pi")},
 }
-_SCATTER = re.compile(r"(?<![A-Za-z\\])(?:SS?|s(?=_?[xy]{2}))_?(?:([xyXY]{2})|\{([xyXY]{2})\})(?![A-Za-z])")
-_ABBREVIATION = re.compile(r"[A-Z]?SS[A-Z]{0,2}|MS[ER]|[LR]HS|S[xyXY]{2}|SSTx")
+_PAIR = "[w-zW-Z]{2}"
+_SCATTER = re.compile(rf"(?<![A-Za-z\\])(?:SS?|s(?=_?[w-z]{{2}}))_?(?:({_PAIR})|\{{({_PAIR})\}})(?![A-Za-z])")
+_ABBREVIATION = re.compile(rf"[A-Z]?SS[A-Z]{{0,2}}|MS[ER]|[LR]HS|S{_PAIR}|SSTx")
 # What is passed over whole: a command with any name that it takes, or a subscript in braces.
 _RUN = re.compile(
     r"\\(?:text[a-z]*|mathrm|operatorname|mbox)\s*\{[^{}]*\}|\\[A-Za-z]+|_\{[^{}]*\}"

@@ -16,7 +16,7 @@ def _any_of(phrases: str) -> re.Pattern[str]:
 _NUMBERED = re.compile(r"(?:(?<=[ {\[])|^)\((?:[1-9][0-9]?|[a-d]|i{1,3})\)(?![ \t]*[\w\\$]+[^\n]*=)|\\(?:tag|eqref)")
 _CITATION = _any_of(
     r"""(?:by|from|using|uses?|and|with) \(?[1-9]\)?(?![0-9/]), Q ?[0-9], lemma, normal eq, first.order, FOC,
-    orthogonal,
+    orthogonal, cyclic,
     (?:result|question|part|exercise|problem|fact|property|equation|eq\.?)s? \(?[0-9a-d]\b,
     (?:given|earlier|previous|last) (?:result|fact|question|part), (?:sums?|adds?)(?: up)? to (?:zero|0|one|1)"""
 )
@@ -32,10 +32,18 @@ _VANISHING = _any_of(
 _SEVERAL = _any_of(r"both, all\b, each, every, terms, sums\b, (?:are|have)\b, two\b")
 _WORKING = _any_of("linearity, substitut, expand, plug, divid, multiply, cancel, factor, split, summing, adding")
 _NOT_NEGATIVE = _any_of("non-?negative, (?:never|not|cannot be|can't be) negative, (?:always|is|are) positive")
+_AUTHORITY = _any_of(
+    r"""(?:formula|cheat).sheet, textbook, (?:the|our) (?:book|notes|slides), lecture, in class, (?-i:BLUE), well.known,
+    (?:standard|known) (?:result|formula|fact), gauss.markov"""
+)
+_GENERALISING = _any_of(
+    r"""wlog, w\.l\.o, general, otherwise, shift, cent(?:re|er), invarian, depend, induct, contradict, first, any\b,
+    affect"""
+)
 _REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|revers)")
 _GIVING_UP = _any_of(
     r"""not sure(?! (?:if|whether|about the notation)), unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time,
-    forg[eo]t, somehow, todo, sorry,
+    forg[eo]t, somehow, todo, sorry(?!\W+i mean),
     (?:do|did|could|can?)(?: ?not|n['’]?t) (?:really )?(?:know|see|remember|get|finish|simplify|figure|work|show|go)"""
 )
 _STILL_TO_DO = _any_of(
@@ -62,6 +70,10 @@ class Remarks:
     # It names an operation, as in "expanding" or "by linearity".
     describes_working: bool = False
     says_squares_are_positive: bool = False
+    # It takes something on trust, as "from the formula sheet" does.
+    cites_authority: bool = False
+    # It may say why one case stands for all, as "without loss of generality" does.
+    may_generalise: bool = False
     # It says that its lines are equivalent, so that they may be read from the last to the first.
     is_reversible: bool = False
     # It says that the student could not go on, as in "ran out of time", or ends with what is still to be done.
@@ -95,6 +107,8 @@ def remarks_in(answer: str, ending: str) -> Remarks:
         says_several_vanish=len(_VANISHING.findall(answer)) > 1 or bool(_SEVERAL.search(answer)),
         describes_working=bool(_WORKING.search(answer)),
         says_squares_are_positive=bool(_NOT_NEGATIVE.search(answer)),
+        cites_authority=bool(_AUTHORITY.search(answer)),
+        may_generalise=bool(_GENERALISING.search(answer)),
         is_reversible=bool(_REVERSIBLE.search(answer)),
         gives_up=bool(is_unfinished or _GIVING_UP.search(answer[-_LAST_WORDS:]) or "??" in ending),
         ends_by_concluding=ends_by_concluding,

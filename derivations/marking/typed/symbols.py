@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 
 from derivations.errors import InputError
 from derivations.marking.problem import ProofProblem
-from derivations.marking.typed.synonyms import likely_meanings, usual_meanings
+from derivations.marking.typed.synonyms import likely_meanings, sums_of_products, usual_meanings
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.products import size
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition, is_definable
-from derivations.terms.symbol import Symbol
-from derivations.terms.term import Term, add, index, node, rename, rewrite, substitute, sym
+from derivations.terms.symbol import Symbol, symbol
+from derivations.terms.term import Term, add, index, node, num, rename, rewrite, substitute, sym
 
 LARGEST_RELATION = 400  # signs, once the student's definitions are written out
 _MOST_NESTED_DEFINITIONS = 8
@@ -54,6 +54,8 @@ class AnswerSymbols:
         # The student's own functions, such as f(c): the variable and the formula, by name.
         self._functions: dict[str, tuple[Term, Term]] = {}
         self._guessed = set[Symbol]()
+        for name, body in sums_of_products([each for each in typed if each not in self._synonyms], problem):
+            self.define(Definition(sym(name), body), is_guess=True)
         self._given = frozenset(self.definitions)
         self._keys_letters = {each.head.data: each for each in problem.own_letters}
 
@@ -67,7 +69,9 @@ class AnswerSymbols:
     def has_meaning(self, name: str) -> bool:
         """True if the question, custom or an earlier definition says what the name stands for."""
         is_whole_sequence = isinstance(name, Symbol) and self._member(name) is not None
-        return name in self._problem.names or name in self._synonyms or name in self.definitions or is_whole_sequence
+        is_member = isinstance(name, Symbol) and self._numbered_member(name) is not None
+        is_named = name in self._problem.names or name in self._synonyms or name in self.definitions
+        return is_named or is_whole_sequence or is_member
 
     def guesses_in(self, term: Term) -> set[Symbol]:
         """Return the names that have only a likely meaning, in the term and in the student's definitions that it uses.
@@ -136,6 +140,16 @@ class AnswerSymbols:
         is_data = name.letter in ("x", "y", "u", r"\varepsilon")
         return name.member if is_data and name.member in problem.names else None
 
+    def _numbered_member(self, name: Symbol) -> Term | None:
+        """Return x₁ for X₁ and yₙ for Yₙ, where the question has that sequence only as a small letter."""
+        problem = self._problem
+        if name.letter not in ("X", "Y") or name.accents or name in problem.names or name in self.definitions:
+            return None
+        member = symbol(name.letter.lower()).member
+        if member not in problem.names or not (name.below.isdigit() or name.below == "n"):
+            return None
+        return sym(member, num(int(name.below)) if name.below.isdigit() else problem.setting.size)
+
     def _written_out(self, term: Term, depth: int) -> Term:
         if depth > _MOST_NESTED_DEFINITIONS:
             raise InputError("its definitions refer to each other in a circle, or are nested too deeply")
@@ -152,6 +166,8 @@ class AnswerSymbols:
                 return meanings[part.data].at(part.args)
             if part.op == Op.SYM and (member := self._member(part.data)):
                 return sym(member, index("i"))
+            if part.op == Op.SYM and (numbered := self._numbered_member(part.data)):
+                return numbered
             return rename(part, {**self._likely, **self._synonyms})
 
         written = rewrite(term, replaced)

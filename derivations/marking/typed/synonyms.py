@@ -6,6 +6,7 @@ from derivations.marking.problem import ProofProblem
 from derivations.terms.notation.table import ROLES
 from derivations.terms.operators import MOMENTS
 from derivations.terms.symbol import HAT, Symbol, symbol
+from derivations.terms.term import Term, index, mean, sym, total
 
 # The names that textbooks give to each role of a notation, where the name has no other common meaning.
 _USUAL_NAMES = {
@@ -85,6 +86,8 @@ def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str
         candidates += _as_estimator_in_goal(name, problem)
         if name.letter in "xyXYsS" and (name.slots or name.letter not in "xX"):
             candidates.append(name.other_case)
+        if name.letter == "S" and len(name.below) == 2 and name.below.isalpha():
+            candidates.append(symbol(f"S_{{{name.below[::-1]}}}"))
         if name == "P" and problem.setting.shapes:
             candidates.append(symbol("H"))
         if meant := next((each for each in candidates if each in problem.names), None):
@@ -98,6 +101,17 @@ def likely_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[st
     return {
         name: meant for name in unknown for meant in _by_role(name, _LIKELY_NAMES, problem) if meant in problem.names
     }
+
+
+def sums_of_products(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[tuple[Symbol, Term]]:
+    """Yield each name such as S_wy that the question lacks, with Σ(wᵢ − w̄)(yᵢ − ȳ), if it has both sequences."""
+    size, at = problem.setting.size, index("i")
+    for name in typed:
+        if name.letter == "S" and len(name.below) == 2 and name.below.isalpha() and name not in problem.names:
+            sequences = [symbol(letter).member for letter in name.below]
+            if problem.names.issuperset(sequences):
+                one, other = (sym(each, at) - mean(sym(each, at), at, size) for each in sequences)
+                yield name, total(one**2 if one is other else one * other, at, size)
 
 
 def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:

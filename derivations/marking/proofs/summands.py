@@ -1,0 +1,122 @@
+"""Matching the summands on the two sides of a step, to see whether it works each of them out rightly.
+
+Σ E[xᵢ²] − n E[x̄²] = nσ² − n(σ²/n) is true, but only because μ² is lost twice.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ZERO, Term, add, equal, rewrite
+
+_MOST_SUMMANDS = 8
+
+
+def _brackets(side: Term, into_sums: bool) -> Iterator[Term]:
+    """Yield each outermost addition in which the side is linear: a factor, a numerator, or what E is taken of.
+
+    With `into_sums`, what a sum adds up is looked into as well, unless the sum is inside an expectation.
+    """
+    if side.op == Op.ADD:
+        yield side
+    elif side.op in (Op.MUL, Op.NEG, Op.DIV, Op.E) or (into_sums and side.op == Op.SUM):
+        for part in side.args if side.op == Op.MUL else side.args[:1]:
+            yield from _brackets(part, into_sums and side.op != Op.E)
+
+
+def _parted(side: Term, brackets: Sequence[Term]) -> list[Term]:
+    """Return the side once for each summand of its bracket; or the side alone, unless it has just one bracket."""
+    if len(brackets) != 1:
+        return [side]
+
+    def with_only(summand: Term) -> Term:
+        return rewrite(side, lambda part: summand if part is brackets[0] else part)
+
+    return list(map(with_only, brackets[0].args))
+
+
+def _moments(side: Term) -> set[Term]:
+    return {part for part in side.walk() if part.op in MOMENTS}
+
+
+class Summands:
+    """The summands of the two sides of one true equation. Each method may raise TooMuchWorkError.
+
+    A constant factor, a sum or an expectation round a whole side is taken into each summand.
+    """
+
+    def __init__(self, equation: Term, tools: ProblemTools) -> None:
+        self._equation, self._tools = equation, tools
+        left, right = equation.args
+        setting = tools.problem.setting
+        random = [
+            each
+            for each in _brackets(left, into_sums=True)
+            if each is left
+            or _moments(each)
+            or (left.op == Op.E and not setting.random.isdisjoint(setting.names_used_by(each)))
+        ]
+        # A zero that an earlier step left behind needs no counterpart.
+        self._left = [each for each in _parted(left, random) if each is not ZERO or ZERO in right.args] or [left]
+        is_parted = right.op == Op.ADD or (len(self._left) > 1 and left.op != Op.E and not setting.shapes)
+        self._right = _parted(right, list(_brackets(right, left.op == Op.SUM)) if is_parted else [])
+
+    def evaluations(self) -> list[Term]:
+        """Return an equation for each summand that the step changes, if it works out its moments one by one, in order.
+
+        Return an empty list for any other step.
+        """
+        if not self._works_out_a_moment() or not 1 < len(self._left) <= len(self._right) <= _MOST_SUMMANDS:
+            return []
+        pairs = self._matched_in_order(self._left, self._right) or []
+        return [equal(one, other) for one, other in pairs if one is not other]
+
+    def first_without_its_value(self) -> Term | None:
+        """Return a summand of the left side whose value is not in its place on the right; or None if there is none.
+
+        Only steps that plainly go term by term are looked at: those that work out moments and keep the number of
+        summands, and those that leave summands which cancel.
+        """
+        left, right = self._left, self._right
+        if not len(left) <= len(right) <= _MOST_SUMMANDS or len(right) == 1:
+            return None
+        signs = [self._works_out_a_moment(), len(left) == len(right), self._has_summands_that_cancel()]
+        if sum(signs) < 2 or self._tools.consequences.by_rearranging(self._equation):
+            return None
+        if len(left) == 1:
+            return left[0] if self._has_nothing_to_cancel(left[0]) else None
+        if self._matched_in_order(left, right):
+            return None
+        return next((one for one in left if not any(self._are_equal(one, other) for other in right)), None)
+
+    def _works_out_a_moment(self) -> bool:
+        left, right = self._equation.args
+        only_rewrites_inside = left.op == right.op == Op.E
+        return not only_rewrites_inside and not _moments(left) <= _moments(right)
+
+    def _has_summands_that_cancel(self) -> bool:
+        value = self._tools.comparison.value
+        summands = [each for each in self._right if each.names & self._tools.problem.names]
+        return any(value(one) == value(-other) for one, other in combinations(summands, 2))
+
+    def _has_nothing_to_cancel(self, term: Term) -> bool:
+        """True if no minus sign is in the term, or can hide in a symbol whose moment it takes."""
+        defined = self._tools.problem.setting.definitions
+        return Op.NEG not in term.ops and all(each.names.isdisjoint(defined) for each in _moments(term))
+
+    def _matched_in_order(self, left: Sequence[Term], right: Sequence[Term]) -> list[tuple[Term, Term]] | None:
+        """Cut the right summands into runs, and return each left summand with the run that equals it; or None."""
+        if len(left) == 1:
+            return [(left[0], add(*right))]  # The equation is true, so what remains of its sides is equal.
+        for length in range(1, len(right) - len(left) + 2):
+            run = add(*right[:length])
+            if self._are_equal(left[0], run) and (rest := self._matched_in_order(left[1:], right[length:])):
+                return [(left[0], run), *rest]
+        return None
+
+    def _are_equal(self, one: Term, other: Term) -> bool:
+        tools = self._tools
+        if other is ZERO:
+            return tools.levels.is_zero(one)
+        return one is other or tools.consequences.in_setting(equal(one, other), tools.problem.setting)
