@@ -18,6 +18,7 @@ from derivations.notes.scope.relations.hidden_dependence import reason_a_letter_
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import arithmetic, calculations, consequences, evaluation
 from derivations.notes.solving.proofs import Proof
+from derivations.notes.solving.second_order import reason_it_is_no_optimum
 from derivations.notes.solving.step_solver import StepSolver
 from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
@@ -79,7 +80,8 @@ def internal_error(link: ChainLink, cause: str) -> Decision:
 def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, may_use_lemmas: bool = True) -> Decision:
     """Check one step of a document, `link`, and return its outcome, such as proved, given or wrong.
 
-    A step is one relation sign with its two sides. Its outcome does not depend on that of any other.
+    A step is one relation sign with its two sides. Its outcome does not depend on that of any other. With
+    `may_use_lemmas` it may be confirmed from other claims of the document, which are then listed as guesses.
     """
     misread = (side.error.message for side in (link.left, link.right) if isinstance(side.error, InternalParseError))
     if cause := next(misread, facts.faults.get(link.number)):
@@ -137,7 +139,14 @@ def _decide_by_lemmas(solver: StepSolver) -> Decision | None:
 
 
 def _decide_proved(scope: StepScope, proof: Proof, note: str = "") -> Decision:
-    """Return the decision for a step that has a proof. It is not checked if a varying letter was held constant."""
+    """Return the decision for a step that has a proof.
+
+    It is a warning if the proof found the wrong kind of optimum, and not checked if it held a varying letter constant.
+    """
+    if reason := reason_it_is_no_optimum(scope, proof):
+        return Decision(
+            replace(new_step(scope.link, "undecided", SUSPECT, reason), uses=_facts_used(proof.dependencies))
+        )
     if reason := reason_a_letter_may_vary(scope.text, scope.facts, scope.link, proof.reading.setting):
         return Decision(replace(new_step(scope.link, "undecided", "no-meaning", reason), help=_HELP["no-meaning"]))
     return _confirmed(scope.link, proof.dependencies, note)

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide, Span
+from derivations.notes.parsing.term_forms import names_a_solution
 from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
@@ -41,6 +42,7 @@ Role: TypeAlias = Literal[
 CHECKED_ROLES: tuple[Role, ...] = ("claim", "disowned", "naming", "announced")
 
 # A supposition, an equation being solved, a number in an example, a constraint on effects, or an earlier claim.
+Optimum: TypeAlias = Literal["minimum", "maximum"]
 PremiseKind: TypeAlias = Literal["hypothesis", "equation", "value", "effects", "lemma"]
 
 # What the words of a sentence can say of a symbol.
@@ -171,6 +173,14 @@ class ObjectiveFact(ScopedFact):
 
     function: Term
     variable: Term
+    # Which optimum the text asks for, if it says.
+    sought: Optimum | None = None
+
+    def is_solved_by(self, term: Term | None) -> bool:
+        """True if the term is a name for the optimal value of the variable, as c* and ĉ are for c."""
+        if term is None or term.op != Op.SYM:
+            return False
+        return any(names_a_solution(term.data, name) for name in self.variable.names)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

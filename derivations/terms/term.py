@@ -162,7 +162,10 @@ def as_term(value: Operand) -> Term:
 
 
 def node(op: Operator, *args: Operand, data: Any = None) -> Term:
-    """Return the term that applies an operator to these arguments. Python numbers become terms."""
+    """Return the term that applies an operator to these arguments. Python numbers become terms.
+
+    `data` is what the node holds besides its arguments, such as the name of a symbol or of a called function.
+    """
     return _term(op, tuple([arg if isinstance(arg, Term) else num(arg) for arg in args]), data)
 
 

@@ -112,8 +112,9 @@ def decimal_mark(cells: Sequence[str], place: Callable[[int], str], elsewhere: s
 def plain_decimals(cells: Sequence[str], place: Callable[[int], str], mark: str) -> tuple[list[str | None], str]:
     """Return each cell as a plain decimal, or None if it is missing; and the column's unit, such as "%" or "$".
 
-    Raises DataError for a cell that is not a number or has another unit. `place` names a cell's position for the
-    message.
+    A plain decimal is text that `float` reads, such as "-1234.5" or "2e-3". TRUE and FALSE become "1" and "0". `mark`
+    is the file's decimal mark, "." or ",". Raises DataError for a cell that is not a number or has another unit;
+    `place` turns that cell's index into its position in the file, for the message.
     """
     if not cells:
         return [], ""

@@ -3,7 +3,7 @@
 from derivations.notes.extraction import model_forms
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
-from derivations.notes.facts import FOREVER, ColumnCountFact, ObjectiveFact
+from derivations.notes.facts import FOREVER, ColumnCountFact, ObjectiveFact, Optimum
 from derivations.notes.parsing.parsed import ParsedFormula, Span
 from derivations.notes.parsing.term_forms import is_first_derivative, unsquared
 from derivations.terms.opaque import EXTREMA
@@ -23,8 +23,13 @@ def record_objectives(found: FactCollector, prose: TokenisedSentence, formula: P
     subject = unsquared(formula.sides[0].term or ZERO) if formula.links and formula.sides else ZERO
     is_an_estimate = subject.op == Op.SYM and bool(subject.data.accents)
     for term in (side.term for side in formula.sides if side.term):
-        if is_first_derivative(term) or (term.op == Op.CALL and term.data in EXTREMA):
+        if is_first_derivative(term):
             found.objectives += [ObjectiveFact(span=span, function=term.args[0], variable=v) for v in term.args[1:]]
+        elif term.op == Op.CALL and term.data in EXTREMA:
+            sought: Optimum = "minimum" if term.data.endswith("min") else "maximum"
+            found.objectives += [
+                ObjectiveFact(span=span, function=term.args[0], variable=each, sought=sought) for each in term.args[1:]
+            ]
         elif "solve" in prose.cues and not is_an_estimate and (model := model_forms.minimised_model(term, error)):
             found.objectives += [ObjectiveFact(span=span, function=term, variable=sym(b)) for b in model.parameters]
 

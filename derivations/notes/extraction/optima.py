@@ -2,7 +2,7 @@
 
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
-from derivations.notes.facts import ObjectiveFact, definition_key
+from derivations.notes.facts import ObjectiveFact, Optimum, definition_key
 from derivations.notes.parsing.parsed import ParsedFormula, Span
 from derivations.notes.parsing.term_forms import has_value, is_likelihood, names_a_solution, unsquared
 from derivations.terms.operators import Op
@@ -35,7 +35,15 @@ def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
     if function.op == Op.CALL and _is_likelihood_without_logarithm(found, function):
         function = node(Op.LOG, function)  # It has the same optimum, and a far simpler derivative.
     span = Span(extents.sentence.start, extents.section.end)
-    found.objectives += [ObjectiveFact(span=span, function=function, variable=each) for each in solved]
+    sought = _optimum_sought(prose)
+    found.objectives += [ObjectiveFact(span=span, function=function, variable=each, sought=sought) for each in solved]
+
+
+def _optimum_sought(prose: TokenisedSentence) -> Optimum | None:
+    """Return which optimum the sentence asks for, or None if it names both or neither."""
+    if ("minimum" in prose.cues) == ("maximum" in prose.cues):
+        return None
+    return "minimum" if "minimum" in prose.cues else "maximum"
 
 
 def record_maximum_likelihood(found: FactCollector, prose: TokenisedSentence) -> None:

@@ -75,6 +75,8 @@ Cue: TypeAlias = Literal[
     "population",
     "drawn",
     "optimum",
+    "minimum",
+    "maximum",
     "likelihood",
     "log_likelihood",
     "density",

@@ -42,9 +42,11 @@ _NOTHING = NearbyMaths()
 
 
 class AcceptedEdit(NamedTuple):
-    """An edit that makes a false step provable: `new` replaces `start:end` of the expression numbered `source`.
+    """An edit that makes a false step provable: the text `new` replaces the characters from `start` to `end`.
 
-    `tex` is that expression after the edit, and `message` says the edit in words.
+    `source` is the index of the edited expression among those given to `search_edits`, and the two offsets count from
+    the start of the whole text that holds it. `tex` is that expression alone, after the edit. `message` says the edit
+    in words, and `size` says how large it is.
     """
 
     source: int

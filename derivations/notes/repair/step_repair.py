@@ -59,7 +59,8 @@ def repair_step(
 ) -> ProvedRepair | None:
     """Return a small edit of a false step, or of a definition that it uses, after which the step is proved; or None.
 
-    Up to `tries` edits are tried, the likeliest first, and none larger than `largest`.
+    Up to `tries` edits are tried, the likeliest first, and none larger than `largest`. `rejected` holds the edits that
+    an earlier search on this step found to fail. They are skipped, and new failures are added to it.
     """
     repairer = _StepRepairer(solver, Budget(tries * _WORK_FOR_AN_EDIT))
     limits = [min(largest, each) for each in repairer.largest_edits()]

@@ -37,7 +37,8 @@ def stated_definitions(builder: InterpretationBuilder, key: str) -> list[Definit
     def is_usable(fact: DefinitionFact) -> bool:
         """A formula is not checked against itself, though the later links of its chain are."""
         is_own = fact.link is not None and fact.link.chain is link.chain and fact.link.chain_index >= link.chain_index
-        return (not is_own or fact.side is None) and not _is_needless_partition(fact, builder)
+        is_outdated = _is_needless_partition(fact, builder) or _solves_an_earlier_problem(fact, builder)
+        return (not is_own or fact.side is None) and not is_outdated
 
     found = list(filter(is_usable, timeline.applying(position, 6)))
     # Past its own section, a formula that may have been a mere claim yields to a definition that is still in force.
@@ -94,6 +95,16 @@ def _is_needless_partition(fact: DefinitionFact, builder: InterpretationBuilder)
         return False
     are_blocks = all(each.op == Op.SYM and each.data.bare == fact.head.data for each in body.args)
     return are_blocks and not names_a_block(builder, body.args)
+
+
+def _solves_an_earlier_problem(fact: DefinitionFact, builder: InterpretationBuilder) -> bool:
+    """True for a formula for c* or ĉ, if the text has since set out to minimise or maximise a function of c anew."""
+    if fact.link is None:
+        return False
+    objectives = builder.facts.objectives.applying(builder.position)
+    return any(
+        each.sought and each.span.start > fact.link.position and each.is_solved_by(fact.head) for each in objectives
+    )
 
 
 def names_a_block(builder: InterpretationBuilder, blocks: Iterable[Term]) -> bool:

@@ -182,8 +182,9 @@ class StepScope:
             yield self.read(suppositions=suppositions._replace(unknowns=tuple(freed)))
 
     def from_earlier_equations(self) -> Iterator[Interpretation]:
-        """Yield the step's interpretations that each assume a few of the equations near it, from which it may
-        follow.
+        """Yield the step's interpretations that each assume a few nearby equations, from which it may follow.
+
+        They are earlier ones, and the formulas just after it that say what its coefficients are.
         """
         for suppositions in earlier_equations.equation_sets(
             self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses

@@ -18,7 +18,6 @@ from derivations.notes.parsing.term_forms import (
     is_closed_formula,
     is_likelihood,
     is_number,
-    names_a_solution,
 )
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
@@ -220,8 +219,7 @@ class DefinitionReader:
     def _names_an_optimum(self, possible: _PossibleDefinition) -> bool:
         """True if the subject is the c* or ĉ of a function of c that the text is minimising or maximising."""
         objectives = [each for each in self._found.objectives[-4:] if each.span.covers(possible.link.position)]
-        unknowns = [name for each in objectives for name in each.variable.names]
-        return possible.head.op == Op.SYM and any(names_a_solution(possible.head.data, name) for name in unknowns)
+        return any(each.is_solved_by(possible.head) for each in objectives)
 
     def _is_derived_function(self, possible: _PossibleDefinition) -> bool:
         """True if the subject is g⁻¹(x), or a density f(x), and the passage has just given a formula for g or F."""

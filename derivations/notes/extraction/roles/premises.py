@@ -68,6 +68,13 @@ def _is_posed(context: LinkContext, relation: Term) -> bool:
     return has_unknown and not any(each.span.covers(link.position) for each in found.objectives[-1:])
 
 
+def read_optimum(context: LinkContext) -> Role | None:
+    """Return "claim" for the q* = 5 of a sentence that says where a function of q is largest or smallest; else None."""
+    start = context.extents.sentence.start
+    asked = [each for each in context.found.objectives[-4:] if each.sought and each.span.start == start]
+    return "claim" if _gives_a_number(context) and any(each.is_solved_by(context.left) for each in asked) else None
+
+
 def read_hypothesis(context: LinkContext) -> Role | None:
     """If a word such as "suppose" or "if" introduces the step, record it as given and return "hypothesis".
 

@@ -62,6 +62,7 @@ def _read_link(context: LinkContext) -> Role:
         or assumptions.read_assumption(context)
         or premises.read_equation(context)
         or context.definitions.read(context.prose, context.formula, link, context.chain_lead)
+        or premises.read_optimum(context)
         or premises.read_hypothesis(context)
         or premises.read_value(context)
         or "claim"

@@ -1,4 +1,4 @@
-"""Find a letter that a step's reading holds constant, though an equation just before the step makes it vary."""
+"""Find a letter that a step's reading holds constant, though an earlier equation makes it vary."""
 
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument
@@ -17,8 +17,8 @@ _LOOK_BACK = 8
 def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: ChainLink, setting: Setting) -> str:
     """Return why a proof of the step in this setting is unsafe, or "" if no such reason is found.
 
-    It is unsafe if the step's paragraph has w = t² before an integral or an ordinary derivative of w in t, or z = x_t
-    before a lag, while the setting does not define that w or z.
+    It is unsafe if w = t² is in force at an integral or an ordinary derivative of w in t, or z = x_t at a lag,
+    while the setting does not define that w or z.
     """
     claim = step.relation
     if claim is None:
@@ -28,11 +28,7 @@ def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: C
     has_lags = bool(claim.free) and bool(lagged_positions([claim]))
     if not (calculus or has_lags):
         return ""
-    paragraph = text.formulas[step.position].extents.paragraph
-    for earlier in text.links[max(step.number - _LOOK_BACK, 0) : step.number]:
-        equation, is_asserted = earlier.relation, facts.roles[earlier.number] not in ("model", "disowned")
-        if not (equation and is_asserted and paragraph.covers(earlier.position)) or earlier.chain is step.chain:
-            continue
+    for earlier, equation in _equations_in_force(text, facts, step):
         letter = equation.args[0]
         if equation.op != Op.EQ or letter.op != Op.SYM or letter.args or setting.meaning(letter.data):
             continue
@@ -40,6 +36,20 @@ def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: C
         if is_lagged or any(_ties_to_variable(equation, each) for each in calculus):
             return f"{member_name(letter.data)} may vary here, by the equation on line {earlier.place.line}"
     return ""
+
+
+def _equations_in_force(text: ParsedDocument, facts: DocumentFacts, step: ChainLink) -> list[tuple[ChainLink, Term]]:
+    """Return the relations just before the step in its paragraph, and the definitions of its letters that are in force.
+
+    Each comes with the link that states it.
+    """
+    paragraph = text.formulas[step.position].extents.paragraph
+    before = text.links[max(step.number - _LOOK_BACK, 0) : step.number]
+    found = [each for each in before if paragraph.covers(each.position)]
+    latest = [facts.definitions[name].latest(step.position) for name in sorted(step.names) if name in facts.definitions]
+    found += [each.link for each in latest if each and each.link and each.span.covers(step.position)]
+    asserted = (each for each in found if facts.roles[each.number] not in ("model", "disowned"))
+    return [(each, each.relation) for each in asserted if each.relation and each.chain is not step.chain]
 
 
 def _ties_to_variable(equation: Term, operation: Term) -> bool:

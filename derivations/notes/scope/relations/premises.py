@@ -115,9 +115,7 @@ def _first_order_conditions(
     """Return "derivative = 0" for each variable of the latest objective, if the text has set out to solve."""
     objectives = facts.objectives.applying(link.position)
     is_set = any(Op.DIFF in each.relation.ops for each, _ in _nearby_premises(facts, link, "equation"))
-    unknowns = [name for each in objectives[:4] for name in each.variable.names]
-    subject = unsquared(link.chain[0].term or ZERO)
-    is_solution = subject.op == Op.SYM and any(names_a_solution(subject.data, name) for name in unknowns)
+    is_solution = any(each.is_solved_by(unsquared(link.chain[0].term or ZERO)) for each in objectives[:4])
     is_of_a_likelihood = any(is_likelihood(part) for each in objectives[:1] for part in each.function.walk())
     is_solving = is_set or (is_solution and is_of_a_likelihood) or facts.topic_at("solving", link.position) is not None
     if not objectives or not is_solving or link.position - objectives[0].span.start > _SOLVING_REACH:

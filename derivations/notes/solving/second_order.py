@@ -1,0 +1,39 @@
+"""Find a solution of first-order conditions that is the opposite of the optimum that the text asks for."""
+
+from derivations.notes.facts import ObjectiveFact
+from derivations.notes.parsing.term_forms import unsquared
+from derivations.notes.scope import StepScope
+from derivations.notes.solving import proofs
+from derivations.notes.solving.proofs import Budget, Proof
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, node
+
+_WORK = 20_000
+
+
+def reason_it_is_no_optimum(scope: StepScope, proof: Proof) -> str:
+    """Return why the step does not give the optimum that the text seeks, though it has this proof; or "".
+
+    That is so if the step is a formula for a solution, the proof sets a derivative to zero, and the second derivative
+    is proved to have the wrong sign.
+    """
+    subject = unsquared(scope.link.chain[0].term or ZERO)
+    if proof.reading is not scope.solving_reading:
+        return ""
+    for objective in scope.facts.objectives.applying(scope.link.position):
+        if objective.sought and objective.is_solved_by(subject):
+            is_wrong = _curves_the_wrong_way(scope, objective)
+            return f"it makes the derivative zero, but is no {objective.sought}" if is_wrong else ""
+    return ""
+
+
+def _curves_the_wrong_way(scope: StepScope, objective: ObjectiveFact) -> bool:
+    """True if the objective is proved concave in its variable though a minimum is sought, or convex for a maximum."""
+    solving, parse = scope.solving_reading, scope.link.left.readings[0]
+    if solving is None:
+        return False
+    curvature = node(Op.DIFF, node(Op.DIFF, objective.function, objective.variable), objective.variable)
+    sides = [[parse._replace(term=each)] for each in (curvature, ZERO)]
+    reading = scope.read(suppositions=solving.suppositions._replace(premises=()), sides=sides)
+    wrong_sign = Op.LE if objective.sought == "minimum" else Op.GE
+    return proofs.holds(reading.with_claim(node(wrong_sign, *reading.claims[0].args)), Budget(_WORK))
