@@ -192,6 +192,12 @@ class UnprovedStep:
         return any_unsure(self.reading.dependencies.values(), self.link.position)
 
     @property
+    def has_a_guessed_definition(self) -> bool:
+        """True if a symbol written in the step is read by a formula from the text that may no longer be in force."""
+        used = (self.reading.dependencies.get(name) for name in self.link.names)
+        return any(each and each.source == "guess" and isinstance(each.fact, DefinitionFact) for each in used)
+
+    @property
     def equates_a_moment_with_a_draw(self) -> bool:
         """True if one side is random and the other is not, which no assumption could put right."""
         setting, sides = self.reading.setting, self.reading.claims[0].args

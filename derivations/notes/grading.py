@@ -80,7 +80,7 @@ def _is_certainly_a_slip(step: UnprovedStep) -> bool:
     if has_wrong_shapes and solver.misuses_the_design:
         return True
     if step.is_rearrangement and solver.is_detour and (_is_scalar(step) or step.repair):
-        return step.reading.unread_symbols.isdisjoint(step.link.names)
+        return step.reading.unread_symbols.isdisjoint(step.link.names) and not step.has_a_guessed_definition
     if step.has_guessed_shapes or (has_wrong_shapes and not step.reading.has_a_stated_model):
         return False
     if step.doubts:

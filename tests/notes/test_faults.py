@@ -16,10 +16,10 @@ NOTES = "We have $$a + a = 2a = a \\cdot 2$$\n\nAnd $$(a + b)^2 = a^2 + 2ab + b^
 @pytest.fixture
 def fail_second_step(monkeypatch):
     def fail_with(error):
-        def failing(text, facts, link):
+        def failing(text, facts, link, may_use_lemmas):
             if link.number == 1:
                 raise error
-            return decide(text, facts, link)
+            return decide(text, facts, link, may_use_lemmas)
 
         decide = checker.decide
         monkeypatch.setattr(checker, "decide", failing)

@@ -158,8 +158,12 @@ class StepScope:
         ]
         singles = []
         for change in changes:
-            singles.append(self.read((change,), first.suppositions))
-            yield singles[-1]
+            singles.append(reading := self.read((change,), first.suppositions))
+            yield reading
+            if reading.one_sided_unknowns and first.one_sided_unknowns - reading.one_sided_unknowns:
+                # It has explained some of the symbols, so one more change may well explain the rest.
+                for question in [each for each in reading.option_counts if each != change[0]][:1]:
+                    yield self.read((change, (question, 1)), first.suppositions)
         for reading in singles[:3]:
             changed = reading.choices[0][0]
             for question in reading.option_counts:

@@ -22,7 +22,7 @@ from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ZERO, Term, equal, node
 
-_WORK = 10_000
+_WORK = 15_000
 _MAX_SETS = 3
 
 

@@ -253,7 +253,10 @@ class ConventionLookup:
         if name.letter in (r"\mu", r"\sigma", r"\rho") and not name.accents:
             return self._as_population_moment(name)
         sequences = self._sequences_by_letter()
-        own_size = builder.formula.section.vocabulary.sizes.get(sequences.get(name.below[:1], ""))
+        sequence = sequences.get(name.below[:1], "")
+        # The data of a model all have its sample size, whatever else their letters have counted.
+        is_of_the_model = self.model is not None and sequence in self.model.regression.names
+        own_size = None if is_of_the_model else builder.formula.section.vocabulary.sizes.get(sequence)
         if found := conventions.of_sequences(name, sequences, own_size or builder.size):
             return found if name != "r" or self.model or builder.has_topic("regression") else None
         in_step = sorted(each for each in self.names if each.below == "#" and mean_counts[each])
