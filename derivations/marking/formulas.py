@@ -66,11 +66,11 @@ class FormulaMarker:
         working = typed_steps(answer)
         chains = [chain for chain in answer.chains if set(chain.signs) <= {Op.EQ} and not is_supposed(chain)]
         # Alone, "V = ..." is a label on the answer. Beside another formula, it is a definition.
-        defining = {step.typed.chain for step in self._steps.judged(working) if step.truth is Truth.ASIDE}
+        defining = {step.typed.chain for step in self._steps.judged(working).steps if step.truth is Truth.ASIDE}
         main = [chain for chain in chains if not chain.is_reason and chain not in defining] or chains[:1]
         answers = [_as_answer(chain) for chain in main]
         definitions = [step for step in working if step.chain not in main]
-        return self._steps.judged([*definitions, *answers])[len(definitions) :]
+        return self._steps.judged([*definitions, *answers]).steps[len(definitions) :]
 
     def _marked(self, answer: TypedAnswer, from_own_answers: Term | None) -> FormulaMark:
         candidates = self._candidates(answer)

@@ -21,6 +21,8 @@ DECIDED = {
     THIRD: (48, 38),
     "fourth_trial_proofs": (49, 44),
     "fifth_trial_proofs": (50, 42),
+    "sixth_trial_proofs": (50, 39),
+    "seventh_trial_proofs": (45, 39),
 }
 
 
@@ -88,7 +90,6 @@ DERIVATIVE = "Let g(c) = sum (xi-c)^2. g'(c) = -2 sum (xi - c) = 0 gives c = xba
         (2, "E[b1] = sum ki E[yi] = sum ki\n(beta0 + beta1 xi)\n= beta0 sum ki + beta1 sum ki xi = beta1"),
         (2, "E[b1] = sum ki E[yi] = beta0 sum ki and then + beta1 sum ki xi = beta1"),
         (2, "E[b1] = sum ki E[yi] = beta0 sum ki + beta1 sum ki xi = beta0.0 + beta1.1 = beta1"),
-        (4, SPLIT + "\ncross term = sum ei yhat_i - ybar sum ei = 0"),
         (4, SPLIT + "\nCross term:\n= 2 sum ei yhat_i - 2 ybar sum ei = 0"),
         (4, SPLIT + " and the last term is = 0"),
         (6, "yi = beta xi + ei so btilde = beta + sum xi ei/sum xi^2"),
@@ -116,6 +117,9 @@ def test_a_step_that_is_false_only_as_it_was_guessed_goes_to_the_teacher(questio
         (8, "Cov(ybar,b1) = (1/n) sum_i sum_j kj Cov(yi,yj) = 0", "gap"),
         (8, "Cov(ybar,b1) = sum ki Var(yi) = sigma^2 sum ki = 0", "unclear"),
         (5, "(n-1)E[s^2] = (n-1) sigma^2 so E[s^2] = sigma^2", "restated"),
+        # Words may give the value of a term.
+        (4, SPLIT + "\ncross term = sum ei yhat_i - ybar sum ei = 0", "proved"),
+        (4, SPLIT + "\ncross term = 2 sum ei yhat_i + 2 ybar sum ei = 0", "unclear"),
         # A remark on a law is passed over.
         (2, "eps_i ~ N(0, sigma^2). E[b1] = sum ki E[yi] = beta0 sum ki + beta1 sum ki xi = beta1", "proved"),
         # A symbol that the question does not use may be taken over.

@@ -62,7 +62,10 @@ class Argument:
         """True if the relation is a definition, an assumption, a lemma or school algebra."""
         if relation.op != Op.EQ:
             return False
-        return self._tools.facts.is_quoted(relation) or self._quoted.gives(relation, SCHOOL)
+        return self._is_quoted(relation) or self._quoted.gives(relation, SCHOOL)
+
+    def _is_quoted(self, equation: Term) -> bool:
+        return self._tools.facts.is_quoted(equation) or self.claims.only_writes_out_matrices(equation)
 
     def earn(self, steps: Sequence[JudgedStep]) -> list[JudgedStep]:
         """Record as earned each of these true steps that is small, and return the others.
@@ -174,13 +177,15 @@ class Argument:
             return self._is_the_key or self._has(relation) or not self._is_silent_drop(relation, cites_results)
         if relation.op != Op.EQ:
             return self.inequalities.follows(relation)
-        if self._has(relation) or self._tools.facts.is_quoted(relation):
+        if self._has(relation) or self._is_quoted(relation):
             return True
         if self._is_silent_drop(relation, cites_results):
             return False
         if self._is_small(relation, cites_results):
             return True
-        pieces = Summands(relation, self._tools).evaluations()
+        # "A = B ... so A = C" goes on from B.
+        left, right = relation.args
+        pieces = Summands(relation.with_args([self._known.last_line_from(left), right]), self._tools).evaluations()
         return len(pieces) > 1 and all(self._is_earned(each, cites_results) for each in pieces)
 
     def _is_small(self, relation: Term, cites_results: bool) -> bool:

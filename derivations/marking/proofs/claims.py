@@ -73,6 +73,14 @@ class Claims:
         )
         return any(self._amounts_to(spelled, goal, ROUTINE) for goal in goals)
 
+    def only_writes_out_matrices(self, equation: Term) -> bool:
+        """True if an equation of matrices is no claim, and its sides are the same once symbols are written out."""
+        problem = self._tools.problem
+        if not problem.setting.shapes or self.has_sides_of_one(equation):
+            return False
+        spelled = problem.unfolded(equation, lambda _: True)
+        return spelled is not equation and len(set(map(self._comparison.value, spelled.args))) == 1
+
     def _with_sums_parted(self, equation: Term, goal: Term) -> Term:
         """Return the equation with the claim's result for a side that has just its terms, as Σ(xᵢ² − x̄²) has."""
 

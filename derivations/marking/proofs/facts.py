@@ -10,7 +10,7 @@ from derivations.marking.proofs.substitutions import Formula, formulas_in
 from derivations.steps.algebra.context import stated
 from derivations.steps.derivation import Lemma
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, equal
+from derivations.terms.term import ZERO, Term, equal
 
 
 class GivenFacts:
@@ -42,7 +42,11 @@ class GivenFacts:
         moments = [problem.plain(stated(each)) for each in setting.assumptions if each.kind in ("mean", "variance")]
         squares = [equal(head**2, body**2) for head, body in (each.args for each in definitions) if body.op == Op.SQRT]
         self._definitions = {self._difference(each) for each in (*definitions, *squares)}
-        self._differences = self._definitions | {self._difference(each) for each in (*self.lemmas, *moments)}
+        # A normal equation may keep the 2 of its derivative.
+        conditions = [problem.plain(each.statement) for each in problem.lemmas if is_starting_point(each)]
+        doubled = [equal(2 * each.args[0], ZERO) for each in conditions if each.args[1] is ZERO]
+        quoted = (*self.lemmas, *moments, *doubled)
+        self._differences = self._definitions | {self._difference(each) for each in quoted}
 
     def is_quoted(self, equation: Term) -> bool:
         """True if the equation is one of the facts, but for school algebra and terms that are moved across."""

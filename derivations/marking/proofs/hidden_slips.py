@@ -72,14 +72,15 @@ def _without_cross_terms(side: Term) -> Iterator[Term]:
             yield from (_replaced(side, part, mul(*factors[:-2], each)) for each in (first + last, first - last))
 
 
-def _has_loose_member(term: Term) -> bool:
-    return bool(term.free) and term.op not in MOMENTS and (term.op == Op.SYM or any(map(_has_loose_member, term.args)))
+def has_loose_member(term: Term) -> bool:
+    """True if the term has the likes of xᵢ outside every sum over i and every moment."""
+    return bool(term.free) and term.op not in MOMENTS and (term.op == Op.SYM or any(map(has_loose_member, term.args)))
 
 
 def takes_a_member_out(step: Term) -> bool:
     """True for the likes of Σeᵢŷᵢ = ŷᵢΣeᵢ, in which one side is summed over an index that the other leaves free."""
     left, right = step.args
-    return step.op == Op.EQ and Op.SUM in left.ops & right.ops and not left.free and _has_loose_member(right)
+    return step.op == Op.EQ and Op.SUM in left.ops & right.ops and not left.free and has_loose_member(right)
 
 
 class HiddenSlips:

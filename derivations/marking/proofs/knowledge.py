@@ -57,12 +57,17 @@ class Knowledge:
         """Return each equation solved for a symbol or a moment, both as it stands and with the end of its chain."""
         found = []
         for equation in self.equations:
-            left, last = equation.args
+            left, right = equation.args
             own = list(formulas_in(equation, self._tools.problem.setting))
-            for _ in self._next_line if own else ():
-                last = self._next_line.get(last, last)
+            last = self.last_line_from(right) if own else right
             found += [*own, *formulas_in(equal(left, last), self._tools.problem.setting)]
         return list(dict.fromkeys(found))
+
+    def last_line_from(self, line: Term) -> Term:
+        """Return the end of the recorded chain that starts with this line; or the line, if none does."""
+        for _ in self._next_line:
+            line = self._next_line.get(self._tools.comparison.written_out(line), line)
+        return line
 
     def remainder(self, equation: Term, level: Level, lemmas: Sequence[Term] = ()) -> Ratio:
         """Return what is left of left − right at this level, once the equations and these lemmas are put in."""

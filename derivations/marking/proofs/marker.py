@@ -1,5 +1,6 @@
 """The verdict on a typed proof, with its share of the points and what to tell the student."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -12,11 +13,12 @@ from derivations.marking.proofs.calculus import shows_minimum, with_solving_supp
 from derivations.marking.proofs.doubts import doubt_about
 from derivations.marking.proofs.hidden_slips import takes_a_member_out
 from derivations.marking.proofs.outline import Outline
+from derivations.marking.proofs.prose_doubts import doubt_about_prose
 from derivations.marking.proofs.prose_lines import possible_links
 from derivations.marking.proofs.step_size import LONGEST_STEP
-from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
+from derivations.marking.proofs.steps import JudgedStep, Truth, is_assumed, typed_steps
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.marking.proofs.truth import StepJudge
+from derivations.marking.proofs.truth import Reading, StepJudge
 from derivations.marking.typed.layout import TypedAnswer, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
@@ -93,10 +95,10 @@ class ProofMarker:
         links = list(possible_links(answer, len(self._problem.goals) == 1))
         self._tools.work.start_answer()
         try:
-            judged = with_solving_supposed(self._tools, self._judge.judged(steps, links))
-            if not steps and len(judged) < 2:
+            reading = self._judge.judged(steps, links)
+            if not steps and len(reading.steps) < 2:
                 return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It has no equation that could be checked.")
-            return _Verdict(self._tools, self._judge, answer, judged).mark()
+            return _Verdict(self._tools, self._judge, answer, reading).mark()
         except (TooMuchWorkError, BudgetSpentError, OutOfReachError, UndefinedError):
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It is too long or too hard to check.")
 
@@ -104,14 +106,18 @@ class ProofMarker:
 class _Verdict:
     """Follows the argument of one answer whose steps have been judged, and marks it."""
 
-    def __init__(self, tools: ProblemTools, judge: StepJudge, answer: TypedAnswer, steps: list[JudgedStep]) -> None:
+    def __init__(self, tools: ProblemTools, judge: StepJudge, answer: TypedAnswer, reading: Reading) -> None:
+        steps = with_solving_supposed(tools, reading.steps)
         self._tools, self._goals, self._steps, self._remarks = tools, tools.problem.goals, steps, answer.remarks
-        self._judge, self._answer, self._argument = judge, answer, Argument(tools, answer.remarks)
+        self._answer, self._argument = answer, Argument(tools, answer.remarks)
         self._outline = Outline(tools, self._argument, answer, steps)
         true = self._outline.without_detours()
+        self._formulas = {chain: judge.formula(chain, reading.symbols) for chain in self._outline.loose_formulas()}
         for condition in judge.first_order_conditions([step.relation for step in true if step.relation]):
             self._argument.grant_condition(condition)
-        unearned = self._argument.earn([*self._outline.terms_said_to_vanish(), *true])
+        self._values_in_words = list(self._outline.terms_said_to_be(self._formulas))
+        in_words = [*self._outline.terms_said_to_vanish(), *self._values_in_words]
+        unearned = self._argument.earn([*in_words, *true])
         self._gaps = [step for step in unearned if step in true]
         self._missing = [goal for goal in self._goals if not self._is_shown(goal)]
 
@@ -128,7 +134,8 @@ class _Verdict:
         cites_results = remarks.cites_near(self._steps[-1].typed.line)
         if self._outline.ends_with_the_result(goal) and not self._gaps:
             return argument.concludes(goal, cites_results, limit=1)
-        return remarks.ends_with_the_result and argument.concludes(goal, cites_results, limit=int(cites_results))
+        limit = int(cites_results and remarks.ends_with_the_result)
+        return remarks.ends_by_concluding and argument.concludes(goal, cites_results, limit)
 
     def mark(self) -> ProofMark:
         """Return the mark."""
@@ -145,42 +152,66 @@ class _Verdict:
         needed = [step for step in steps if self._missing or all(step.typed.parts)]
         if doubtful := _first(needed, Truth.UNCLEAR) or (supposed if false else None):
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(doubtful, f": {doubtful.reason}."))
-        if mark := self._circular() or self._with_hidden_slip():
+        if mark := self._circular() or self._with_invalid_step():
             return mark
         if not self._missing:
-            return self._complete()
+            return self._with_doubt() or self._complete()
         stated = [step for step in self._gaps if step.relation and self._argument.claims.is_padding(step.relation)]
         if mark := self._restated(stated):
             return mark
         if supposed:
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(supposed, f": {supposed.reason}."))
-        return self._stopped_short() or self._with_gaps(stated)
+        return self._stopped_short() or self._with_doubt() or self._with_gaps(stated)
 
     def _for_teacher(self, outcome: ProofOutcome, feedback: Feedback) -> ProofMark:
         count = len(self._goals)
         return ProofMark(outcome, Fraction(count - max(len(self._missing), 1), count), feedback)
 
-    def _with_hidden_slip(self) -> ProofMark | None:
-        """Return the verdict if a step is true only because the term that it gets wrong is zero; else None."""
+    def _own_true_steps(self) -> Iterator[tuple[JudgedStep, Term]]:
+        """Yield each true step that the student typed with a sign and that is not the key's, with its relation."""
         for step in self._steps:
-            relation = step.relation
-            if step.truth is Truth.TRUE and step.reason:
-                return self._for_teacher(ProofOutcome.UNCLEAR, _about(step, f", is true, but {step.reason}."))
-            if step.truth is not Truth.TRUE or relation is None or self._tools.step_of_key(relation):
-                continue
-            if not step.typed.chain.source and (mark := self._with_slip_in(step, relation)):
-                return mark
+            is_typed = step.truth is Truth.TRUE and not step.typed.chain.source
+            if is_typed and step.relation is not None and not self._tools.step_of_key(step.relation):
+                yield step, step.relation
+
+    def _with_invalid_step(self) -> ProofMark | None:
+        """Return the verdict if a step breaks a rule for sums, and is true only because its sides are zero."""
+        for step, relation in self._own_true_steps():
+            if takes_a_member_out(relation) or self._tools.hidden_slips.splits_a_product(relation):
+                said = _about(step, ", holds only by chance: a factor that depends on the index cannot leave its sum.")
+                if step.is_reinterpreted or step.typed.is_cut or not step.typed.is_whole:
+                    return self._for_teacher(ProofOutcome.UNCLEAR, said)
+                return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), said)
         return None
 
-    def _with_slip_in(self, step: JudgedStep, relation: Term) -> ProofMark | None:
-        if takes_a_member_out(relation) or self._tools.hidden_slips.splits_a_product(relation):
-            said = _about(step, ", holds only by chance: a factor that depends on the index cannot leave its sum.")
-            if step.is_reinterpreted or step.typed.is_cut or not step.typed.is_whole:
-                return self._for_teacher(ProofOutcome.UNCLEAR, said)
-            return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), said)
-        if doubt := doubt_about(relation, self._tools, self._argument.letters, self._outline.relations, self._remarks):
-            return self._for_teacher(ProofOutcome.UNCLEAR, (*_about(step, ", "), *doubt, "."))
-        return None
+    def _with_doubt(self) -> ProofMark | None:
+        """Return the verdict if some of the answer's mathematics is not known to be right; else None."""
+        feedback = next(self._doubts(), None)
+        return None if feedback is None else self._for_teacher(ProofOutcome.UNCLEAR, feedback)
+
+    def _doubts(self) -> Iterator[Feedback]:
+        tools, relations = self._tools, self._outline.relations
+        for step in self._steps:
+            if step.reason and step.truth in (Truth.TRUE, Truth.ASIDE):
+                yield _about(step, f"{', is true, but' if step.truth is Truth.TRUE else ':'} {step.reason}.")
+            elif step.truth is Truth.SUPPOSED and not self._is_a_remark_on_a_case(step):
+                yield _about(step, f": {step.reason}.")
+        for step, relation in self._own_true_steps():
+            if doubt := doubt_about(relation, tools, self._argument.letters, relations, self._remarks):
+                yield (*_about(step, ", "), *doubt, ".")
+        for step in self._values_in_words:
+            if step.relation is not None and (mended := tools.hidden_slips.mended(step.relation)):
+                yield "It says that ", step.relation, ", which is true, but the algebra gives ", mended, "."
+        if feedback := doubt_about_prose(self._answer, self._formulas, relations, tools):
+            yield feedback
+
+    def _is_a_remark_on_a_case(self, supposed: JudgedStep) -> bool:
+        """True for the likes of "unbiased if β₀ = 0" and of solving f′(c) = 0, on which a proof does not rest."""
+        if supposed.relation is None or is_assumed(supposed.typed.chain):
+            return False
+        left, right = supposed.relation.args
+        is_a_value = right.op in (Op.NUM, Op.SYM, Op.MEAN) or left.names.isdisjoint(self._tools.problem.setting.names)
+        return is_a_value or any(Op.DIFF in each.ops for each in self._outline.relations)
 
     def _circular(self) -> ProofMark | None:
         """Return the verdict if the answer plainly argues from the claim, and has no other way to it; else None."""
@@ -207,16 +238,6 @@ class _Verdict:
         """Return the verdict on steps that reach every claim."""
         if assumed := self._outline.circularity.use_of_the_result():
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(assumed, ": the result itself seems to be used."))
-        if fixed := self._judge.random_term_called_constant(self._answer):
-            feedback: Feedback = (
-                f"Line {fixed.line} calls “{fixed.sides[0][:_LONGEST_QUOTE]}” constant, but it is random."
-            )
-            return self._for_teacher(ProofOutcome.UNCLEAR, feedback)
-        if loose := self._outline.line_in_words_that_fits_nowhere():
-            feedback = (
-                f"Line {loose.line}, “{loose.sides[0][:_LONGEST_QUOTE]}”, was not found to equal the line before."
-            )
-            return self._for_teacher(ProofOutcome.UNCLEAR, feedback)
         if self._outline.is_worked_backwards() and not self._remarks.is_reversible:
             feedback = "It works back from the claim, and does not say that the steps can be reversed."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
@@ -230,7 +251,8 @@ class _Verdict:
     def _restated(self, stated: list[JudgedStep]) -> ProofMark | None:
         """Return the verdict if the answer only says the claims again, perhaps with symbols written out; else None."""
         outline = self._outline
-        if len(self._missing) < len(self._goals):
+        has_guess = any(step.is_reinterpreted and step.truth is Truth.ASIDE for step in self._steps)
+        if len(self._missing) < len(self._goals) or has_guess:
             return None
         if len(self._gaps) == 1 and outline.leaps_from_the_definitions():
             return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(self._gaps[0], _ONLY_RESTATES))

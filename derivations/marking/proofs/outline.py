@@ -3,22 +3,41 @@
 What is found here can withhold points without the teacher, so each test allows for an argument that is in words.
 """
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from derivations.marking.proofs.argument import Argument
 from derivations.marking.proofs.circularity import Circularity, is_announced
 from derivations.marking.proofs.levels import ROUTINE
-from derivations.marking.proofs.prose_lines import is_said_to_be_a_line, is_said_to_be_a_sum
+from derivations.marking.proofs.prose_lines import is_said_to_be_a_value
 from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.typed.layout import TypedAnswer, TypedChain
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, add, equal
 
 # So many words may be an argument in themselves: without a reason that is noticed, and at the end of the formulas.
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 25, 10
 _LONGEST_NAME = 16  # characters
+# The bounds on the search for the terms of which words give the values.
+_MOST_VALUES, _MOST_PARTS = 6, 20
+
+
+def _is_before(step: JudgedStep, chain: TypedChain) -> bool:
+    return step.typed.line <= chain.line and step.typed.chain is not chain
+
+
+def _pieces(relation: Term) -> Iterator[Term]:
+    """Yield the parts of which words may give the value: sums, moments, brackets, and one or two summands."""
+    for part in relation.walk():
+        if part.op in (Op.ADD, Op.SUM) or part.op in MOMENTS:
+            yield part
+        if part.op == Op.ADD:
+            yield from (each for each in part.args if each.op == Op.MUL and not each.ops.isdisjoint([Op.SUM, *MOMENTS]))
+        if part.op == Op.ADD and len(part.args) > 2:
+            yield from (add(*pair) for pair in pairwise(part.args))
 
 
 class Outline:
@@ -71,6 +90,30 @@ class Outline:
             for term in zeros if len(zeros) == 1 or remarks.says_several_vanish else ():
                 found.setdefault(term, replace(step, relation=equal(term, ZERO)))
         return list(found.values())
+
+    def terms_said_to_be(self, formulas: Mapping[TypedChain, Term | None]) -> Iterator[JudgedStep]:
+        """Yield "this part = that formula" for words such as "the bracket is Sxx", if an earlier line has such a part.
+
+        `formulas` has what each loose formula was read as, or None.
+        """
+        follows, setting = self._tools.consequences, self._problem.setting
+        firsts = {step.typed.chain: each.args[0] for step, each in self._true.items() if not step.typed.position}
+        values = [
+            (chain, formula)
+            for chain, formula in (*formulas.items(), *firsts.items())
+            if formula is not None and formula is not ZERO and is_said_to_be_a_value(chain)
+        ]
+        for chain, formula in values[:_MOST_VALUES] if not self._answer.remarks.gives_up else ():
+            earlier = [(step, each) for step, each in self._true.items() if _is_before(step, chain)]
+            parts = [(step, part) for step, each in reversed(earlier) for part in _pieces(each)]
+            others = [pair for pair in parts if pair[1].free == formula.free][:_MOST_PARTS]
+            if self._value(formula) in [self._value(part) for _, part in others]:
+                continue
+            links = [replace(step, relation=equal(part, formula)) for step, part in others]
+            true = [each for each in links if each.relation and follows.in_setting(each.relation, setting)]
+            # Where several parts are zero, the one that is meant is the one that the formula rearranges.
+            likeliest = (each for each in true if each.relation and follows.by_rearranging(each.relation))
+            yield from [next(likeliest, true[0])] if true else []
 
     def ends_at(self, goal: Term) -> bool:
         """True if a chain ends in the claim's right side, or in zero, so that the student may think it shown."""
@@ -255,6 +298,7 @@ class Outline:
         last = self._steps[-1]
         if (
             granted.shows(goal)
+            or self.ends_with_the_result(goal)
             or self._has_loose_formula()
             or any(step.is_reinterpreted for step in self._steps)
             or answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
@@ -273,14 +317,7 @@ class Outline:
             or not (may_conclude or (rest <= 1 and answer.words_after_last_sign > 2))
         )
 
-    def line_in_words_that_fits_nowhere(self) -> TypedChain | None:
-        """Return a formula that words such as "which is" give as a line, if it equals no earlier one; else None."""
-        for chain in self._loose_formulas():
-            if is_said_to_be_a_sum(chain) or (is_said_to_be_a_line(chain) and len(chain.sides[0]) > _LONGEST_NAME / 2):
-                return chain
-        return None
-
-    def _loose_formulas(self) -> list[TypedChain]:
+    def loose_formulas(self) -> list[TypedChain]:
         """Return the formulas that stand with no sign, and were not found to be lines of the proof."""
         joined = {step.typed.chain.source for step in self._true}
         return [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
@@ -288,5 +325,5 @@ class Outline:
     def _has_loose_formula(self) -> bool:
         """True if a formula of some length stands with no sign, and is no line of the proof."""
         lines = {side for chain in self._answer.chains if chain.signs for side in chain.sides}
-        loose = [chain.sides[0] for chain in self._loose_formulas()]
+        loose = [chain.sides[0] for chain in self.loose_formulas()]
         return any(len(formula) > _LONGEST_NAME and formula not in lines for formula in loose)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from derivations.marking.proofs.steps import TypedStep
 from derivations.marking.typed.layout import TypedAnswer, TypedChain
@@ -14,16 +15,17 @@ _GIVING = frozenset(
 )
 _REFERRING = frozenset(["this", "that", "which", "it", "it's", "that's", "left", "leaves", "leaving", "side"])
 _OF_THE_WHOLE = frozenset(
-    ["so", "hence", "thus", "therefore", "whole", "total", "everything", "get", "gives", "giving"]
+    ["so", "hence", "thus", "therefore", "whole", "total", "everything", "difference", "get", "gives", "giving"]
 )
+# What the left side of a claim may be called.
+_SUBJECTS = frozenset(["covariance", "variance", "expectation", "mean", "sum", "bias", "trace", "product"])
 _MAY_GO_ON = frozenset(["times", "plus", "minus", "over", "divided"])
+_PREPOSITIONS = frozenset(["of", "in", "on", "for", "by", "with", "to", "from", "at"])
 _SIDES = {
     **dict.fromkeys(["left", "left-hand", "expand", "expanding", "out"], "LHS"),
     **dict.fromkeys(["right", "right-hand"], "RHS"),
 }
-# A sum as it is typed, up to the first sign outside its brackets that may end it.
-_TYPED_SUM = re.compile(r"(?:\\?sum|[Σ∑])(?:[^-+/(){}]|\((?:[^()]|\([^()]*\))*\)|\{(?:[^{}]|\{[^{}]*\})*\})+")
-_CONSTANT = re.compile(r"(?:is|are) (?:just )?(?:a )?(?:constants?|fixed|non-?random|not random)\b")
+_CONSTANT = re.compile(r"(?:is|are|as) (?:just )?(?:a )?(?:constants?|fixed|non-?random|not random)\b")
 _MOST_EARLIER_LINES, _MOST_PROSE_LINES = 4, 8
 
 
@@ -33,15 +35,15 @@ def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[Ty
     Where there is one claim, its sides are lines too. An answer that gives up has no such steps.
     """
     earlier: list[str] = []
+    subjects = dict(islice(with_subjects(answer), _MOST_PROSE_LINES))
     wanted = [chain for chain in answer.chains if _is_brought_in(chain) or (has_one_claim and _sides_named(chain))]
     wanted = [] if answer.remarks.gives_up else wanted[:_MOST_PROSE_LINES]
     for chain in answer.chains:
-        if chain in wanted:
+        if chain in subjects:
+            yield [_link(subjects[chain].sides[0], chain)]
+        elif chain in wanted:
             latest = reversed(earlier[-_MOST_EARLIER_LINES:]) if _is_brought_in(chain) else ()
             sides = [*_sides_named(chain), *latest, "LHS"] if has_one_claim else latest
-            if is_said_to_be_a_sum(chain):
-                sums = [each.strip() for line in earlier[-2:] for each in _TYPED_SUM.findall(line)]
-                sides = [*sides, *sums[-_MOST_EARLIER_LINES:]]
             yield [_link(side, chain) for side in dict.fromkeys(sides)]
         if chain.signs or chain in wanted:
             earlier.append(chain.sides[-1])
@@ -51,6 +53,8 @@ def _sides_named(chain: TypedChain) -> list[str]:
     """Return the side of the claim, or the difference of its sides, that the words just before the chain name."""
     words, is_whole = chain.lead or chain.before[-3:], 0 not in chain.cut_sides and not chain.is_reason
     named = [_SIDES[word] for word in words if word in _SIDES and words[-2:] != ["left", "is"]]
+    if words[-1:] == ["is"] and words[-3:-2] == ["the"] and words[-2] in _SUBJECTS and chain.signs:
+        named.append("LHS")
     sides = ["LHS - RHS", "RHS - LHS"] if {"difference", "sides"} <= set(words) else named[-1:]
     return sides if is_whole and chain.sides[0] not in ("", "LHS", "RHS") else []
 
@@ -65,21 +69,35 @@ def _is_brought_in(chain: TypedChain) -> bool:
     return not chain.signs or not _REFERRING.isdisjoint(chain.lead[-3:])
 
 
+def with_subjects(answer: TypedAnswer) -> Iterator[tuple[TypedChain, TypedChain]]:
+    """Yield the value and then the subject of each clause such as "Σkᵢ is 0", in which both are formulas."""
+    for subject, value in pairwise(answer.chains):
+        is_joined = value.lead in (["is"], ["is", "just"]) and subject.after == value.lead and not subject.signs
+        if is_joined and _is_a_subject(subject) and not subject.cut_sides and not value.cut_sides:
+            yield value, subject
+
+
+def _is_a_subject(chain: TypedChain) -> bool:
+    return _PREPOSITIONS.isdisjoint(chain.lead[-2:])
+
+
+def is_said_to_be_a_value(chain: TypedChain) -> bool:
+    """True if the chain opens with a whole formula that words such as "the top is" give as a value."""
+    giving = ["is", "are"] if chain.signs else _GIVING
+    is_given = bool(chain.lead) and chain.lead[-1] in giving and 0 not in chain.cut_sides
+    return is_given and chain.after[:1] not in (["is"], ["are"])
+
+
 def is_said_to_be_a_line(chain: TypedChain) -> bool:
     """True if words such as "which is" or "expanding gives" plainly bring the chain in as a line of the proof."""
     refers = not {"which", "this", "leaving"}.isdisjoint(chain.lead[-2:]) or bool(_sides_named(chain))
+    refers |= chain.lead[-2:] == ["left", "is"]
     return refers and _is_brought_in(chain) and not _MAY_GO_ON.intersection(chain.after[:1])
-
-
-def is_said_to_be_a_sum(chain: TypedChain) -> bool:
-    """True if the chain is one formula, and no number, that words such as "the last sum is" give as a sum's value."""
-    is_formula = not chain.signs and not chain.sides[0].isdigit() and not _MAY_GO_ON.intersection(chain.after[:1])
-    return is_formula and "sum" in chain.lead and chain.lead[-1] == "is" and _is_brought_in(chain)
 
 
 def is_said_to_be_constant(chain: TypedChain) -> bool:
     """True if the chain is one formula that opens a clause, and words such as "is a constant" come next."""
-    is_subject = not chain.signs and not chain.cut_sides and {"of", "in", "on"}.isdisjoint(chain.lead[-2:])
+    is_subject = not chain.signs and not chain.cut_sides and _is_a_subject(chain)
     words = chain.after[:5]
     return is_subject and _MAY_GO_ON.isdisjoint(words) and bool(_CONSTANT.match(" ".join(words)))
 

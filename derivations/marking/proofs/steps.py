@@ -28,7 +28,8 @@ CONDITIONAL = frozenset(
 )
 DEFINING = frozenset(["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"])
 _CHOOSING = DEFINING | {"take", "taking", "try", "choose", "choosing", "pick", "setting", "putting", "example", "at"}
-_SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
+_ASSUMING = frozenset(["assume", "assuming", "suppose", "supposing"])
+_SUPPOSING = _ASSUMING | frozenset(["not", "isn't", "don't", "cannot", "can't"])
 # After these, "for" names a symbol and not a case, as in "substituting for yᵢ".
 _TAKING_FOR = frozenset(
     """substitute substituting substituted sub subbing in solve solving model formula expression equation
@@ -88,6 +89,12 @@ class TypedStep:
         return says_where or "equality" in self.chain.before
 
     @property
+    def is_said_of_all(self) -> bool:
+        """True if words such as "for all" come just after it, and its sentence does not keep two indices apart."""
+        words = self.chain.after
+        return words[:1] == ["for"] and not _UNIVERSAL.isdisjoint(words[1:2]) and not self.chain.keeps_indices_apart
+
+    @property
     def is_chosen(self) -> bool:
         """True if a word such as "let", "take" or "try" comes before it in its sentence."""
         return not _CHOOSING.isdisjoint(self.chain.before)
@@ -110,9 +117,9 @@ class JudgedStep:
     typed: TypedStep
     truth: Truth
     relation: Term | None = None
-    # Why it is unclear, the counterexample that shows it false, or a doubt about how a true one was read.
+    # Why it is unclear, the counterexample that shows it false, or a doubt about a true one or an aside.
     reason: str = ""
-    # True if it holds only on some reading other than the usual one.
+    # True if it holds only on some reading other than the usual one, or is only guessed to be a definition.
     is_reinterpreted: bool = False
 
 
@@ -152,6 +159,11 @@ def is_supposed(chain: TypedChain) -> bool:
     """True if a word such as "if" or "assume" stands by the chain, so that it may not be claimed for every sample."""
     is_conditional = not CONDITIONAL.isdisjoint([*chain.before, *chain.after[:3]])
     return is_conditional or (not _SUPPOSING.isdisjoint(chain.lead[-4:]) and INFERRING.isdisjoint(chain.lead[-2:]))
+
+
+def is_assumed(chain: TypedChain) -> bool:
+    """True if a word such as "assume" or "suppose" brings in the chain, so that the proof may rest on it."""
+    return not _ASSUMING.isdisjoint(chain.lead[-4:])
 
 
 def _is_remark(step: TypedStep) -> bool:

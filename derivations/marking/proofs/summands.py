@@ -36,6 +36,10 @@ def _parted(side: Term, brackets: Sequence[Term]) -> list[Term]:
     return list(map(with_only, brackets[0].args))
 
 
+def _is_written_as_zero(term: Term) -> bool:
+    return term is ZERO or (term.op in (Op.NEG, Op.MUL) and any(map(_is_written_as_zero, term.args)))
+
+
 def _moments(side: Term) -> set[Term]:
     return {part for part in side.walk() if part.op in MOMENTS}
 
@@ -50,17 +54,25 @@ class Summands:
         self._equation, self._tools = equation, tools
         left, right = equation.args
         setting = tools.problem.setting
-        random = [
+        # What cancels on the right must come from the left, whether or not that is random.
+        fully_parted = _parted(right, list(_brackets(right, into_sums=False)))
+        all_cancels = len(fully_parted) == 2 and self._cancel(fully_parted) and not setting.shapes
+        brackets = [
             each
             for each in _brackets(left, into_sums=True)
             if each is left
+            or all_cancels
             or _moments(each)
-            or (left.op == Op.E and not setting.random.isdisjoint(setting.names_used_by(each)))
+            or (Op.E in left.ops and not setting.random.isdisjoint(setting.names_used_by(each)))
         ]
-        # A zero that an earlier step left behind needs no counterpart.
-        self._left = [each for each in _parted(left, random) if each is not ZERO or ZERO in right.args] or [left]
-        is_parted = right.op == Op.ADD or (len(self._left) > 1 and left.op != Op.E and not setting.shapes)
+        self._left = _parted(left, brackets)
+        is_parted = right.op == Op.ADD or (len(self._left) > 1 and not setting.shapes)
         self._right = _parted(right, list(_brackets(right, left.op == Op.SUM)) if is_parted else [])
+        # The summands that are zero and have no counterpart on the right.
+        self._dropped = [each for each in self._left if _is_written_as_zero(each) and ZERO not in right.args]
+        if len(self._left) - len(self._dropped) > len(self._right) > 1:
+            self._dropped = [each for each in self._left if tools.levels.is_zero(each)]
+        self._left = [each for each in self._left if each not in self._dropped] or [left]
 
     def evaluations(self) -> list[Term]:
         """Return an equation for each summand that the step changes, if it works out its moments one by one, in order.
@@ -70,7 +82,8 @@ class Summands:
         if not self._works_out_a_moment() or not 1 < len(self._left) <= len(self._right) <= _MOST_SUMMANDS:
             return []
         pairs = self._matched_in_order(self._left, self._right) or []
-        return [equal(one, other) for one, other in pairs if one is not other]
+        zeros = [(each, ZERO) for each in self._dropped if pairs]
+        return [equal(one, other) for one, other in (*pairs, *zeros) if one is not other]
 
     def first_without_its_value(self) -> Term | None:
         """Return a summand of the left side whose value is not in its place on the right; or None if there is none.
@@ -81,12 +94,20 @@ class Summands:
         left, right = self._left, self._right
         if not len(left) <= len(right) <= _MOST_SUMMANDS or len(right) == 1:
             return None
-        signs = [self._works_out_a_moment(), len(left) == len(right), self._has_summands_that_cancel()]
-        if sum(signs) < 2 or self._tools.consequences.by_rearranging(self._equation):
+        signs = [self._works_out_a_moment(), len(left) == len(right), self._cancel(right)]
+        # What is common to the means in E[yₙ − y₁] may cancel unwritten. In a second moment, that is a usual slip.
+        side = self._equation.args[0]
+        is_in_one_mean = len(_moments(side)) == 1 and not any(Op.POW in each.ops for each in _moments(side))
+        if is_in_one_mean and Op.E in side.ops and not self._cancel(right):
+            return None
+        is_pair = len(left) == len(right) == 2 and self._cancel(right)
+        if sum(signs) < 2 or (not is_pair and self._tools.consequences.by_rearranging(self._equation)):
             return None
         if len(left) == 1:
             return left[0] if self._has_nothing_to_cancel(left[0]) else None
-        if self._matched_in_order(left, right):
+        # Beside moments, a constant that does not come across as it is has been merged with their values.
+        is_merged = self._works_out_a_moment() and any(not _moments(each) and each not in right for each in left)
+        if (is_merged and not self._cancel(right)) or self._matched_in_order(left, right):
             return None
         return next((one for one in left if not any(self._are_equal(one, other) for other in right)), None)
 
@@ -95,9 +116,10 @@ class Summands:
         only_rewrites_inside = left.op == right.op == Op.E
         return not only_rewrites_inside and not _moments(left) <= _moments(right)
 
-    def _has_summands_that_cancel(self) -> bool:
+    def _cancel(self, terms: Sequence[Term]) -> bool:
+        """True if two of the terms differ only in sign."""
         value = self._tools.comparison.value
-        summands = [each for each in self._right if each.names & self._tools.problem.names]
+        summands = [each for each in terms if each.names & self._tools.problem.names]
         return any(value(one) == value(-other) for one, other in combinations(summands, 2))
 
     def _has_nothing_to_cancel(self, term: Term) -> bool:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
+from typing import NamedTuple
 
 from derivations import prover
 from derivations.errors import InputError
 from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.comparison import ARITHMETIC
-from derivations.marking.proofs.prose_lines import is_said_to_be_constant
 from derivations.marking.proofs.steps import CONDITIONAL, DEFINING, JudgedStep, Truth, TypedStep, is_supposed
-from derivations.marking.typed.layout import TypedAnswer, TypedChain
+from derivations.marking.typed.layout import TypedChain
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
 from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
@@ -36,6 +36,8 @@ _QUALIFYING = CONDITIONAL | {
 }
 # The letters of weights, which a student may define afresh without saying "let".
 _WEIGHTS = frozenset("acdkw")
+# In (AB)′ = B′A′, the letter B is no coefficient.
+_LETTERS_OF_A_RULE = frozenset("ABC")
 
 
 def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
@@ -73,14 +75,21 @@ def _is_rule_of_school_algebra(relation: Term) -> bool:
     return relation.op == Op.EQ and is_arithmetic and left.names == right.names and len(left.names) > 1
 
 
+class Reading(NamedTuple):
+    """The steps of an answer as they were judged, and the meanings of its symbols under which they were."""
+
+    steps: list[JudgedStep]
+    symbols: AnswerSymbols
+
+
 class StepJudge:
     """Reads and judges the steps of answers to one problem."""
 
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
         self._problem, self._reader, self._judge = problem, RelationReader(problem, work), Judge(problem, work)
 
-    def judged(self, steps: list[TypedStep], links: Sequence[list[TypedStep]] = ()) -> list[JudgedStep]:
-        """Return what is found of each step, under the use of symbols that makes the most of them true.
+    def judged(self, steps: list[TypedStep], links: Sequence[list[TypedStep]] = ()) -> Reading:
+        """Return what is found of each step, and the use of symbols that makes the most of them true.
 
         From each list of `links`, which the student may or may not have meant, the first that is true is added.
         """
@@ -106,10 +115,19 @@ class StepJudge:
             if not _failures(readings[-1]):
                 break
         best = min(readings, key=_failures)
-        joined = [step for each in links for step in islice(self._true_links(each, symbols[readings.index(best)]), 1)]
+        meanings = symbols[readings.index(best)]
+        joined = [step for each in links for step in islice(self._true_links(each, meanings), 1)]
         if best in overriding:
             best = _with_overrides_doubted(best, readings[0])
-        return sorted([*_with_ties_doubted(best, plausible), *joined], key=lambda step: step.typed.line)
+        judged = sorted([*_with_ties_doubted(best, plausible), *joined], key=lambda step: step.typed.line)
+        return Reading(judged, meanings)
+
+    def formula(self, chain: TypedChain, symbols: AnswerSymbols) -> Term | None:
+        """Return the chain's first side in the question's symbols, or None if it cannot be read."""
+        if isinstance(typed := self._reader.usual(chain.sides[0], Op.EQ, chain.sides[0]), Term):
+            with suppress(InputError):
+                return symbols.translated(typed).args[0]
+        return None
 
     def _true_links(self, links: list[TypedStep], symbols: AnswerSymbols) -> Iterator[JudgedStep]:
         for link in links:
@@ -118,20 +136,6 @@ class StepJudge:
                     relation = symbols.translated(typed)
                     if relation.args[0] is not relation.args[1] and self._judge.proves(relation):
                         yield JudgedStep(link, Truth.TRUE, self._judge.decide(relation).claim)
-
-    def random_term_called_constant(self, answer: TypedAnswer) -> TypedChain | None:
-        """Return a random term that the words call constant, as in "ȳ is a constant", in a proof about moments."""
-        problem, setting = self._problem, self._problem.setting
-        is_conditional = any(fact.given for fact in setting.assumptions)
-        if is_conditional or all(MOMENTS.isdisjoint(goal.ops) for goal in problem.goals):
-            return None
-        for chain in filter(is_said_to_be_constant, answer.chains):
-            term = self._reader.usual(chain.sides[0], Op.EQ, "0")
-            if isinstance(term, str) or not MOMENTS.isdisjoint(term.ops) or not term.names <= problem.names:
-                continue
-            if not setting.random.isdisjoint(setting.names_used_by(term)):
-                return chain
-        return None
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
         """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
@@ -142,27 +146,31 @@ class StepJudge:
     def _judged_under(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> list[JudgedStep]:
         defining = self._take_definitions(read, symbols)
         judged = [
-            JudgedStep(step, Truth.ASIDE) if step in defining else self._judged(step, relation, symbols)
+            JudgedStep(step, Truth.ASIDE, is_reinterpreted=defining[step])
+            if step in defining
+            else self._judged(step, relation, symbols)
             for step, relation in read.items()
         ]
         return list(self._with_guesses_doubted(judged, read, symbols))
 
-    def _take_definitions(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> set[TypedStep]:
-        """Give `symbols` the student's definitions, and return the steps that make them."""
-        defining, mentioned = set[TypedStep](), set[str]()
+    def _take_definitions(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> dict[TypedStep, bool]:
+        """Give `symbols` the student's definitions, and return the steps that make them, with True for a guess."""
+        defining, mentioned = dict[TypedStep, bool](), set[str]()
         # A letter is still new in the step after its first use, as in "β̃ = Σkᵢyᵢ, kᵢ = xᵢ/Σxⱼ²".
         just_mentioned = frozenset[str]()
         for step, relation in read.items():
             if isinstance(relation, str):
                 continue
             if not step.is_cut and not step.position and symbols.define_function(relation):
-                defining.add(step)
+                defining[step] = False
                 continue
             for definition in possible_definitions(relation) if not step.is_cut else ():
                 if self._defines(step, relation, definition, symbols, is_new=definition.head.data not in mentioned):
                     is_late = definition.head.data in mentioned | just_mentioned
-                    symbols.define(definition, is_guess=is_late and definition.head is not relation.args[0])
-                    defining.add(step)
+                    is_solved_for = definition.head not in relation.args and relation.args[0].op not in (Op.SYM, Op.POW)
+                    is_guess = is_solved_for or (is_late and definition.head is not relation.args[0])
+                    symbols.define(definition, is_guess)
+                    defining[step] = is_guess
                     break
             mentioned, just_mentioned = mentioned | just_mentioned, relation.names
         return defining
@@ -191,7 +199,8 @@ class StepJudge:
         try:
             if isinstance(typed, str):
                 raise InputError(typed)
-            relation = symbols.translated(typed)
+            is_a_rule = typed.names <= _LETTERS_OF_A_RULE and not all(map(symbols.has_meaning, typed.names))
+            relation = typed if is_a_rule else symbols.translated(typed)
         except InputError as error:
             return JudgedStep(step, Truth.UNCLEAR, None, f"it could not be read: {error}")
         if Op.TRACE in relation.ops:
@@ -251,10 +260,12 @@ class StepJudge:
         is_general_rule = bool(unknown) and relation.names & problem.names <= {"n", "X", "x"}
         # Var(X + Y) = Var(X) + Var(Y) is no slip if the words say when it holds.
         is_qualified = not _QUALIFYING.isdisjoint([*step.chain.before, *step.chain.after])
-        if (is_general_rule and (is_qualified or result.verdict != "refuted")) or self._holds_for_indices(
-            relation, Op.NE
-        ):
-            return JudgedStep(step, Truth.ASIDE, relation)
+        if is_general_rule and (is_qualified or result.verdict != "refuted"):
+            doubt = "" if self._holds_if_uncorrelated(relation) else "this rule was not proved"
+            return JudgedStep(step, Truth.ASIDE, relation, doubt)
+        if self._holds_for_indices(relation, Op.NE):
+            doubt = "it fails where its two indices are equal" if step.is_said_of_all else ""
+            return JudgedStep(step, Truth.ASIDE, relation, doubt)
         if self._is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
             return JudgedStep(step, Truth.ASIDE, relation)
         if is_supposed(step.chain) or self._chooses_a_value(step, relation):
@@ -301,6 +312,13 @@ class StepJudge:
         return left.op == Op.DIFF and any(
             self._judge.decide(equal(left, factor * right)).verdict == "proved" for factor in (2, -2)
         )
+
+    def _holds_if_uncorrelated(self, rule: Term) -> bool:
+        """True if a rule for moments holds where its own letters are uncorrelated."""
+        letters = sorted_by_key({part for part in rule.walk() if part.op == Op.SYM and part.data != "n"})
+        capitals = [each for each in letters if each.data.letter.isupper() or each.data.letter in "xyz"]
+        premises = [equal(node(Op.COV, *pair), ZERO) for pair in combinations(capitals[:3], 2)]
+        return self._judge.decide(rule, *premises).verdict == "proved"
 
     def _holds_for_indices(self, relation: Term, sign: Operator) -> bool:
         """True if a moment holds where this sign relates its two indices, as Cov(εᵢ, εⱼ) = 0 does for i ≠ j."""

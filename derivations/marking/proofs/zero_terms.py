@@ -1,7 +1,7 @@
 """Finding a step that gives the wrong multiple of a term which is zero, as Cov(ȳ, β̂₁) = σ²Σkᵢ does without its 1/n."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from derivations.marking.proofs.elimination import Letters
 from derivations.marking.proofs.knowledge import Knowledge
@@ -13,10 +13,13 @@ from derivations.terms.term import ZERO, Term, equal, rewrite, substitute, sym
 _MOST_STARTS = 16
 
 
-def term_with_a_wrong_multiple(step: Term, tools: ProblemTools, letters: Letters) -> Term | None:
+def term_with_a_wrong_multiple(
+    step: Term, tools: ProblemTools, letters: Letters, earlier: Sequence[Term] = ()
+) -> Term | None:
     """Return a zero sum that the step's right side keeps, if the step holds only because such sums are zero.
 
-    Return None otherwise. To add a multiple of zero on purpose is no slip. Raises TooMuchWorkError.
+    Return None otherwise. To add a multiple of zero on purpose is no slip. `earlier` are the true steps
+    before it, which may give the formula from which it starts. Raises TooMuchWorkError.
     """
     if step.op != Op.EQ or tools.problem.setting.shapes or Op.DIFF in step.ops:
         return None
@@ -33,17 +36,29 @@ def term_with_a_wrong_multiple(step: Term, tools: ProblemTools, letters: Letters
         wanted, *premises = (rewrite(each, _mean_as_letter) if level is levels.rules else each for each in equations)
         return nothing.gives(wanted, level, premises)
 
-    starts = [equal(each, right) for each in islice(_with_formulas_put_in(left, right, tools), _MOST_STARTS)]
+    own = [tools.comparison.written_out(each.args[1]) for each in earlier if each.args[0] is step.args[0]]
+    versions = [islice(_with_formulas_put_in(each, right, tools), _MOST_STARTS) for each in (left, *own[-1:])]
+    starts = [equal(each, right) for each in chain(*versions)]
     # With the errors' moments known, the definitions alone would make each zero sum vanish.
     formulas = tools.facts.formulas if level is levels.rules else []
-    if any(map(follows, dict.fromkeys([*starts, *[put_in(each, starts[0], tools.comparison) for each in formulas]]))):
+    both = [put_in(each, starts[0], tools.comparison) for each in formulas]
+    both += [tools.problem.unfolded(starts[0], lambda part: bool(part.args))] if formulas else []
+    if any(map(follows, dict.fromkeys([*starts, *both]))):
         return None
     known = [each.args[0] for each in tools.facts.lemmas if each.args[1] is ZERO and not each.free]
     sums = [each for each in (*_zero_sums(left, tools), *known) if each.op == Op.SUM]
-    others = [each for each in sums if not any(follows(equal(zero, ZERO), [each]) for zero in kept)]
-    if any(follows(each, others) for each in starts):
+
+    def apart_from_the_kept(candidates: Iterable[Term]) -> list[Term]:
+        """Return as many of the zeros as do not, between them, make one that is kept zero."""
+        chosen: list[Term] = []
+        for each in candidates:
+            chosen += [] if any(follows(equal(zero, ZERO), [*chosen, each]) for zero in kept) else [each]
+        return chosen
+
+    choices = [apart_from_the_kept(sums), apart_from_the_kept(reversed(sums))]
+    if any(follows(each, others) for others in choices for each in starts):
         return None
-    return kept[0] if any(follows(each, [*others, *kept]) for each in starts) else None
+    return kept[0] if any(follows(each, [*choices[0], *kept]) for each in starts) else None
 
 
 def _zero_sums(side: Term, tools: ProblemTools) -> list[Term]:

@@ -12,7 +12,7 @@ from derivations.marking.typed.plain_text import (
 )
 from derivations.marking.typed.remarks import Remarks, remarks_in
 from derivations.marking.typed.tokens import NAMED_TAG, SIGNS, TAG, TOKEN, is_aside, is_prose
-from derivations.terms.operators import Operator
+from derivations.terms.operators import Op, Operator
 
 # Words that bring in a reason. The chain that they interrupt goes on at the next line.
 _REASONS = frozenset(
@@ -49,6 +49,18 @@ _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _SUM_NAMED_IN_WORDS = re.compile(r"\b((?:[Ww]rite|[Ll]et) \S+) (?:for|be|denote|stand for) (?=\$?(?:\\?sum|[Σ∑]))")
+_INDICES_APART = re.compile(rf"{SIGNS[Op.NE].pattern}|[<>]|\\not|\b(?:not|distinct|differ|other|except)")
+_SUM_IN_WORDS = re.compile(
+    r"\b(?:[Tt]he )?[Ss]um of (?:the )?(?=\(*[a-zA-Z](?:hat)?(?:_?i(?![a-z])|ᵢ)(?!\S* and |['’]s))"
+)
+_MOMENT_IN_WORDS = re.compile(
+    r"\b(?:[Tt]he )?(?:([Vv]ariance)|[Ee]xpectation|[Ee]xpected value) of (\$?)([^\s$=,]{1,24})(\$?)(?= (?:is|=) )"
+)
+# In "by~(2)" the mark is a space, and in "u~N(0, 1)" it gives a law.
+_TILDE_AFTER_NAME = re.compile(r"(\b[A-Za-z]|alpha|beta|theta|mu|sigma|[αβθμσ])(_?[0-9])?~(?! ?(?:N|iid|\(|\\))")
+_NAMED_PIECE = re.compile(
+    r"(?i)\b((?:first|second|third|last|middle|cross)[ -](?:sum|term|part|piece|bracket)) = ?(?![=>])"
+)
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
@@ -73,6 +85,8 @@ class TypedChain:
     other_starts: dict[int, list[str]] = field(default_factory=dict)
     # The words of its sentence that come after it.
     after: list[str] = field(default_factory=list)
+    # True if its line of the answer has the likes of "i ≠ j" or "distinct".
+    keeps_indices_apart: bool = False
     # For a chain that was not typed, but joins a formula in a sentence to an earlier line: that formula.
     source: "TypedChain | None" = None
 
@@ -309,6 +323,24 @@ def _unboxed(text: str) -> Iterator[str]:
     yield text[at:]
 
 
+def _as_moment(words: re.Match[str]) -> str:
+    """Return Var(b1) for "the variance of b1", and the words as they are if they end in no symbol."""
+    is_variance, opening, argument, closing = words.groups()
+    if opening != closing or (argument.isalpha() and not is_maths_word(argument)):
+        return words[0]
+    return f"{opening}{'Var' if is_variance else 'E'}({argument}){closing}"
+
+
+def _braced_values(text: str) -> Iterator[TypedChain]:
+    r"""Yield the equation that each \underbrace{...}_{= ...} states."""
+    for brace in re.finditer(r"\\(?:under|over)brace\s*(?=\{)", text):
+        closing = closing_bracket(text, brace.end())
+        if closing and (value := re.match(r"[_^]\{\s*=((?:[^{}=]|\{[^{}]*\})+)\}", text[closing + 1 :])):
+            line, side = text.count("\n", 0, closing) + 1, _trimmed(re.split(r"\\text|\\quad", value[1])[0])
+            sides = [_trimmed(text[brace.end() + 1 : closing]), side]
+            yield TypedChain(line, [], is_reason=True, sides=sides, signs=[Op.EQ], lines=[line])
+
+
 def _is_nested_too_deeply(text: str) -> bool:
     depth = 0
     for bracket in re.findall(r"[][(){}]", text):
@@ -326,6 +358,7 @@ def split_answer(answer: str) -> TypedAnswer:
     if _is_nested_too_deeply(answer):
         return TypedAnswer([], 0, 0)
     answer = answer.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    answer = _NAMED_PIECE.sub(r"\1 is ", answer)
     text = "".join(_unboxed(answer))
     if len(_DASHED_LINE.findall(text)) > 1 and "=" not in _DASHED_LINE.split(text)[0]:
         text = _DASHED_LINE.sub("", text)
@@ -337,12 +370,16 @@ def split_answer(answer: str) -> TypedAnswer:
     text = re.sub(r"(?<=\s)b/c(?=\s+\w)", "because", re.sub(r"(?<=\s)w/(?=\s)", "with", text))
     text = _DASH_BEFORE_WORD.sub(lambda dash: dash[0] if is_maths_word(dash[1]) else " -- ", text)
     text = _CORRECTION.sub(" corrected", _GAP_BEFORE_REASON.sub(" -- ", text))
-    text = _SUM_NAMED_IN_WORDS.sub(r"\1 = ", text)
-    text = re.sub(r"(\bb|beta|β)(_?[0-9])?~", lambda name: f"{name[1]}tilde{name[2] or ''}", text)
+    text = _SUM_NAMED_IN_WORDS.sub(r"\1 = ", _SUM_IN_WORDS.sub("sum ", text))
+    text = _MOMENT_IN_WORDS.sub(_as_moment, text)
+    text = _TILDE_AFTER_NAME.sub(r"\1tilde\2", text)
     scanner = _Scanner()
     scanner.scan(with_initials_as_symbols(with_named_pieces_as_symbols(text)))
+    apart = {number for number, line in enumerate(answer.split("\n"), 1) if _INDICES_APART.search(line)}
     for chain in scanner.chains:
+        chain.keeps_indices_apart = chain.line in apart
         chain.sides = [_trimmed(side) for side in chain.sides]
         chain.other_starts = {at: [_trimmed(side) for side in sides] for at, sides in chain.other_starts.items()}
+    chains = sorted([*scanner.chains, *_braced_values(text)], key=lambda chain: chain.line)
     remarks = remarks_in(answer, " ".join("".join(scanner.ending).split()))
-    return TypedAnswer(scanner.chains, scanner.words, scanner.words_after_last_sign, remarks)
+    return TypedAnswer(chains, scanner.words, scanner.words_after_last_sign, remarks)

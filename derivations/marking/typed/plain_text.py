@@ -20,7 +20,8 @@ _NAME = (
 )
 _NAMES = re.compile(_NAME)
 _ACCENT_FIRST = re.compile(
-    rf"(?<![A-Za-z\\_])(?<![A-Za-z]-)({_ACCENT})(?:\(({_STEM})(_?[0-9ij])?\)|[_ ]?({_GREEK}|[xyXYub])(?![a-hk-z]))"
+    rf"(?<![A-Za-z\\_])(?<![A-Za-z][-0-9])(?<![A-Za-z]_[0-9])"
+    rf"({_ACCENT})(?:\(({_STEM})(_?[0-9ij])?\)|[_ ]?({_GREEK}|[xyXYub])(?![a-hk-z]))"
 )
 _ACCENT_APART = re.compile(rf"(?<![A-Za-z\\])((?:{_STEM})(?:_?[0-9ij])?)[ ^]({_ACCENT})(?![a-hk-z])")
 _OPERATORS = {
@@ -41,6 +42,11 @@ _RUN = re.compile(
 )
 _SIGNS = {"**": "^", "<>": r"\ne ", "!=": r"\ne ", "==": "=", "–": "-", "—": "-", "’": "'", "′": "'", "ᵀ": "'"}
 _SIGNS |= {
+    "%*%": " ",
+    "½": "(1/2)",
+    "⅓": "(1/3)",
+    "¼": "(1/4)",
+    "¾": "(3/4)",
     "∙": r"\cdot ",
     "•": r"\cdot ",
     "⋅": r"\cdot ",
@@ -66,42 +72,14 @@ _ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
 _CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)")
 # A subscript that is typed on the line: xn for xₙ, and ûi for ûᵢ.
 _LAST_MEMBER = re.compile(r"(?<![A-Za-z\\])(?<!bar )(?<!hat )([xyuXY])n(?![A-Za-z0-9_])")
+_LAST_WEIGHT = re.compile(r"(?<![A-Za-z\\])([cdekw])n(?![A-Za-z0-9_])")
 _INDEX_AFTER_ACCENT = re.compile(r"(?<=[\u0302\u0303])([ij])")
 # R2, Rsq and s2 are squares, typed without the caret.
 _SQUARE_ON_THE_LINE = re.compile(r"(?<![A-Za-z\\_])([Rrs])(?:2|_?sq)(?![A-Za-z0-9_^])")
-_SHORT_WORDS = frozenset(
-    [
-        "am",
-        "an",
-        "as",
-        "at",
-        "bc",
-        "be",
-        "by",
-        "do",
-        "eg",
-        "eq",
-        "go",
-        "he",
-        "ie",
-        "if",
-        "in",
-        "is",
-        "it",
-        "me",
-        "my",
-        "no",
-        "of",
-        "ok",
-        "on",
-        "or",
-        "so",
-        "to",
-        "up",
-        "us",
-        "vs",
-        "we",
-    ]
+# Words that could also be spelled from the names of symbols.
+_ENGLISH = frozenset(
+    """am an as at bc be by do eg eq go he ie if in is it me my no of ok on or so to up us vs we
+    what iid kind did sign bind""".split()  # noqa: SIM905
 )
 _MOST_LETTERS = 4
 
@@ -112,10 +90,14 @@ def is_maths_word(word: str) -> bool:
         return True
     if _SQUARE_ON_THE_LINE.fullmatch(word):
         return True
-    if len(word) == 2 or re.fullmatch("[a-z][A-Z][A-Za-z]?", word):
-        return word.lower() not in _SHORT_WORDS and word not in ("NB", "PS", "Pf")
+    if word.lower() in _ENGLISH:
+        return False
+    if len(word) == 2 or re.fullmatch("[a-z][A-Z][A-Za-z]?|[A-C]{3}", word):
+        return word not in ("NB", "PS", "Pf")
     names = list(_NAMES.finditer(word.removeprefix("sum")))
     plain = [name[0] for name in names if len(name[0]) == 1]
+    if any(name["below"] and name["stem"].lower() in "fglmnst" for name in names):
+        return False  # As in "find" and "six", these letters seldom take an index.
     if not plain or len(word) == 1:
         return all(name[0][0] in "abcdehkuvwxyzXYB" or len(name["stem"]) > 1 or len(word) == 1 for name in names)
     return set(plain) <= set("nxyXYHMDEbdQSk") and len(plain) <= _MOST_LETTERS
@@ -189,9 +171,10 @@ def _with_braced_arguments(text: str) -> str:
 
 
 def _with_functions_as_signs(text: str) -> str:
-    """Write inv(A) as (A)^{-1}, and mean(x) as xbar."""
+    """Write inv(A) and R's solve(A) as (A)^{-1}, R's t(A) as A', and mean(x) as xbar."""
     text = re.sub(r"(?<![A-Za-z])(?:mean|avg)\(([A-Za-z])(?:_?i)?\)", r" \1bar ", text)
-    for call in reversed(list(re.finditer(r"(?<![A-Za-z])inv(?=\()", text))):
+    text = re.sub(r"(?<![\w\\])t\(([A-Za-z])\)", r" \1'", text)
+    for call in reversed(list(re.finditer(r"(?<![A-Za-z])(?:inv|solve)(?=\()", text))):
         if (closing := closing_bracket(text, call.end())) is not None:
             text = f"{text[: call.start()]}{text[call.end() : closing + 1]}^{{-1}}{text[closing + 1 :]}"
     return text
@@ -211,6 +194,7 @@ def as_latex(typed: str) -> str:
     for old, new in _SIGNS.items():
         text = text.replace(old, new)
     text = _EQUAL_TERMS.sub(r" n \1", _LETTER_AS_TIMES.sub(" * ", text))
+    text = _LAST_WEIGHT.sub(r"\1_n", text) if re.search(r"\.\.\.|…", text) else text
     text = _SIGMA_AS_SUM.sub("∑", text)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
     text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))

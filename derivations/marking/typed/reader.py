@@ -47,8 +47,8 @@ def _with_quotients_closed(tex: str) -> str:
 
 
 def _spellings(tex: str) -> list[str]:
-    """Return a side as it was typed, and with each other way in which its sums may end."""
-    return list(dict.fromkeys([tex, _with_sums_closed(tex), _with_quotients_closed(tex)]))
+    """Return a side as it was typed, with each other way in which its sums may end, and with x as times."""
+    return list(dict.fromkeys([tex, _with_sums_closed(tex), _with_quotients_closed(tex), tex.replace(" x ", " * ")]))
 
 
 class _Reading(NamedTuple):

@@ -40,10 +40,19 @@ _GENERALISING = _any_of(
     r"""wlog, w\.l\.o, general, otherwise, shift, cent(?:re|er), invarian, depend, induct, contradict, first, any\b,
     affect"""
 )
+# Reasons that students give, and that hold in none of the models.
+_FALSE_REASON = _any_of(
+    r"""(?:errors|error terms|disturbances) (?:always |all )?(?:sum|add)(?: up)? to (?:zero|0),
+    linearity of (?:the )?variance, variance is linear, variance of (?:a|the) sum is always,
+    sample (?:mean|average) of the errors is (?:always )?(?:zero|0), matrices commute,
+    matrix multiplication is commutative,
+    sum of (?:the |a )?products? is (?:just )?the product of (?:the )?sums,
+    (?:residuals|fitted values) are (?:all )?(?:independent|uncorrelated)(?! (?:of|with|from|to)\b)"""
+)
 _REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|revers)")
 _GIVING_UP = _any_of(
     r"""not sure(?! (?:if|whether|about the notation)), unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time,
-    forg[eo]t, somehow, todo, sorry(?!\W+i mean),
+    almost (?:what|the|there), forg[eo]t, somehow, todo, sorry(?!\W+i mean),
     (?:do|did|could|can?)(?: ?not|n['’]?t) (?:really )?(?:know|see|remember|get|finish|simplify|figure|work|show|go)"""
 )
 _STILL_TO_DO = _any_of(
@@ -81,6 +90,8 @@ class Remarks:
     # The words after its last formula may draw a conclusion; they speak of the result, as in "which is the claim".
     ends_by_concluding: bool = False
     ends_with_the_result: bool = False
+    # Words that give a reason which is false, such as "the errors sum to zero".
+    false_reason: str = ""
 
     def cites_near(self, line: int) -> bool:
         """True if this line, or one next to it, cites an earlier result."""
@@ -113,4 +124,5 @@ def remarks_in(answer: str, ending: str) -> Remarks:
         gives_up=bool(is_unfinished or _GIVING_UP.search(answer[-_LAST_WORDS:]) or "??" in ending),
         ends_by_concluding=ends_by_concluding,
         ends_with_the_result=ends_with_the_result,
+        false_reason=found[0] if (found := _FALSE_REASON.search(answer)) else "",
     )

@@ -9,11 +9,12 @@ from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.products import size
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition, is_definable
-from derivations.terms.symbol import Symbol, symbol
+from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, add, index, node, num, rename, rewrite, substitute, sym
 
 LARGEST_RELATION = 400  # signs, once the student's definitions are written out
 _MOST_NESTED_DEFINITIONS = 8
+_SEQUENCES = ("X", "Y", "u", "U", "e", r"\varepsilon")
 
 
 def possible_definitions(relation: Term) -> Iterator[Definition]:
@@ -141,14 +142,16 @@ class AnswerSymbols:
         return name.member if is_data and name.member in problem.names else None
 
     def _numbered_member(self, name: Symbol) -> Term | None:
-        """Return x₁ for X₁ and yₙ for Yₙ, where the question has that sequence only as a small letter."""
+        """Return x₁ for X₁ and εₙ for uₙ, where the question has that sequence only under another name."""
         problem = self._problem
-        if name.letter not in ("X", "Y") or name.accents or name in problem.names or name in self.definitions:
+        is_numbered = name.below.isdigit() or name.below == "n"
+        if not is_numbered or name.letter not in _SEQUENCES or name in problem.names or name in self.definitions:
             return None
-        member = symbol(name.letter.lower()).member
-        if member not in problem.names or not (name.below.isdigit() or name.below == "n"):
+        member = name.with_below("").member
+        meant = self._synonyms.get(member) or usual_meanings([member], problem).get(member)
+        if meant is None:
             return None
-        return sym(member, num(int(name.below)) if name.below.isdigit() else problem.setting.size)
+        return sym(meant, num(int(name.below)) if name.below.isdigit() else problem.setting.size)
 
     def _written_out(self, term: Term, depth: int) -> Term:
         if depth > _MOST_NESTED_DEFINITIONS:

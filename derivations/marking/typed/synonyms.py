@@ -25,6 +25,12 @@ _LIKELY_NAMES = {
     "slope_weight": ("k_{#}", "w_{#}", "c_{#}"),
     "columns": ("p", "k", "K"),
 }
+_LINE = {
+    r"\alpha": "intercept",
+    r"\beta": "slope",
+    **dict.fromkeys(["a", r"\hat{\alpha}"], "intercept_estimate"),
+    **dict.fromkeys(["b", r"\hat{\beta}"], "slope_estimate"),
+}
 
 
 def _by_role(name: Symbol, table: Mapping[str, tuple[str, ...]], problem: ProofProblem) -> Iterator[Symbol]:
@@ -76,6 +82,13 @@ def _other_uses_of_b(typed: Collection[Symbol], problem: ProofProblem) -> dict[s
             if other in problem.names and other not in used:
                 found[name] = other
     return found
+
+
+def _line_without_subscripts(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
+    """Return the meanings of α, β, a and b, for a student who writes the line as α + βx and its fit as a + bx."""
+    meanings = {name: problem.notation.symbol(role) for name, role in _LINE.items() if name in typed}
+    is_line = not problem.setting.shapes and problem.names.issuperset(meanings.values())
+    return meanings if is_line and problem.names.isdisjoint(meanings) else {}
 
 
 def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
@@ -135,7 +148,8 @@ def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:
 def conventions_for(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[dict[str, str]]:
     """Yield each way in which a student may use the course's own symbols, the likeliest first.
 
-    In many textbooks eᵢ is the error and not the residual, SSE and SSR change places, and b₁ is the parameter.
+    In many textbooks eᵢ is the error and not the residual, SSE and SSR change places, and b₁ is the parameter. In
+    plain text s may stand for σ.
     """
     error, residual = symbol(problem.notation.symbol("error")), symbol(ROLES["residual"])
     if problem.setting.shapes:
@@ -150,6 +164,11 @@ def conventions_for(typed: Collection[Symbol], problem: ProofProblem) -> Iterato
         yield {residual: error}
     if other_uses := _other_uses_of_b(typed, problem):
         yield other_uses
+    if without_subscripts := _line_without_subscripts(typed, problem):
+        yield without_subscripts
+    sigma = problem.notation.symbol("error_sd")
+    if "s" in typed and sigma not in typed and sigma in problem.goal_names and "s" not in problem.goal_names:
+        yield {"s": sigma}
     if "SSE" in typed or "SSR" in typed:
         explained, unexplained = (problem.notation.symbol(role) for role in ("regression_ss", "residual_ss"))
         yield {"SSR": unexplained, "SSE": explained}

@@ -1,0 +1,65 @@
+"""Why a teacher should look at a complete proof: its words, or the formulas among them, may hold a slip."""
+
+from collections.abc import Mapping, Sequence
+
+from derivations.marking.marks import Feedback
+from derivations.marking.proofs.prose_lines import (
+    is_said_to_be_a_line,
+    is_said_to_be_a_value,
+    is_said_to_be_constant,
+    with_subjects,
+)
+from derivations.marking.proofs.tools import ProblemTools
+from derivations.marking.typed.layout import TypedAnswer, TypedChain
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, equal
+
+_LONGEST_NAME, _LONGEST_QUOTE = 8, 200  # characters
+_MOST_COMPARISONS = 30
+
+
+def doubt_about_prose(
+    answer: TypedAnswer, formulas: Mapping[TypedChain, Term | None], relations: Sequence[Term], tools: ProblemTools
+) -> Feedback | None:
+    """Return what a teacher should look at in the prose of a proof, if anything.
+
+    `formulas` are those that stand in its sentences with no sign and are no lines of the proof, with None for one that
+    could not be read. `relations` are its true steps. Raises TooMuchWorkError if the answer's work is used up.
+    """
+    if reason := answer.remarks.false_reason:
+        return f"It gives a reason that does not hold: “{reason}”."
+    for value, subject in with_subjects(answer):
+        one, other = formulas.get(subject), formulas.get(value)
+        if one is not None and other is not None and one.names | other.names <= tools.problem.names:
+            return f"Line {value.line} says that ", equal(one, other), ", which was not proved."
+    for chain, formula in formulas.items():
+        quoted = f"“{chain.sides[0][:_LONGEST_QUOTE]}”"
+        if formula is not None and is_said_to_be_constant(chain) and _is_random_in_a_moment(formula, tools):
+            return f"Line {chain.line} calls {quoted} constant, but it is random."
+        if is_said_to_be_a_line(chain) and len(chain.sides[0]) > _LONGEST_NAME:
+            return f"Line {chain.line}, {quoted}, was not found to equal the line before."
+        if is_said_to_be_a_value(chain) and not _is_a_part(formula, relations, tools):
+            return f"Line {chain.line}, {quoted}, was not found to equal any part of the proof."
+    return None
+
+
+def _is_random_in_a_moment(formula: Term, tools: ProblemTools) -> bool:
+    """True if the formula is random, and the claim is about moments that are not conditional."""
+    problem, setting = tools.problem, tools.problem.setting
+    if any(fact.given for fact in setting.assumptions) or all(MOMENTS.isdisjoint(goal.ops) for goal in problem.goals):
+        return False
+    is_plain = MOMENTS.isdisjoint(formula.ops) and formula.names <= problem.names
+    return is_plain and not setting.random.isdisjoint(setting.names_used_by(formula))
+
+
+def _is_a_part(formula: Term | None, relations: Sequence[Term], tools: ProblemTools) -> bool:
+    """True if the formula equals a part of a true step or of a claim, or is a number or an unknown letter."""
+    if formula is None or not formula.names or (formula.op == Op.SYM and formula.data not in tools.problem.names):
+        return formula is not None
+    problem, value = tools.problem, tools.comparison.value
+    lines = [side for each in (*relations, *problem.goals) for side in each.args]
+    parts = list(dict.fromkeys(part for line in lines for part in line.walk() if part.names))
+    if value(formula) in map(value, parts):
+        return True
+    alike = [each for each in parts if each.op != Op.ALL and each.free == formula.free][:_MOST_COMPARISONS]
+    return any(tools.consequences.in_setting(equal(each, formula), problem.setting) for each in alike)
