@@ -52,9 +52,14 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """A paragraph of text and inline maths."""
+    """A paragraph of text and inline maths. Its other fields are for slides.
+
+    One that `leads` opens what follows it, and is kept with that. `topic` names the part of the argument that it is in.
+    """
 
     text: Text
+    leads: bool = False
+    topic: str = ""
 
 
 @dataclass(frozen=True)
@@ -142,6 +147,8 @@ class Document:
     title: Text
     blocks: Sequence[Block]
     subtitle: Text = ""
+    # What to write over each slide, if not the title.
+    running_title: Text = ""
 
 
 def inlines(text: Text) -> Iterator[Inline]:

@@ -10,6 +10,7 @@ from derivations.steps.algebra.context import RuleContext, setting_for
 from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_indices_apart, with_square_shown
 from derivations.steps.algebra.products import positive_first
 from derivations.steps.algebra.recurrences import recurrence
+from derivations.steps.algebra.signs import is_never_negative
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, Topic, listed
 from derivations.steps.rules import steps_to_the_data
 from derivations.steps.rules.limits import of_the_population
@@ -187,9 +188,14 @@ class DerivationBuilder:
         """Let later steps cite the statement as shown above."""
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
 
+    def announce(self, words: Reason) -> None:
+        """Add a sentence, if there are any words, that leads into the passages that follow."""
+        if words:
+            self._passages.append(Passage(self._worded(words), topic=self.topic, leads=True))
+
     def introduce(self, symbol: Term, words: Reason) -> None:
         """Add a sentence that says what a symbol is. It is left out if no step turns out to have the symbol."""
-        self.add_passage(words)
+        self.announce(words)
         self._introductions[self._passages[-1]] = symbol
 
     def prepare(self, equation: Term) -> None:
@@ -433,10 +439,16 @@ class DerivationBuilder:
                 yield node(Op.NE, self.context.added(positive_first(self.context.summands(factor))), ZERO)
 
     def _is_plainly_positive(self, term: Term) -> bool:
-        """True for a term such as n + 1 or σ, which adds up sizes and numbers that are taken to be positive."""
-        parts = self.context.summands(term)
+        """True for a term such as σ or 1/n + x̄²/Sxx: no summand is negative, and one is positive by convention."""
         positive = self.setting.size.names | self.setting.positive
-        return term.names <= positive and all(p.scale > 0 and all(b.op == Op.SYM for b in p.bases) for p in parts)
+        return (
+            is_never_negative(term, self.context)
+            and any(
+                part.scale > 0 and all(base.op == Op.SYM and base.data in positive for base in part.bases)
+                for part in self.context.summands(term)
+            )
+            and all(part.scale > 0 for part in self.context.summands(term))
+        )
 
     def _distinct_conditions(self) -> list[Term]:
         """Return the side conditions without repeats. Of two forms of one moment, the shorter is kept."""
@@ -459,7 +471,8 @@ class DerivationBuilder:
         """
         context, subject = self.context, condition.args[0]
         recurrences = filter(None, map(recurrence, self.setting.definitions.values()))
-        if condition.op != Op.NE or not any(subject in context.product(each.args[0]).bases for each in recurrences):
+        carried = [context.product(each.args[-2]) for each in recurrences]
+        if condition.op != Op.NE or not any(subject in each.bases for each in carried):
             return False
         shown = [*self.statements, *[step.relation for passage in self._passages for step in passage.steps]]
         used = self.setting.names_used_by(*shown)

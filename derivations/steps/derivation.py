@@ -13,6 +13,8 @@ from derivations.terms.term import Term, node
 
 # The source of a lemma that the same derivation has shown.
 ABOVE = ""
+# The origin of a definition that the derivation has found by solving a given equation.
+SOLVED = "solved"
 
 
 @dataclass(frozen=True)
@@ -84,11 +86,15 @@ Topic: TypeAlias = Literal["opening", "expectation", "bias", "variance", "mse", 
 
 @dataclass(frozen=True)
 class Passage:
-    """A sentence, and the steps that it introduces. In an estimator's derivation, `topic` says what it is about."""
+    """A sentence, and the steps that it introduces. In an estimator's derivation, `topic` says what it is about.
+
+    A sentence with no steps comments on those before it, unless it `leads` into the next passage.
+    """
 
     words: Reason = ()
     steps: tuple[Step, ...] = ()
     topic: Topic = "opening"
+    leads: bool = False
 
 
 @dataclass(frozen=True)
@@ -135,6 +141,8 @@ class Derivation:
     # The earlier results of the catalogue that it was free to cite, whether or not it did.
     citable: tuple[Lemma, ...] = field(default=(), compare=False, repr=False)
     moments: EstimatorMoments = field(default=EstimatorMoments(), repr=False)
+    # A few words and a formula that say what was asked, such as "The estimator ȳ/x̄".
+    subject: Reason = field(default=(), repr=False)
 
     @property
     def statement(self) -> Term:

@@ -54,6 +54,11 @@ class FitFormulas:
         return num(len(self.model.regressors)) if is_counted else self.width or sym("p")
 
     @property
+    def explained_mean_square(self) -> Term:
+        """The explained sum of squares over its degrees of freedom."""
+        return self.explained_ss / (num(self.columns.data - 1) if self.columns.op == Op.NUM else self.columns - 1)
+
+    @property
     def whole(self) -> DesignFit:
         """The same regression as a `DesignFit`, from which fits with fewer regressors or another response are made.
 

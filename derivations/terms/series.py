@@ -213,7 +213,11 @@ class Autoregression:
         else:
             since = total(self.coefficient ** (PERIOD - earlier) * _plus(self.constant, shock), earlier, PERIOD)
             body = _plus(_times(self.coefficient**PERIOD, start), since)
-        return Definition(self.head, body)
+        before = substitute(self.head, {PERIOD: PERIOD - 1})
+        carried = before if self.coefficient is ONE else self.coefficient * before
+        solved = [node(Op.EQ, self.head, _plus(self.constant, carried, self.shock))]
+        solved += [] if start is self.start else [node(Op.EQ, self.start, start)]
+        return Definition(self.head, body, solves=tuple(solved))
 
     def start_is_unrelated(self) -> Assumption:
         """Return the assumption that the series' starting value x_0 is independent of all its shocks ε_t."""

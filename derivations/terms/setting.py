@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -39,16 +39,22 @@ def is_definable(term: Term) -> bool:
 class Definition:
     """A symbol and what it stands for: `head`, such as e_i, equals `body` at every value of its indices.
 
-    `origin` says where it came from, such as "the model", and is ignored when definitions are compared.
+    `origin` says where it came from, such as "the model", and is ignored when definitions are compared. So is
+    `solves`: for a series in solved form, its recurrence and then any equation for its start. No judge reads them.
     """
 
     head: Term
     body: Term
     origin: str = field(default="", compare=False)
+    solves: tuple[Term, ...] = field(default=(), compare=False)
 
     def with_body(self, body: Term) -> Definition:
         """Return the definition of the same symbol with another body."""
-        return self if body is self.body else Definition(self.head, body, self.origin)
+        return self if body is self.body else Definition(self.head, body, self.origin, self.solves)
+
+    def rewritten(self, change: Callable[[Term], Term]) -> Definition:
+        """Return the definition with `change`, such as a renaming, applied to each of its terms."""
+        return Definition(change(self.head), change(self.body), self.origin, tuple(map(change, self.solves)))
 
     def at(self, indices: Iterable[Term]) -> Term:
         """Return the body with these terms in place of the head's indices."""
@@ -197,7 +203,7 @@ class Setting:
             subjects, given = tuple(map(term, old.subjects)), tuple(map(term, old.given))
             return replace(old, subjects=subjects, value=old.value and term(old.value), given=given)
 
-        definitions = [replace(old, head=term(old.head), body=term(old.body)) for old in self.definitions.values()]
+        definitions = [old.rewritten(term) for old in self.definitions.values()]
         return Setting(
             {new.head.data: new for new in definitions},
             tuple(map(fact, self.assumptions)),

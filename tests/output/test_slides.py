@@ -176,3 +176,28 @@ def test_without_the_preamble_a_lemma_is_spelled_out_where_it_is_used():
     assert "These results are used" not in text
     assert "Define Sxx" in text
     assert re.search(r"= σ²/Sxx +Σ kᵢ² = 1/Sxx\n", text)
+
+
+def frames_of(**question):
+    return re.findall(r"(?s)\\begin\{frame\}.*?\\end\{frame\}", derivations.derive(**question).render("beamer"))
+
+
+def test_the_foot_does_not_recall_the_step_itself():
+    (frame,) = [frame for frame in frames_of(what="t-law") if "For the denominator" in frame]
+    assert r"\chi^2" in frame
+    assert r"\chi^2" not in frame.partition("Recall")[2]
+
+
+@pytest.mark.parametrize(
+    "question", [{"estimator": r"\bar y/\bar x"}, {"minimize": r"\sum (y_i - a - b x_i)^2", "over": ["a", "b"]}]
+)
+def test_a_conclusion_is_on_the_slide_of_the_last_step(question):
+    last = frames_of(**question)[-1]
+    assert "This holds wherever" in last
+    assert r"\begin{align*}" in last
+
+
+def test_an_estimators_slides_name_it_and_their_topics():
+    titles = [frame.partition("\n")[0] for frame in frames_of(estimator=r"\frac{\bar y}{\bar x}")]
+    assert all(r"The estimator $\frac{\bar{y}}{\bar{x}}$" in title for title in titles)
+    assert titles[-1].endswith("limit}")

@@ -5,14 +5,14 @@ from unicodedata import normalize
 import pytest
 
 from derivations import derive
-from derivations.steps.algebra.school import VAGUE
+from tests.steps.test_trial_questions import is_vague
 
 
 def shown(question, given=(), model="simple", **options):
     """The derivation as one line of text, once it is seen to have no leap and no vague step."""
     worked = derive(question, given=list(given), model=model, **options)
     assert worked.verdict == "proved"
-    assert not [step for step in worked.derivation.steps if step.leap or step.reason in VAGUE]
+    assert not [step for step in worked.derivation.steps if step.leap or is_vague(step)]
     return " ".join(normalize("NFC", worked.render()).split())
 
 

@@ -101,7 +101,7 @@ def test_a_relation_is_shown_by_the_rule_that_it_needs(claim, given, model, reas
 
 def test_errors_that_are_only_uncorrelated_get_no_rule_for_independent_ones():
     worked = derive(r"E[\varepsilon_1^2 \varepsilon_2^2]")
-    assert (worked.steps, worked.result) == ([], r"\operatorname{E}[\varepsilon_1^2 \varepsilon_2^2]")
+    assert (worked.steps, worked.verdict) == ([], "undecided")
     assert derive(r"Var(SSE)").verdict == "undecided"
 
 

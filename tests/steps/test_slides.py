@@ -16,7 +16,7 @@ QUESTIONS = {question.pop("name"): question for question in map(json.loads, DATA
 # The questions that still take more than eight steps.
 LONG = {"t-in-r", "error-squares", "limit-origin", "limit-random", "k-unbiased", "law-f", "law-one-sample"}
 # These work out two sums apart, or derive the result that they would otherwise only restate.
-LONG |= {"two-stages", "biased-variance", "anova-mse", "anova-msa"}
+LONG |= {"two-stages", "biased-variance", "anova-mse", "anova-msa", "ratio-estimator"}
 
 
 def derived(name):

@@ -14,6 +14,7 @@ FILES = [
     "second_trial_questions.jsonl",
     "third_trial_questions.jsonl",
     "further_questions.jsonl",
+    "chapter_questions.jsonl",
 ]
 
 

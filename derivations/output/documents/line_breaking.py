@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
@@ -24,6 +25,7 @@ _WIDTHS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def width_in_ems(tex: str) -> float:
     """Return an estimate of the width of a LaTeX formula."""
     return _width_of_group(iter(TOKEN.findall(tex)))

@@ -46,12 +46,12 @@ class RuleContext(Algebra):
     def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
         super().__init__(setting)
         self.avoid = frozenset(avoid)
+        self.holds = cache(lambda claim: prover.holds(claim, setting_for(claim, setting)))
         lemmas = list(lemmas)
         # The earlier results that give a statistic's law.
         self.laws = [lemma for lemma in lemmas if lemma.statement.op in LAW_RELATIONS]
         self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == Op.EQ and lemma.source not in self.avoid]
         self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
-        self.holds = cache(lambda claim: prover.holds(claim, setting_for(claim, setting)))
         self.random_parts = cache(self._random_parts)
         self.known_values = cache(self._known_values)
         self.pending_moments = cache(self._pending_moments)
@@ -81,9 +81,18 @@ class RuleContext(Algebra):
             self._learn_lemma(lemma)
 
     def _means_something_else(self, lemma: Lemma) -> bool:
-        """True if a symbol in the lemma has another definition here than where the lemma was shown."""
+        """True if a symbol that is defined where the lemma was shown stands for something else here."""
         there, here = lemma.home.definitions if lemma.home else {}, self.setting.definitions
-        return any(there[name] != here[name] for name in lemma.statement.names & there.keys() & here.keys())
+
+        def differs(name: str) -> bool:
+            if name not in here:
+                return name in self.setting.random
+            is_restated = here[name].origin == "given" and there[name].origin != "given" and not here[name].head.args
+            return there[name] != here[name] and not (
+                is_restated and self.holds(equal(here[name].head, there[name].body))
+            )
+
+        return any(map(differs, lemma.statement.names & there.keys()))
 
     def _learn(self, equation: Term, source: Lemma | Assumption) -> None:
         """File an equation under its left side, for `known_values` to find."""
@@ -302,7 +311,10 @@ class RuleContext(Algebra):
         match moment:
             case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, power))),)) if power > 2 and not base.free:
                 plain = self.centring_assumption(base) or (base.op == Op.SYM and not self.setting.meaning(base.data))
-                return bool(plain) and not self.assumptions_about(("normal",), base.names)
+                is_constrained = any(
+                    each.args[0].op == Op.POW and each.names <= base.names for each in self.setting.constraints
+                )
+                return bool(plain) and not is_constrained and not self.assumptions_about(("normal",), base.names)
         return False
 
     def _pending_moments(self, term: Term) -> tuple[Term, ...]:

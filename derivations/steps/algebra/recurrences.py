@@ -3,7 +3,7 @@
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
-from derivations.terms.term import ONE, ZERO, Term, add, num, rewrite, substitute
+from derivations.terms.term import Term, add, num, rewrite
 
 
 def with_plain_indices(term: Term, algebra: Algebra) -> Term:
@@ -26,20 +26,10 @@ def with_plain_indices(term: Term, algebra: Algebra) -> Term:
 
 
 def recurrence(meaning: Definition | None) -> Term | None:
-    """Return ρ uₜ₋₁ + εₜ, if the definition is the solution ρᵗ u₀ + Σ ρᵗ⁻ˢ εₛ of that recurrence; otherwise None."""
-    match meaning:
-        case Definition(
-            Term(Op.SYM, (period,)) as head,
-            Term(
-                Op.ADD,
-                (Term(Op.MUL, (Term(Op.POW, (factor, power)), _)), Term(Op.SUM, (Term(Op.MUL, (_, *shock)), at, *_))),
-            ),
-        ) if power is period:
-            new = substitute(Term(Op.MUL, tuple(shock)) if len(shock) > 1 else shock[0], {at: period})
-            return add(factor * head.with_args([period - 1]), new)
-        case Definition(
-            Term(Op.SYM, (period,)) as head,
-            Term(Op.ADD, (Term(Op.SYM, (start,)), Term(Op.SUM, (shock, at, first, last)))),
-        ) if (start, first, last) == (ZERO, ONE, period):
-            return add(head.with_args([period - 1]), substitute(shock, {at: period}))
-    return None
+    """Return c + ρ uₜ₋₁ + εₜ, if the definition is the solution of that recurrence; otherwise None."""
+    return meaning.solves[0].args[1] if meaning and meaning.solves else None
+
+
+def given_start(meaning: Definition) -> tuple[Term, ...]:
+    """Return the equation for the start of a series, such as u₀ = 0, alone in a tuple; none if none was given."""
+    return meaning.solves[1:]

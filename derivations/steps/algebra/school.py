@@ -61,13 +61,40 @@ def _divided(parts: list[Product], divisor: Product, algebra: Algebra) -> Term:
     return algebra.added(algebra.merged(part.times(divisor.to_power(-1)), cancel=True) for part in parts)
 
 
-def _over_common_denominator(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+def _common_denominator(parts: Sequence[Product], algebra: Algebra) -> Product:
+    """Return one over the lowest common denominator of the summands."""
     lowest: dict[Term, tuple[Term, int]] = {}
     for part in parts:
         for key, (base, power) in _powers(part, algebra).items():
             if power < lowest.get(key, (base, 0))[1]:
                 lowest[key] = base, power
-    shared = Product(Fraction(1, lcm(*[part.scale.denominator for part in parts])), tuple(lowest.values()))
+    return Product(Fraction(1, lcm(*[part.scale.denominator for part in parts])), tuple(lowest.values()))
+
+
+def _with_inner_fractions_cleared(whole: Product, above: Term, below: Term, algebra: Algebra) -> Iterator[Move]:
+    """Write (a - b/n) / (c - d/n) as (n a - b) / (n c - d), where `above` and `below` are those brackets of `whole`."""
+    parts = {bracket: list(algebra.summands(bracket)) for bracket in (above, below)}
+    shared = _common_denominator(parts[below], algebra)
+    if shared != Product() and shared == _common_denominator(parts[above], algebra):
+        powers = [(_divided(parts[base], shared, algebra) if base in parts else base, n) for base, n in whole.powers]
+        factor = algebra.multiplied(shared.to_power(-1))
+        cleared = algebra.multiplied(whole._replace(powers=tuple(powers)))
+        yield Move(cleared, ("multiply above and below by ", factor), ("divide above and below by ", factor))
+
+
+def _with_factor_out_of_denominator(whole: Product, below: Term, algebra: Algebra) -> Iterator[Move]:
+    """Write a / (a + (n - 2) s) as a / (s (a/s + n - 2)), where `below` is the denominator of `whole`."""
+    parts = list(algebra.summands(below))
+    for part in parts if len(parts) == 2 else ():
+        brackets, factor, _ = part.split_by(lambda base: base.op != Op.ADD)
+        if len(brackets.powers) == 1 and factor.powers:
+            rest = whole._replace(powers=tuple(pair for pair in whole.powers if pair[0] is not below))
+            new = algebra.multiplied(rest, factor.to_power(-1), ONE / _divided(parts, factor, algebra))
+            yield Move(new, ("take the factor ", algebra.multiplied(factor), " out of the denominator"), MULTIPLY_OUT)
+
+
+def _over_common_denominator(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+    shared = _common_denominator(parts, algebra)
     if shared != Product():
         yield Move(algebra.multiplied(_divided(parts, shared, algebra), shared), COMMON_DENOMINATOR, SPLIT_FRACTION)
 
@@ -131,8 +158,9 @@ def _with_bracket_gathered(parts: list[Product], algebra: Algebra) -> Iterator[M
     for part in parts:
         others = algebra.added(each for each in parts if each is not part)
         for base, power in part.powers:
-            if base.op == Op.ADD and power == 1 and algebra.alike(base, others):
-                rest = algebra.added([_divided([part], algebra.product(base), algebra), ONE])
+            if base.op == Op.ADD and power > 0 and algebra.alike(base, others):
+                pair = [_divided([part], algebra.product(base), algebra), ONE]
+                rest = algebra.added(pair if part is parts[0] else pair[::-1])
                 yield Move(algebra.multiplied(base, rest), FACTOR, MULTIPLY_OUT)
 
 
@@ -191,6 +219,7 @@ def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
             yield Move(changed, TURN_BRACKET, TURN_BRACKET)
         if (power, times) == (1, -1) and base.op == other.op == Op.ADD:
             yield from _divided_out(whole, base, other, algebra)
+            yield from _with_inner_fractions_cleared(whole, base, other, algebra)
     above = whole._replace(powers=tuple(pair for pair in whole.powers if pair[1] > 0))
     below = Product(powers=tuple(pair for pair in whole.powers if pair[1] < 0))
     brackets = [base for base in above.bases if base.op == Op.ADD]
@@ -204,6 +233,7 @@ def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
             yield Move(apart, *((SPLIT_FRACTION, COMMON_DENOMINATOR) if alone else (MULTIPLY_OUT, FACTOR)))
     for base, power in below.powers:
         if base.op == Op.ADD and power == -1:
+            yield from _with_factor_out_of_denominator(whole, base, algebra)
             # A factor of the denominator goes into its bracket, as in Sxx (1 - Sxy²/(Sxx Syy)).
             others = Product(powers=tuple((each, -times) for each, times in below.powers if each is not base))
             opened = _divided(list(algebra.summands(base)), others.to_power(-1), algebra)
@@ -242,6 +272,8 @@ def _as_seen(move: Move, before: Term, after: Term, algebra: Algebra) -> Move:
     ]
     if move.reason == FACTOR and below[0] < 0 and below[1] > below[0]:
         return Move(after, ("factor, and cancel ", size), ("multiply above and below by ", size))
+    if move.reason in (COLLECT, EQUAL_TERMS) and below[0] < below[1] and below[0] < 0:
+        return Move(after, ("collect terms, and cancel ", size), move.backward)
     return move._replace(term=after)
 
 

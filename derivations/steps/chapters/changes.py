@@ -13,10 +13,9 @@ from derivations.terms.models import (
     k,
     slope,
     x,
-    x_bar,
     y,
 )
-from derivations.terms.term import N, equal, mean, sym
+from derivations.terms.term import equal, mean, sym
 
 z, v, q = (sym(letter + "_{#}", i) for letter in "zvq")
 z_bar, dv, dq = mean(z, i), v - mean(v, i), q - mean(q, i)
@@ -45,7 +44,7 @@ CHANGES = Chapter(
         equalities(
             "group-difference",
             "With a 0/1 regressor the slope is the difference of the group means",
-            *(Sxx, N * x_bar * (1 - x_bar), m_1 - m_0, slope),
+            *(slope, m_1 - m_0),
             given=(
                 equal(x**2, x),
                 equal(n_1, sum_i(x)),
@@ -54,7 +53,6 @@ CHANGES = Chapter(
                 equal(m_0, sum_i((1 - x) * y) / n_0),
             ),
             about=("So ", n_0, " and ", n_1, " count the zeros and the ones, whose means are ", m_0, " and ", m_1, "."),
-            hints=1,
         ),
         equalities(
             "omitted-variable",

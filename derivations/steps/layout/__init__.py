@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from derivations.document import Block, Chain, Document, Heading, Inline, Line, Paragraph, Strong, Table
+from derivations.document import Block, Chain, Citation, Document, Heading, Inline, Line, Paragraph, Strong, Table
 from derivations.errors import InputError
 from derivations.steps.chapters import ALIASES, CHAPTERS
 from derivations.steps.derivation import Derivation, Reason, Step, listed
 from derivations.steps.layout.citations import Citations
 from derivations.steps.layout.preamble import LemmaList, Preamble
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
 from derivations.terms.term import Term
 
 DETAILS = ("full", "brief")
@@ -25,6 +26,10 @@ _ALGEBRA = frozenset(
         *("constants come out of the sum", "constants go inside the sum"),
     }
 )
+# What the title of a slide calls each part of an estimator's derivation.
+_TOPICS = {"expectation": "mean", "bias": "bias", "variance": "variance", "mse": "MSE", "limit": "limit"}
+# A formula of more characters than this is not put in the title of a slide.
+_LONGEST_IN_A_TITLE = 36
 _GUARANTEE = (
     "Every step is proved for all sample sizes at which it is defined, and each result is checked on exact samples."
 )
@@ -59,6 +64,15 @@ def _in_words(conditions: Sequence[Term]) -> list[Reason]:
     return (
         formulas if len(formulas) == len(conditions) else [*formulas, ("the regressors are not perfectly collinear",)]
     )
+
+
+def _unless_on_the_line(part: Inline, step: Step, reason: Sequence[Inline]) -> Inline:
+    """Return a piece of the step's reason. A citation has nothing to recall if the step or its reason says it."""
+    match part:
+        case Citation(statement=[Term() as stated]):
+            is_the_step = {*map(to_text, stated.args)} == {to_text(step.left), to_text(step.right)}
+            return replace(part, statement=()) if is_the_step or stated in reason else part
+    return part
 
 
 def _lemma_list(preamble: bool, for_students: bool, names: bool) -> LemmaList:
@@ -156,7 +170,7 @@ class DerivationLayout:
             )
         for passage in derivation.passages:
             if passage.words:
-                yield Paragraph(self.words(passage.words))
+                yield Paragraph(self.words(passage.words), passage.leads, _TOPICS.get(passage.topic, ""))
             if passage.steps:
                 yield Chain(list(self._lines(self.steps(passage.steps))))
 
@@ -166,7 +180,9 @@ class DerivationLayout:
             # The student is given the way in, where it is long, and the end to reach.
             blank = self._blanks and (len(steps) > 3) <= at < len(steps) - 1 and not (step.follows and at == 0)
             left = None if carried else step.left
-            yield Line(left, step.right, self.words(step.reason), step.sign, blank, follows=step.follows and at > 0)
+            reason = self.words(step.reason)
+            reason = [_unless_on_the_line(part, step, reason) for part in reason]
+            yield Line(left, step.right, reason, step.sign, blank, follows=step.follows and at > 0)
 
 
 def blocks(derivation: Derivation, detail: str = "full", blanks: bool = False) -> list[Block]:
@@ -192,7 +208,16 @@ def document(
     sheet = DerivationLayout(detail, blanks, preamble=preamble, names=names)
     title = "Least squares, step by step" if len(derivations) == len(_CHAPTER_OF) else derivations[-1].title
     opening = [_ACTIVITY] if blanks else ([_GUARANTEE] if len(derivations) > 1 else [])
-    return Document(title, [*map(Paragraph, opening), *sheet.lay_out(derivations)])
+    body = [*map(Paragraph, opening), *sheet.lay_out(derivations)]
+    return Document(title, body, running_title=_running_title(derivations[-1]))
+
+
+def _running_title(derivation: Derivation) -> list[Inline]:
+    """Return what was asked, as a title for slides; nothing if its formula is too long for one."""
+    parts: list[Inline] = [
+        derivation.notation.written(part) if isinstance(part, Term) else str(part) for part in derivation.subject
+    ]
+    return parts if all(len(to_text(each)) <= _LONGEST_IN_A_TITLE for each in parts if isinstance(each, Term)) else []
 
 
 def listing(derivations: Sequence[Derivation]) -> Document:

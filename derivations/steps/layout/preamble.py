@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 from derivations.document import Block, Inline, Items, Paragraph, Strong
 from derivations.steps.algebra.context import given_facts
 from derivations.steps.algebra.naming import OPAQUE, is_correlation
-from derivations.steps.algebra.recurrences import recurrence
+from derivations.steps.algebra.recurrences import given_start, recurrence
 from derivations.steps.chapters import CHAPTERS
-from derivations.steps.derivation import Derivation, Lemma, listed
+from derivations.steps.derivation import SOLVED, Derivation, Lemma, listed
 from derivations.steps.layout.assumptions import course_name, in_words, variation
 from derivations.steps.layout.citations import Citations
 from derivations.terms.notation.assumptions import AssumptionName
@@ -197,7 +197,7 @@ class Preamble:
         definitions = derivation.setting.definitions
         if any(step.follows for step in derivation.steps):
             # The estimates are what is being derived, so they are not defined beforehand.
-            solved = [each.args[0] for each in derivation.statements if each.args[0].op not in MOMENTS]
+            solved = [each.args[0] for each in derivation.statements if MOMENTS.isdisjoint(each.args[0].ops)]
             self._stated |= {definitions[name] for each in solved for name in each.names & definitions.keys()}
         found = [pair for term in terms for pair in self._unstated(term, derivation)]
         # A fit on any number of regressors has no formula to show.
@@ -227,10 +227,11 @@ class Preamble:
             ):
                 self._stated.add(name)
                 yield part, written(part.args[0])
-            elif meaning and meaning not in self._stated and meaning.origin != "stated":
+            elif meaning and meaning not in self._stated and meaning.origin not in ("stated", SOLVED):
                 self._stated.add(meaning)
                 # A deviation's own definition is the one place where it is spelled out.
                 body = meaning.body if written(meaning.body) is meaning.head else written(meaning.body)
                 body = recurrence(meaning) or body
                 yield from self._unstated(body, derivation) if body.op != Op.COEF else ()
                 yield meaning.head, body
+                yield from ((start.args[0], start.args[1]) for start in given_start(meaning))

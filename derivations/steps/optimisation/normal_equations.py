@@ -70,13 +70,20 @@ class NormalEquations:
             self._say(("Solve for ", unknown, "."), rows, self._builder.setting)
         return solution[self._unknowns[-1]]
 
-    def from_given(self, fact: Assumption) -> Term:
-        """Solve one given equation between numbers for the one unknown, and return its value."""
+    def from_given(self, fact: Assumption, others: Sequence[Assumption] = ()) -> Term:
+        """Solve one given equation between numbers for the one unknown, and return its value.
+
+        Each of the `others` gives a further variable, on its left side, and is put in first.
+        """
         (unknown,), context = self._unknowns, self._context
         rows = [_row(*stated(fact).args, "given", fact)]
+        for other in others:
+            variable, value = stated(other).args
+            put = context.replaced(rows[-1].relation, {variable: value}.get)
+            rows.append(_row(*put.args, "put in ", variable, other))
         rows += [
             _row(*step.right.args, *step.reason)
-            for step in apply_until_done(stated(fact), [unfolding(unknown)], context)
+            for step in apply_until_done(rows[-1].relation, [unfolding(unknown)], context)
         ]
         rows += self.for_number(context.added([rows[-1].left, context.multiplied(-rows[-1].right)]), unknown, {})
         self._say(("Solve for ", unknown, "."), rows, self._builder.setting)
@@ -172,6 +179,19 @@ class NormalEquations:
         opening = "sum term by term, and " if Op.SUM in zero.ops else "expectation is linear; "
         return split, (f"{opening if chains else ''}rearrange",)
 
+    def _without_denominators(self, zero: Term, unknown: Term) -> Step | None:
+        """Return k/p - m/(1 - p) = 0 as k (1 - p) - m p = 0; None unless the unknown is in several denominators."""
+        context = self._context
+        parts = [context.merged(part) for part in context.summands(zero)]
+        below = {base for part in parts for base, power in part.powers if power < 0 and depends(base, unknown, context)}
+        if len(below) < 2 or any(power < -1 for part in parts for base, power in part.powers if base in below):
+            return None
+        factor = Product(
+            powers=tuple((base, 1) for base in sorted(below, key=lambda base: (context.size(base), base.key)))
+        )
+        cleared = context.added(context.merged(part.times(factor), cancel=True) for part in parts)
+        return _row(cleared, ZERO, "multiply through by ", context.multiplied(factor))
+
     def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
         """Return the steps that solve the equation `zero` = 0 for a scalar unknown. The last is "unknown = value".
 
@@ -188,6 +208,8 @@ class NormalEquations:
             rows += self._collected(*self._sides(left - right, turn=False))
             left, right = rows[-1].left, rows[-1].right
         value = self._solved(left - right, unknown)
+        if right is ZERO and (cleared := self._without_denominators(left, unknown)):
+            rows.append(cleared)
         if not solution and len(self._unknowns) > 1:
             own = [part for part in self._context.summands(left) if unknown in part.bases]
             total = self._context.multiplied(own[0].split_by(self._has_unknown)[0]) if len(own) == 1 else ZERO

@@ -35,6 +35,8 @@ def second_order(
     context, over = builder.context, objective.over
     hessian = _hessian(builder, name, over, gradient)
     local = any(depends(entry, variable, context) for entry in hessian.values() for variable in over)
+    if local and len(over) == 1 and _by_the_sign_of_each_term(builder, objective, hessian[over[0], over[0]]):
+        return
     if local and len(over) > 1:
         hessian = _at_the_solution(builder, name, hessian, dict(zip(over, solution.values(), strict=True)))
     minors = [
@@ -48,13 +50,36 @@ def second_order(
     worked = not all(map(context.alike, minors, values))
     if local or len(over) > 1:
         shown = listed((value,) for value in values)
-        builder.add_passage(
-            (f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since" if worked else ".")
-        )
+        say = builder.announce if worked else builder.add_passage
+        say((f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since" if worked else "."))
     for minor, value in zip(minors, values, strict=True):
         expanded = [Step(minor, value, ("expand the determinant, and write it in centred sums",))]
         builder.add_passage((), expanded if minor.op == Op.DET else builder.find_steps(minor, value))
     _conclude(builder, objective, values, local, bounded)
+
+
+def _by_the_sign_of_each_term(builder: DerivationBuilder, objective: OptimisationProblem, second: Term) -> bool:
+    """Conclude from a second derivative such as -k/p² - m/(1 - p)², without putting the solution in. True if so.
+
+    Each term must have the right sign but for a constant factor, and the conclusion is conditional on those factors.
+    """
+    context, (variable,) = builder.context, objective.over
+    parts = [context.merged(part) for part in context.summands(second)]
+    split = [part.split_by(lambda base: depends(base, variable, context))[:2] for part in parts]
+    if len(parts) < 2 or any((part.scale < 0) != objective.maximise for part in parts):
+        return False
+    if any(power % 2 or power > 0 for _, varying in split for _, power in varying.powers):
+        return False
+    factors = [context.multiplied(constant._replace(scale=1)) for constant, _ in split]
+    needed = [node(Op.GT, each, ZERO) for each in factors if not context.holds(node(Op.GT, each, ZERO))]
+    setting = builder.supposing(*needed)
+    claim = node(Op.LE if objective.maximise else Op.GE, second, ZERO)
+    if not prover.holds(claim, setting) or prover.contradiction(claim, setting):
+        return False
+    sign, best = ("negative", "maximum") if objective.maximise else ("positive", "minimum")
+    opening: Reason = ("If ", *listed((each,) for each in needed), ", then each") if needed else ("Each",)
+    builder.add_passage((*opening, f" term is {sign}, so the solution is a local {best}."))
+    return True
 
 
 def _hessian(
@@ -67,7 +92,10 @@ def _hessian(
         value = apply_until_done(
             again, [*differentiating(b, context), sums.deviations_vanish, sums.term_by_term], context
         )[-1].right
-        steps = [Step(start, again, ("from", Lemma(ABOVE, start))), Step(again, value, ("differentiate term by term",))]
+        steps = [
+            Step(start, again, ("from", Lemma(ABOVE, equal(start.args[0], slope)))),
+            Step(again, value, ("differentiate term by term",)),
+        ]
         builder.add_passage(words, steps)
         hessian[a, b], hessian[b, a], words = value, value, ()
     return hessian

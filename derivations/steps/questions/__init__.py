@@ -18,25 +18,24 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.naming import with_names
 from derivations.steps.algebra.school import VAGUE
 from derivations.steps.builder import DerivationBuilder, NotShownError
-from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
+from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, Reason, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.questions.circularity import borrowed_result, is_rearranged, only_quotes_laws
 from derivations.steps.questions.counterexamples import simplest_counterexample
 from derivations.steps.questions.lemmas import hints_for, usable_lemmas
 from derivations.steps.questions.remarks import letter_case_hint, remarks
-from derivations.steps.strategies.any_regressors import prepare_for_any_regressors
 from derivations.steps.strategies.consistency import RANDOM_SAMPLE, ready_for_limits
 from derivations.steps.strategies.definitions import derive_from_the_definition
 from derivations.steps.strategies.estimator import derive_estimator
 from derivations.steps.strategies.partialling import partial_out
+from derivations.steps.strategies.preparation import prepare_for
+from derivations.steps.strategies.reduced_form import solve_for_reduced_form, with_endogenous_random
 from derivations.steps.strategies.relations import derive_relation
-from derivations.steps.strategies.rescaling import prepare_rescaled_sums
-from derivations.steps.strategies.series import prepare_stationary_variance
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
 from derivations.terms.notation import notation as find_notation
-from derivations.terms.operators import LAW_RELATIONS, MOMENTS, RELATIONS, Op
+from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented, text_name
 from derivations.terms.randomness import with_random_letters
@@ -103,11 +102,20 @@ def derive(
         goal = OptimisationProblem(function, tuple(others), _estimates(others), maximize is not None)
         title = "Maximising an objective" if goal.maximise else "Minimising an objective"
         derivation = _written(title, [function], setting, course, lambda builder: optimise(builder, goal))
+        derivation = replace(derivation, subject=("Maximising " if goal.maximise else "Minimising ", function))
         return _with_remarks(derivation, [function], setting, start, others)
     known = None if given else _in_catalogue(claims, model, course)
     if known and not (self_contained and borrowed_result(known)):
         return known
-    return _with_remarks(_of_formula(claims, setting, course, self_contained), claims, setting, start)
+    derivation = _of_formula(claims, setting, course, self_contained)
+    return _with_remarks(replace(derivation, subject=_subject(claims[-1])), claims, setting, start)
+
+
+def _subject(question: Term) -> Reason:
+    """Return a few words, with the formula, that say what is asked."""
+    if question.op == Op.HAS_LAW:
+        return ("A statistic with the law ", question.args[1])
+    return ("Showing that " if question.op in RELATIONS | LAW_RELATIONS else "Working out ", question)
 
 
 def _with_remarks(
@@ -127,7 +135,7 @@ def _read(
     _check_estimates(question, setting)
     setting = ready_for_limits(setting, question, course) if has_limits(question) else setting
     setting, (question,) = with_names(setting, question)
-    claims, setting = [], with_random_letters(setting, question)
+    claims, setting = [], with_endogenous_random(question, with_random_letters(setting, question))
     for link in links(question):
         if (
             not has_limits(link)
@@ -317,11 +325,12 @@ def _write_formula(claims: Sequence[Term], needed: Lemma | None, builder: Deriva
         _prepare_hints(builder, hints_for(statement, builder.context, builder.notation))
         builder.prepare(statement)
     if claims[0].op not in RELATIONS | LAW_RELATIONS:
-        partial_out(builder, claims[0])
-        prepare_for_any_regressors(builder, claims[0])
-        prepare_stationary_variance(builder, claims[0])
-        prepare_rescaled_sums(builder, claims[0])
-        return builder.evaluate(claims[0])
+        solve_for_reduced_form(builder, claims[0])
+        prepare_for(builder, claims[0])
+        answer = builder.evaluate(claims[0])
+        if answer.ops & (MOMENTS | LIMITS) and builder.context.alike(answer, claims[0]):
+            raise builder.undecided(answer, "the assumptions do not settle it, and no shorter form was found")
+        return answer
     for claim in claims:
         hints = [] if needed else hints_for(claim, builder.context, builder.notation)
         if hints and not builder.is_easy(claim):
@@ -367,7 +376,7 @@ def _of_estimator(
         moments = derive_estimator(builder, estimator, target, lemmas if large_samples else None)
 
     derivation = _written(title, asked, setting, course, write)
-    derivation = replace(derivation, moments=moments)
+    derivation = replace(derivation, moments=moments, subject=("The estimator ", claims[0]))
     if moments.limit is not None and moments.expectation is None:
         return replace(derivation, title="The limit of an estimator")
     return _with_remarks(derivation, [*asked, *targets], setting, start)

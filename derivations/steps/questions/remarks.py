@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from derivations.steps.algebra.context import given_facts, stated
 from derivations.steps.derivation import Reason, listed
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, equal, index, sym
 
@@ -16,7 +16,7 @@ def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, mod
     The `chosen` variables of an objective need no meaning.
     """
     bodies = [setting.definitions[name].body for name in setting.names_used_by(*asked) & setting.definitions.keys()]
-    lawful = any(not MOMENTS.isdisjoint(term.ops) for term in (*asked, *bodies))
+    lawful = any(term.ops & (MOMENTS | LAW_RELATIONS) for term in (*asked, *bodies))
     names = _related_names([*asked, *chosen], setting if lawful else _of_the_data(asked, setting))
     letters = [
         each for each in _letters(asked, names, setting, model) if not any(each.names <= c.names for c in chosen)
@@ -76,7 +76,7 @@ def letter_case_hint(terms: Sequence[Term], model: Setting) -> Reason:
     unknown = frozenset().union(*[term.names for term in terms]) - model.names
     swapped = {name[0].swapcase() + "_{#}" for name in unknown if name[1:2] == "_"}
     meant = listed((sym(name, index("i")),) for name in sorted(swapped & model.names - model.definitions.keys()))
-    return ("This notation writes the data as ", *meant, ".") if meant else ()
+    return ("This notation writes the data as ", *meant, ".") if meant and model.assumptions else ()
 
 
 def _on_givens(names: frozenset[str], setting: Setting) -> Iterator[Reason]:

@@ -9,6 +9,7 @@ from derivations.steps.derivation import Step
 from derivations.steps.rules import (
     any_regressors,
     asymptotic_variances,
+    brackets,
     calculus,
     conditioning,
     covariances,
@@ -46,6 +47,7 @@ ROUTINE = (
     asymptotic_variances.of_a_slope,
     substitutions.known_difference,
     substitutions.stated_value,
+    substitutions.binary_power,
     groups.deviations_in_a_group,
     lags.stationary,
     lags.autocorrelation,
@@ -64,6 +66,7 @@ ROUTINE = (
     moments.law,
     covariances.chi_squared,
     sums.simplify,
+    brackets.collapse,
     sums.into_deviations,
     matrices.projection,
     matrices.transpose,
@@ -103,6 +106,7 @@ ROUTINE = (
     sums.whole_numbers,
     logarithms.logarithm,
     sums.split,
+    lags.geometric_series,
     substitutions.known_product,
 )
 _WHILE_WAITING = tuple(
@@ -153,8 +157,9 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
+    rules += groups.by_way_of_the_groups(term, context) if context.setting.ranges else ()
+    rules += lags.one_period_back(term, context)
     if context.setting.ranges:
-        rules += [*groups.by_way_of_the_groups(term, context), *lags.one_period_back(term, context)]
         rules += [] if waiting else [groups.computing_formula, *any_regressors.decompositions(term, context)]
     if not waiting:
         rules += [

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.naming import is_correlation
+from derivations.steps.algebra.products import Product
 from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
 from derivations.steps.algebra.school import CANCEL
 from derivations.steps.derivation import chain_of
@@ -11,7 +12,7 @@ from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.steps.rules.substitutions import putting
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
-from derivations.terms.term import ZERO, Term, equal, node
+from derivations.terms.term import ZERO, Term, equal, node, num
 
 # A series is not followed further back than this.
 _LONGEST_LAG = 3
@@ -83,3 +84,14 @@ def unrelated_to_the_past(term: Term, context: RuleContext) -> Change | None:
         return None
     facts = context.assumptions_about(("uncorrelated", "independent"), term.names)
     return Change(ZERO, ("a shock is uncorrelated with the past", *facts))
+
+
+@rule(Op.SUM)
+def geometric_series(term: Term, context: RuleContext) -> Change | None:
+    """Replace a sum of the powers 1, q, q², …, in either order, by (1 - qᵗ) / (1 - q). None for any other sum."""
+    match context.product(term.args[0]):
+        case Product(1, ((Term(Op.POW, (base, exponent)), times),)) if term.args[1] in exponent.free - base.free:
+            count = context.added(context.collected(context.summands(term.args[3] - term.args[2] + 1)))
+            value = (1 - base ** context.multiplied(num(times), count)) / (1 - context.multiplied(base**times))
+            return Change(value, ("the sum of a geometric series",)) if context.holds(equal(term, value)) else None
+    return None

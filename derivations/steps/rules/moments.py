@@ -7,7 +7,7 @@ from derivations.steps.algebra.products import Product, is_full_sum, positive_fi
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, combine_reasons, rule
 from derivations.steps.rules.substitutions import known, unfolded
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
 
@@ -95,13 +95,24 @@ def covariance(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
     return node(Op.VAR, a, *given) if context.alike(a, b) else node(Op.COV, a, b, *given)
 
 
+def _innermost_summands(term: Term, given: Given, context: RuleContext) -> list[tuple[Product, Term, Product]]:
+    """Return the random summands, with a multiple of a longer bracket, such as b (u + v + w), taken term by term."""
+    found = []
+    for left, inside, right in random_summands(term, given, context):
+        if inside.op == Op.ADD and len(inside.args) > 2 and not context.is_matrix(term):
+            found += [(left.times(own), part, right) for own, part, _ in _innermost_summands(inside, given, context)]
+        else:
+            found.append((left, inside, right))
+    return found
+
+
 @rule(Op.COV)
 def bilinearity(term: Term, context: RuleContext) -> Change | None:
     """Split a covariance into one for each pair of random summands, with the constants outside."""
     (a, b), given = parts_of_moment(term)
     if context.alike(a, b):
         return Change(node(Op.VAR, a, *given), ("the covariance of a variable with itself is its variance",))
-    firsts, seconds = random_summands(a, given, context), random_summands(b, given, context)
+    firsts, seconds = _innermost_summands(a, given, context), _innermost_summands(b, given, context)
     if not firsts or not seconds:
         return Change(ZERO, ("a constant has no covariance with anything",))
     if any(right.word for _, _, right in firsts + seconds):
@@ -141,6 +152,16 @@ def _apart(terms: tuple[Term, ...], given: Given, context: RuleContext) -> Reaso
     return listed(map(context.explained, facts))
 
 
+def _never_correlated(a: Term, b: Term, given: Given, context: RuleContext) -> Change | None:
+    """Replace the covariance of two sums by zero, if a given says that their terms are uncorrelated."""
+    if not context.setting.constraints:
+        return None
+    other = substitute(b.args[0], {b.args[1]: fresh_index(a.args[0].free | b.free)})
+    members = [_parted(context.product(body), given, context)[1] for body in (a.args[0], other)]
+    found = known.apply(node(Op.COV, *members, *given), context)
+    return found if found and found.term is ZERO else None
+
+
 @rule(Op.VAR, Op.COV)
 def uncorrelated(term: Term, context: RuleContext) -> Change | None:
     """Write the variance or covariance of sums over uncorrelated observations as a single sum."""
@@ -150,6 +171,8 @@ def uncorrelated(term: Term, context: RuleContext) -> Change | None:
         return None
     body, bound = a.args[:2]
     if is_full_sum(b) and row_of(b.args[0], given, context) is b.args[1]:
+        if unrelated := _never_correlated(a, b, given, context):
+            return unrelated
         common = fresh_index(term.free) if bound in term.free else bound
         body, other = substitute(body, {bound: common}), substitute(b.args[0], {b.args[1]: common})
         new = a.with_args([covariance_of_products(body, other, given, context), common, *a.args[2:]])
@@ -314,6 +337,21 @@ def _why_centred(term: Term, given: Given, context: RuleContext) -> Reason:
     return ()
 
 
+def _variance_and_bias(error: Term, context: RuleContext) -> Change | None:
+    """Write the mean square of W - c as Var(W) + (E[W] - c)², unless the claim is an identity of that kind."""
+    parts = context.summands(error, whole_deviations=False)
+    constants = [part for part in parts if not context.random_parts(context.multiplied(part))]
+    if not constants or any(part.scale > 0 for part in constants) or len(constants) == len(parts):
+        return None
+    if sum(not MOMENTS.isdisjoint(side.ops) for side in context.claimed) > 1:
+        return None
+    estimate = context.added(part for part in parts if part not in constants)
+    bias = context.added([node(Op.E, estimate), *constants])
+    return Change(
+        node(Op.VAR, estimate) + bias**2, ("a mean squared error is the variance plus the squared bias",), penalty=-1
+    )
+
+
 @rule(Op.E)
 def second_moment(term: Term, context: RuleContext) -> Change | None:
     """Write E[ab] as Cov(a, b) + E[a] E[b]."""
@@ -330,10 +368,19 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
     for factor in (a, b) if a is not b else ():
         if why := _why_centred(factor, given, context):
             return Change(covariance(a, b, given, context), ("a covariance, since ", *why))
+    if a is b and not given and (split := _variance_and_bias(a, context)):
+        return split
+    variables = [[inside for _, inside, _ in random_summands(factor, given, context)] for factor in (a, b)]
+    if a is not b and len(variables[0]) == 1 and variables[0] == variables[1]:
+        return None  # A quadratic in one variable is multiplied out, and needs only that variable's mean square.
     new = context.added(
         [covariance(a, b, given, context), context.multiplied(node(Op.E, a, *given), node(Op.E, b, *given))]
     )
-    words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
+    words = (
+        "a mean square is the variance plus the squared mean"
+        if a is b
+        else "a mean product is the covariance plus the product of the means"
+    )
     # Where no variance is known, this identity may be the very thing that is asked.
     return Change(
         new, (words,), penalty=0 if context.assumptions_about(("variance",), context.setting.names_used_by(body)) else 4

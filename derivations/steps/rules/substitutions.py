@@ -7,9 +7,9 @@ from itertools import product
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.naming import OPAQUE, is_correlation
-from derivations.steps.algebra.products import Product
-from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
-from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
+from derivations.steps.algebra.products import Product, small_integer
+from derivations.steps.algebra.recurrences import given_start, recurrence, with_plain_indices
+from derivations.steps.derivation import ABOVE, SOLVED, Lemma, Reason, listed
 from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
 from derivations.steps.rules.sums import averaged
 from derivations.terms.operators import MOMENTS, Op
@@ -67,6 +67,16 @@ def evaluate(term: Term, context: RuleContext) -> Change | None:
     """
     found = known.apply(term, context)
     return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
+
+
+@rule(Op.POW)
+def binary_power(term: Term, context: RuleContext) -> Change | None:
+    """Replace a whole power of D, above the second, by D, where it is given that D² = D."""
+    base, exponent = term.args
+    if (small_integer(exponent) or 0) < 3 or not context.setting.constraints:
+        return None
+    why = next((reason for value, reason in context.known_values(base**2) if value is base), None)
+    return Change(base, (*why, ", and likewise for higher powers")) if why else None
 
 
 @rule(Op.SYM)
@@ -185,8 +195,12 @@ def unfolded(term: Term, context: RuleContext) -> Change | None:
     if meaning is None:
         return None
     body = with_plain_indices(context.with_powers(meaning.at(term.args)), context)
-    if not OPAQUE.isdisjoint(body.ops) or (recurrence(meaning) and Op.POW in body.ops):
+    if not OPAQUE.isdisjoint(body.ops) or (recurrence(meaning) and not given_start(meaning) and Op.POW in body.ops):
         return None  # A lecturer would use the normal equations, or the recurrence.
+    if recurrence(meaning):
+        return Change(body, ("substitute back to ", *(given_start(meaning) or ("the start",))))
+    if meaning.origin == SOLVED:
+        return Change(body, ("the reduced form", Lemma(ABOVE, equal(meaning.head, meaning.body))))
     if body.op == Op.COEF and len(body.args[4:]) > 2 and len(context.claimed) > 1 and context.is_claimed(term):
         return None  # Its formula is what is to be shown.
     if body.op == Op.COEF:

@@ -10,8 +10,8 @@ from derivations import prover
 from derivations.steps import rules
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form, has_raw_sums
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.school import MULTIPLY_AND_DIVIDE, RESHAPING
-from derivations.steps.derivation import Reason, Step
+from derivations.steps.algebra.school import COLLECT, MULTIPLY_AND_DIVIDE, RESHAPING, SPLIT_A_TERM
+from derivations.steps.derivation import Lemma, Reason, Step
 from derivations.steps.rules.change import Change, apply_everywhere, line_cost
 from derivations.steps.rules.rearrangements import rearrangements
 from derivations.steps.rules.side_calculations import LONGEST_LINE, MOST_LINES, NextSteps, follow_greedily
@@ -218,8 +218,9 @@ class Search:
             return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1]
         # An answer is not worked over for several more lines, only to save a sign or two.
         for at in range(len(steps) - 2):
-            is_reshaped = all(step.reason in RESHAPING for step in steps[at + 1 :])
-            if is_reshaped and not settled and ranks[at] <= (settled, size + 2):
+            is_reshaped = all(step.reason in (*RESHAPING, COLLECT, SPLIT_A_TERM) for step in steps[at + 1 :])
+            has_open_bracket = any(each.op == Op.NEG and each.args[0].op == Op.ADD for each in steps[at].right.args)
+            if is_reshaped and not settled and not has_open_bracket and ranks[at] <= (settled, size + 2):
                 return steps[: at + 1]
         return steps
 
@@ -319,6 +320,7 @@ class Search:
         too_long = _TOO_LONG * max(0, self._context.size(change.term) - self._room)
         cost = change.penalty + change.work + line_cost(change.term, self._context) + too_long
         cost += _DETOUR if self._loses_a_name(line, change) else 0
+        cost += _DETOUR if self._centres_needlessly(line, change) else 0
         # Read upwards, an assumption brings in terms from nowhere.
         cost += _DETOUR if not line.forward and any(map(_is_a_constraint, change.reason)) else 0
         cost *= 1 if line.forward else _UPWARDS
@@ -329,6 +331,15 @@ class Search:
         end, definitions = self._ends[line.forward], self._context.setting.definitions
         lost = (line.term.names - change.term.names) & end.names if end else frozenset()
         return any(name in definitions and not name.slots for name in lost)
+
+    def _centres_needlessly(self, line: SearchNode, change: Change) -> bool:
+        """True if a result on any sequences brings in the mean of a defined one, such as ŷᵢ, that neither end has."""
+        if not any(isinstance(part, Lemma) and part.general for part in change.reason):
+            return False
+        context = self._context
+        old = {part for term in (line.term, *self._ends.values()) if term for part in context.subterms(term)}
+        means = context.by_operator(change.term).get(Op.MEAN, ())
+        return any(each not in old and each.args[0].data in context.setting.definitions for each in means)
 
     def _follow(self, line: SearchNode) -> None:
         """Record the line, and carry on from it for as long as the next step is routine."""

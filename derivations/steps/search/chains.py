@@ -68,6 +68,8 @@ def _conjures(line: SearchNode, above: SearchNode, context: RuleContext) -> bool
     shrinks = line.term.names <= above.term.names and context.size(line.term) < context.size(above.term)
     # A value of zero, read upwards, brings back the terms that it removed.
     shrinks |= any(isinstance(part, Term) and part.op == Op.EQ and part.args[1] is ZERO for part in reason)
+    # No one finds a derivative by recognising its value.
+    shrinks |= Op.DIFF in above.term.ops
     worked_out = any(isinstance(part, Lemma) and part.steps for part in reason)
     return shrinks or worked_out or any(isinstance(part, Assumption) and part.kind != "equation" for part in reason)
 

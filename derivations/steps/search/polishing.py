@@ -21,7 +21,7 @@ _TIDYING: dict[Reason, str] = {
     school.EQUAL_TERMS: "; equal terms cancel",
     CONSTANTS_OUT: "; constants come out of the sum",
 }
-_DONE_IN_ONE = (school.MULTIPLY_OUT, ("covariance is linear in each argument",))
+_DONE_IN_ONE = (school.MULTIPLY_OUT, school.COLLECT, ("covariance is linear in each argument",))
 _DEFINITION = ("definition of ", "definitions of ")
 
 

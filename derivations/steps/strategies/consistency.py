@@ -97,6 +97,20 @@ def _conclusion(builder: DerivationBuilder, limit: Term, target: Term | None) ->
     return ("So it is consistent for ", target, " if ", *causes, ", and not otherwise.")
 
 
+def why_no_limit(estimator: Term, setting: Setting) -> Reason:
+    """Return the sentence that says why `derive_limit` found no probability limit for the estimator."""
+    opening = "No limit in probability is given: "
+    if setting.shapes:
+        return (opening + "limits are not taken in matrices.",)
+    names = setting.names_used_by(estimator)
+    terms = [estimator, *[setting.definitions[name].body for name in sorted(names & setting.definitions.keys())]]
+    members = [part for term in terms for part in term.walk() if part.op == Op.SYM and part.args and not part.free]
+    if single := [each for each in members if setting.names_used_by(each) & setting.random]:
+        why = ", to which no law of large numbers applies."
+        return (opening + "however large the sample, it rests on single observations such as ", single[0], why)
+    return (opening + "none was found by the law of large numbers under these assumptions.",)
+
+
 def derive_limit(builder: DerivationBuilder, estimator: Term, target: Term | None, lemmas: LemmaSource) -> Term | None:
     """Add the derivation of the estimator's probability limit, compare it with any `target`, and return the limit.
 
@@ -109,7 +123,7 @@ def derive_limit(builder: DerivationBuilder, estimator: Term, target: Term | Non
     setting = ready_for_limits(setting, question, course)
     try:
         with DerivationBuilder(setting, course, lemmas(question, setting)) as inner:
-            inner.add_passage(words)
+            inner.announce(words)
             limit = inner.evaluate(question, ("Its limit in probability is",))
             if Op.PLIM in limit.ops or any(step.leap for step in inner.derivation("").steps):
                 return None

@@ -15,7 +15,7 @@ from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import ABOVE, EstimatorMoments, Lemma, Reason, Step, listed
 from derivations.steps.rules import apply_until_done, matrices, steps_to_weight_sums, sums
 from derivations.steps.rules.change import combine_reasons
-from derivations.steps.strategies.consistency import LemmaSource, derive_limit, instruments
+from derivations.steps.strategies.consistency import LemmaSource, derive_limit, instruments, why_no_limit
 from derivations.steps.strategies.partialling import partial_out
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing.names import accented
@@ -40,9 +40,9 @@ def derive_estimator(
     is_name = (estimator.args[0] if estimator.op == Op.POW else estimator).op == Op.SYM
     if not is_name or estimator.ops > {Op.SYM, Op.POW, Op.NUM}:
         body, estimator = estimator, builder.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
-        builder.add_passage(("Call the estimator ", equal(estimator, body), "."))
+        builder.announce(("Call the estimator ", equal(estimator, body), "."))
     else:
-        builder.add_passage(("The estimator is ", estimator, "."))
+        builder.announce(("The estimator is ", estimator, "."))
     try:
         moments, target = _in_finite_samples(builder, estimator, target)
     except NotShownError:
@@ -51,7 +51,11 @@ def derive_estimator(
             raise
         builder.statements.append(equal(node(Op.PLIM, estimator), limit))
         return EstimatorMoments(limit=limit)
-    return replace(moments, target=target, limit=derive_limit(builder, estimator, target, lemmas) if lemmas else None)
+    limit = derive_limit(builder, estimator, target, lemmas) if lemmas else None
+    if lemmas and limit is None:
+        builder.topic = "limit"
+        builder.add_passage(why_no_limit(estimator, builder.setting))
+    return replace(moments, target=target, limit=limit)
 
 
 def _in_finite_samples(
@@ -70,7 +74,7 @@ def _in_finite_samples(
     if target is None and (target := _target(builder, estimator, mean)) is None:
         builder.add_passage(("Its mean points to no parameter, so it has no bias until a target is named.",))
     elif not named and not builder.context.holds(equal(mean, target)):
-        builder.add_passage(("No target was named, so it is taken to estimate ", target, "."))
+        builder.announce(("No target was named, so it is taken to estimate ", target, "."))
     bias = target and _bias(builder, estimator, mean, target)
     builder.topic = "variance"
     if weight and _needs_higher_moments(weight, builder.context):
@@ -166,7 +170,7 @@ def _needs_higher_moments(weight: Term, context: RuleContext) -> bool:
 
 
 def _as_weighted_sum(builder: DerivationBuilder, estimator: Term, data: Term, weight: Term) -> Term | None:
-    """Derive and return the estimator as Σ wᵢ yᵢ; None if the weights are random, or pick out single observations."""
+    """Derive and return the estimator as Σ wᵢ yᵢ; None if the weights are random, all equal, or on a few points."""
     setting, (at,) = builder.setting, data.args
     if builder.context.random_parts(weight):
         given = next((fact.given for fact in setting.assumptions if fact.given), ())
@@ -183,6 +187,13 @@ def _as_weighted_sum(builder: DerivationBuilder, estimator: Term, data: Term, we
     if Op.DELTA in weight.ops:
         builder.check(equal(estimator, constant + total(weight * data, at, setting.size)))
         _single_observations(builder, estimator, data, weight)
+        return None
+    if weight.names <= setting.size.names and not weight.free and estimator.data in setting.definitions:
+        # To name a weight that depends on n alone would only lengthen the moments.
+        linear = builder.context.added([constant, builder.context.multiplied(weight, total(data, at, setting.size))])
+        builder.check(equal(estimator, linear))
+        builder.add_passage(("It is linear in the ", data, ", with the weight ", weight, " on each."))
+        builder.statements.append(equal(estimator, linear))
         return None
     heads = [
         old.head for old in setting.definitions.values() if old.head.args == (at,) and old.head.free == weight.free
@@ -313,6 +324,16 @@ def _zeros(builder: DerivationBuilder, bias: Term) -> list[Term]:
     return causes
 
 
+def _from_above(estimator: Term, target: Term, variance: Term, bias: Term) -> Reason:
+    """Return the reason that cites the variance and the bias, as they were derived above."""
+    mean = node(Op.E, estimator)
+    shown = [
+        equal(node(Op.VAR, estimator), variance),
+        equal(mean, target) if bias is ZERO else equal(mean - target, bias),
+    ]
+    return ("from", *[Lemma(ABOVE, each) for each in shown])
+
+
 def _squared_error_matrix(
     builder: DerivationBuilder, estimator: Term, target: Term, variance: Term, bias: Term
 ) -> Term | None:
@@ -327,7 +348,7 @@ def _squared_error_matrix(
         return None
     steps = [
         Step(error, split, ("it is the variance plus the bias times its transpose",)),
-        Step(split, value, ("from", Lemma(ABOVE, equal(split, value)))),
+        Step(split, value, _from_above(estimator, target, variance, bias)),
     ]
     builder.check(equal(error, value))
     builder.add_passage(
@@ -343,7 +364,7 @@ def _squared_error(builder: DerivationBuilder, estimator: Term, target: Term, va
     value = context.added([variance, context.multiplied(bias**2)])
     steps = [
         Step(error, split, ("it is the variance plus the squared bias",)),
-        Step(split, value, ("from", Lemma(ABOVE, equal(split, value)))),
+        Step(split, value, _from_above(estimator, target, variance, bias)),
     ]
     if 2 * context.size(neat := best_arrangement(value, context)) <= context.size(value):
         steps += builder.find_steps(value, neat)

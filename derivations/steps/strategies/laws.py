@@ -4,9 +4,11 @@ from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Reason, Step, listed
+from derivations.steps.rules.moments import random_summands
 from derivations.steps.search import LEAP
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, ZERO, Term, node
+from derivations.terms.shapes import infer
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
 
 _STANDARD_NORMAL = node(Op.LAW, ZERO, ONE, data="normal")
 
@@ -52,12 +54,31 @@ def _moments_of_the_part(statistic: Term, context: RuleContext) -> Reason:
     return ()
 
 
+def _by_standardising(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
+    """Show that (T - m) / √v is standard normal from the mean and variance of T. False for any other statistic."""
+    context = builder.context
+    match claim.args[0]:
+        case Term(Op.DIV, (above, Term(Op.SQRT, (spread,)))):
+            part = context.added(context.multiplied(*each) for each in random_summands(above, (), context))
+        case _:
+            return False
+    centre = context.added(context.collected(context.summands(part - above, whole_deviations=False)))
+    _moment(
+        builder, node(Op.E, part), centre, (*words, " " if words else "", "The mean and variance of ", part, " are")
+    )
+    _moment(builder, node(Op.VAR, part), spread, ())
+    _line(builder, ("So",), claim, ("standardise a normal variable", *_normality(claim, context)))
+    return True
+
+
 def _normal(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
     context, (statistic, law) = builder.context, claim.args
     if context.degree(statistic) != 1:
         return False
     if law is _STANDARD_NORMAL and (cited := _moments_of_the_part(statistic, context)):
         _line(builder, words, claim, ("standardise a normal variable", *_normality(claim, context), ", with ", *cited))
+        return True
+    if law is _STANDARD_NORMAL and _by_standardising(builder, claim, words):
         return True
     _moment(builder, node(Op.E, statistic), law.args[0], (*words, " " if words else "", "Its mean and variance are"))
     _moment(builder, node(Op.VAR, statistic), law.args[1], ())
@@ -135,7 +156,7 @@ def _ratio(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
         (*words, " " if words else "", "For the numerator, take ", above, "."),
     )
     _part(builder, node(Op.HAS_LAW, below, _chi_squared(law.args[-1])), ("For the denominator, take ", below, "."))
-    _part(builder, node(Op.INDEPENDENT, above, below), ("The two are independent:",))
+    _part(builder, node(Op.INDEPENDENT, above, below), ("The two are independent.",))
     scaled = below / law.args[-1]
     ratio = (
         above / node(Op.SQRT, scaled)
@@ -150,6 +171,48 @@ def _ratio(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
     return True
 
 
+def _linear_parts(term: Term, context: RuleContext) -> list[Term]:
+    """Return the statistics, each linear in the data, of which the term is a function: eᵢ for SSE/σ²."""
+    if context.degree(term) != 1:
+        meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
+        inner = [meaning.at(term.args)] if meaning else term.args
+        random = [each for each in inner if context.random_parts(each)]
+        return list(dict.fromkeys(part for each in random for part in _linear_parts(each, context)))
+    parts = random_summands(term.args[0] if term.op == Op.TRANSPOSE else term, (), context)
+    if len(parts) > 1:
+        return [context.added(context.multiplied(*part) for part in parts)]
+    return [term] if parts[0][1] is term else _linear_parts(parts[0][1], context)
+
+
+def _independence(builder: DerivationBuilder, claim: Term, words: Reason) -> None:
+    """Show that two statistics are independent, by the covariance of the normal variables that they are made of."""
+    context = builder.context
+    normal = _normality(claim, context)
+    ones, others = (_linear_parts(side, context) for side in claim.args)
+    steps: list[Step] = []
+    if normal and len(ones) == len(others) == 1:
+        apart = {at: fresh_index(ones[0].free | others[0].free) for at in ones[0].free & others[0].free}
+        ones = [substitute(ones[0], apart)] if not claim.free else ones
+        zero = equal(node(Op.COV, *ones, *others), ZERO)
+        zero = infer(zero, builder.setting)[0] if builder.setting.shapes else zero
+        steps = builder.find_steps(*zero.args) if context.holds(zero) else []
+    if not steps or any(step.leap for step in steps):
+        why = "they are functions of normal variables that are uncorrelated with each other"
+        _line(builder, words, claim, (why, *normal) if normal else LEAP)
+        return
+    if (*ones, *others) != claim.args:
+        made_of = ("One is a function of ", *_every(*ones), ", and the other of ", *_every(*others), ".")
+        words = (*words, " " if words else "", *made_of)
+    builder.announce(words)
+    builder.add_passage(("Their covariance is",), steps)
+    _line(builder, ("So",), claim, ("jointly normal variables that are uncorrelated are independent", *normal))
+
+
+def _every(part: Term) -> Reason:
+    """Return "the eᵢ" for a member of a sequence, and any other term alone."""
+    return ("the ", part) if part.free else (part,)
+
+
 _METHODS = {"normal": _normal, "chi-squared": _sum_of_squares, "t": _ratio, "F": _ratio}
 
 
@@ -161,9 +224,7 @@ def derive_law(builder: DerivationBuilder, claim: Term, words: Reason = ()) -> N
     builder.check(claim)
     builder.context.register(*claim.args)
     if claim.op == Op.INDEPENDENT:
-        why = "they are functions of normal variables that are uncorrelated with each other"
-        normal = _normality(claim, builder.context)
-        _line(builder, words, claim, (why, *normal) if normal else LEAP)
+        _independence(builder, claim, words)
     elif (
         not (method := _METHODS.get(claim.args[1].data))
         or not _normality(claim, builder.context)

@@ -1,5 +1,6 @@
 """Showing a relation: an equality as one chain, an inequality through a difference whose form shows its sign."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
@@ -13,13 +14,11 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
 from derivations.steps.optimisation.normal_equations import NormalEquations
 from derivations.steps.search import LEAP
 from derivations.steps.search.chains import split_at_the_second_chain
-from derivations.steps.strategies.any_regressors import prepare_for_any_regressors
 from derivations.steps.strategies.differences import REVERSED, candidate_differences
 from derivations.steps.strategies.laws import derive_law
-from derivations.steps.strategies.partialling import partial_out
-from derivations.steps.strategies.rescaling import prepare_rescaled_sums
+from derivations.steps.strategies.preparation import prepare_for
+from derivations.steps.strategies.reduced_form import solve_for_reduced_form
 from derivations.steps.strategies.restricted_fit import compare_with_restricted_fit
-from derivations.steps.strategies.series import prepare_stationary_variance
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op, Operator
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, sym, total
@@ -36,15 +35,15 @@ def derive_relation(
         derive_law(builder, claim, words)
         builder.conclude(claim)
         return
+    solve_for_reduced_form(builder, claim)
     result = builder.check(claim)
-    partial_out(builder, claim)
-    prepare_for_any_regressors(builder, claim)
-    prepare_stationary_variance(builder, claim)
-    prepare_rescaled_sums(builder, claim)
+    prepare_for(builder, claim)
     if unknowns := _unknown_vectors(claim, builder.context):
         _by_elimination(builder, claim, unknowns)
     elif solvable := _solvable_given(claim, builder.context):
         _by_solving(builder, claim, *solvable)
+    elif system := _simultaneous_pair(claim, builder.context):
+        _by_solving(builder, claim, system[0], claim.args[0], system[1:])
     elif claim.op == Op.EQ:
         _equality(builder, claim, words)
     else:
@@ -104,8 +103,21 @@ def _solvable_given(claim: Term, context: RuleContext) -> tuple[Assumption, Term
     return (facts[0], sym(min(unknowns))) if fits else None
 
 
-def _by_solving(builder: DerivationBuilder, claim: Term, fact: Assumption, unknown: Term) -> None:
-    value = NormalEquations(builder, [unknown]).from_given(fact)
+def _simultaneous_pair(claim: Term, context: RuleContext) -> list[Assumption]:
+    """For the reduced form of y₁, return the givens for y₁ and for y₂, if each has the other on its right; else []."""
+    facts = [fact for fact in context.setting.assumptions if fact.kind == "constraint" and stated(fact).op == Op.EQ]
+    if claim.op != Op.EQ or len(facts) != 2 or context.setting.shapes or claim.ops & MOMENTS:
+        return []
+    facts.sort(key=lambda fact: stated(fact).args[0] is not claim.args[0])
+    (own, first), (other, second) = (stated(fact).args for fact in facts)
+    is_mutual = own is claim.args[0] and own.op == other.op == Op.SYM and other in first.walk() and own in second.walk()
+    return facts if is_mutual and {own, other}.isdisjoint(claim.args[1].walk()) else []
+
+
+def _by_solving(
+    builder: DerivationBuilder, claim: Term, fact: Assumption, unknown: Term, others: Sequence[Assumption] = ()
+) -> None:
+    value = NormalEquations(builder, [unknown]).from_given(fact, others)
     builder.remember(equal(unknown, value))
     if claim.args[0] is not unknown or not builder.context.alike(value, claim.args[1]):
         builder.add_passage(("Therefore",), builder.find_steps(*claim.args))

@@ -17,10 +17,10 @@ def _as_lemma(steps: list[Step], context: RuleContext) -> Lemma:
 
 
 def _rescaled_deviation(deviation: Term, context: RuleContext) -> Lemma | None:
-    """Return wᵢ - w̄ = b (xᵢ - x̄) with its steps, if a given defines wᵢ as a + b xᵢ and no result says so yet."""
+    """Return wᵢ - w̄ = b (xᵢ - x̄) with its steps, if wᵢ is defined as a + b xᵢ and no result says so yet."""
     member, centre = deviation.args[0], deviation.args[1].args[0]
     meaning = context.setting.definitions.get(member.data)
-    if meaning is None or meaning.origin != "given" or centre.op != Op.MEAN or context.known_values(deviation):
+    if meaning is None or centre.op != Op.MEAN or context.known_values(deviation):
         return None
     parts = context.summands(context.expanded(meaning.at(member.args)), False)
     varying = [part for part in parts if any(base.free for base in part.bases)]
@@ -61,14 +61,16 @@ def _rescaled_sum(subject: Term, context: RuleContext) -> Lemma | None:
 
 
 def prepare_rescaled_sums(builder: DerivationBuilder, question: Term) -> None:
-    """Let later steps cite Swv = b d Sxy, for each centred sum in the question whose data a given rescales or shifts.
+    """Let later steps cite Swv = b d Sxy, for each centred sum in the question of data that are rescaled or shifted.
 
     Here wᵢ = a + b xᵢ and vᵢ = c + d yᵢ. Such a result, and the deviations that it uses, are shown only if cited.
     """
     context, definitions = builder.context, builder.setting.definitions
-    given = [definitions[name] for name in sorted(builder.setting.names_used_by(question) & definitions.keys())]
-    given = [each for each in given if each.origin == "given"]
-    if question.ops & LIMITS or not any(len(each.head.args) == 1 for each in given):
+    used = [definitions[name] for name in sorted(builder.setting.names_used_by(question) & definitions.keys())]
+    given = [each for each in used if each.origin == "given"]
+    means = [part for term in (question, *[each.body for each in used]) for part in term.walk() if part.op == Op.MEAN]
+    centres_a_defined = any(each.args[0].data in definitions for each in means)
+    if question.ops & LIMITS or not (centres_a_defined or any(len(each.head.args) == 1 for each in given)):
         return
     terms = [question, *[each.body for each in given if not each.head.args]]
     context.register(question)

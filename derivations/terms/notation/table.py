@@ -176,7 +176,7 @@ class Notation:
             return replace(old, subjects=subjects, value=old.value and usual(old.value), given=given)
 
         typed = [old for old in setting.definitions.values() if is_typed(old.head, old.body)]
-        setting = setting.defining(*[replace(old, head=usual(old.head), body=usual(old.body)) for old in typed])
+        setting = setting.defining(*[old.rewritten(usual) for old in typed])
         ranges = {self.style.original_index(letter): size for letter, size in setting.ranges.items()}
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 

@@ -82,7 +82,8 @@ def text_script(sign: str, script: str) -> str:
     script = script.replace(" ", "")
     if all(character in _SMALL[sign] for character in script):
         return "".join(_SMALL[sign][character] for character in script)
-    if script.isalnum():
+    # Without brackets, ρ^2t would read as ρ² times t.
+    if script.isalnum() and not (sign == "^" and script[0].isdigit()):
         return script if sign == "_" and script.isascii() else sign + script
     return f"{sign}({script})"
 

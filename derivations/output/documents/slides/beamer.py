@@ -9,7 +9,9 @@ from derivations.output.documents.slides.measuring import SlideSize, set_chain
 from derivations.output.documents.slides.pagination import Slide, SlideBlock, paginate
 
 # In ems of \small. The frames are 16:9, but a formula is broken to fit a frame of 4:3 too.
-_SIZE = SlideSize(width=39.8, height=20.7, widest_formula=30.0, title_letters=60, scales=True)
+_SIZE = SlideSize(
+    width=39.8, height=21.5, widest_formula=30.0, title_letters=60, scales=True, after_item=0.65, around_chain=0.3
+)
 _PREAMBLE = r"""\documentclass[aspectratio=169,fleqn]{beamer}
 \usepackage{iftex}
 \ifPDFTeX

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
 
 from derivations.document import Line, Text, inlines
@@ -21,6 +22,8 @@ _NARROWEST_REASONS, _WIDEST_REASONS = 0.26, 0.55
 # How far each reaches above and below the baseline.
 _LETTER, _ACCENTED, _DISPLAYED_SUM, _INLINE_SUM = (0.75, 0.25), (1.0, 0.25), (1.65, 1.3), (0.85, 0.35)
 _BIG_BRACKET = (1.75, 1.25)
+# A j under a sum hangs lower than an i, and an N or a k over it stands higher than an n.
+_LARGE_LIMITS = {r"\\sum_\{j": 0.2, r"\\sum_\{[^}]*\}\^[A-Zk]": 0.25}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,9 @@ class SlideSize:
     title_letters: int
     # Whether the format can scale down a formula that cannot be broken.
     scales: bool
+    # The space after an item of a list, and around a chain.
+    after_item: float = 0.3
+    around_chain: float = 0.8
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,11 @@ class SetChain:
     height: float
 
 
+@lru_cache(maxsize=4096)
 def formula_height(tex: str, display: bool = True) -> float:
     """Return an estimate of the height and depth of a LaTeX formula, together."""
-    return sum(_extent_of_group(iter(TOKEN.findall(tex)), display))
+    limits = sum(more for pattern, more in _LARGE_LIMITS.items() if display and re.search(pattern, tex))
+    return sum(_extent_of_group(iter(TOKEN.findall(tex)), display)) + limits
 
 
 def _extent_of_group(tokens: Iterator[str], display: bool) -> tuple[float, float]:

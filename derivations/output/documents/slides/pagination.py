@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from derivations.document import (
     Block,
@@ -19,20 +20,27 @@ from derivations.document import (
     inlines,
 )
 from derivations.output.documents.latex import text_width
-from derivations.output.documents.slides.measuring import NOTE_SIZE, SlideSize, set_chain, text_height
+from derivations.output.documents.slides.measuring import NOTE_SIZE, SlideSize, formula_height, set_chain, text_height
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_latex
+from derivations.terms.term import Term
 
 # In ems: the space around each kind of block, an item's indent, a further line of a title, and a letter of a title.
-_AFTER_PARAGRAPH, _AROUND_LIST, _AFTER_ITEM, _AROUND_CHAIN, _ABOVE_NOTES = 0.5, 0.4, 0.3, 0.8, 1.1
+_AFTER_PARAGRAPH, _AROUND_LIST, _ABOVE_NOTES = 0.5, 0.4, 0.9
 _ITEM_INDENT, _TITLE_LINE, _LETTER_WIDTH = 2.2, 1.8, 0.5
-# A slide that is filled to less than this share is not left for the sake of keeping a chain whole.
-_NEARLY_EMPTY = 0.2
+# What counts against a way to deal the slides, beside each slide and the square of its empty share: a split list, a
+# split chain, a slide with one line of a split chain, and steps that start under the assumptions and do not end there.
+_EMPTINESS, _SPLIT_LIST, _SPLIT_CHAIN, _LONE_LINE, _SPLIT_AT_THE_START = 1.0, 0.4, 0.55, 1.5, 0.3
+# And a conclusion that is not on the slide of its last step.
+_PARTED_CONCLUSION = 2.5
+_TALLEST_IN_A_TITLE = 1.9
 _CONTINUED = " (continued)"
 # A wider left side, in ems, is not repeated: the next slide starts from the last right side instead.
 _WIDEST_REPEATED = 20
 _REPEATED, _BEFORE = "from the last slide", "before"
 
 SlideBlock = Paragraph | Items | Chain
+_Place = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -67,17 +75,16 @@ class Slide:
         return numbers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Passage:
-    """A list or a chain, with the paragraphs that must be on the slide of its start and on that of its end."""
+    """A list or a chain, with the paragraphs that must be on the slide of its start; or a paragraph alone."""
 
     before: Sequence[Paragraph]
     body: Items | Chain | None
-    after: Sequence[Paragraph] = ()
 
     @property
     def blocks(self) -> list[SlideBlock]:
-        return [*self.before, *([self.body] if self.body else []), *self.after]
+        return [*self.before, *([self.body] if self.body else [])]
 
     @property
     def length(self) -> int:
@@ -96,7 +103,7 @@ class _Passage:
         else:
             items = self.body.items if self.body else ()
             first, rest = Items(items[:count]), Items(items[count:])
-        return _Passage(self.before, first), _Passage((), rest, self.after)
+        return _Passage(self.before, first), _Passage((), rest)
 
 
 def _taken_up(shown: Sequence[Line], rest: Sequence[Line]) -> list[Line]:
@@ -130,7 +137,7 @@ def paginate(document: Document, size: SlideSize) -> Iterator[Heading | Slide]:
     A single step or paragraph that is too tall for any slide gets one to itself. Only text, lists, chains and tables
     are shown; a table becomes a list of its rows.
     """
-    title: Text = document.title or _subject(document.blocks)
+    title: Text = document.running_title or document.title or _subject(document.blocks)
     blocks: list[SlideBlock] = []
     for block in document.blocks:
         if isinstance(block, Heading):
@@ -147,7 +154,12 @@ def paginate(document: Document, size: SlideSize) -> Iterator[Heading | Slide]:
 def _subject(blocks: Sequence[Block]) -> Text:
     """Return a title for a document that has none: what its last chain works out, if that is short."""
     left = next((block.lines[0].left for block in reversed(blocks) if isinstance(block, Chain)), None)
-    return ["Working out ", left] if left is not None and text_width(left) < 12 else "Derivation"
+    return ["Working out ", left] if left is not None and text_width(left) < 12 and _is_flat(left) else "Derivation"
+
+
+def _is_flat(formula: Term) -> bool:
+    """True if the formula is no taller than a simple fraction, and so fits in the line of a title."""
+    return formula_height(to_latex(formula), display=False) <= _TALLEST_IN_A_TITLE
 
 
 def _joined(texts: Sequence[Text], separator: str) -> list[Inline]:
@@ -155,85 +167,119 @@ def _joined(texts: Sequence[Text], separator: str) -> list[Inline]:
 
 
 def _passages(blocks: Sequence[SlideBlock]) -> list[_Passage]:
-    """Group the blocks. A list or chain takes the paragraph before it, and any from a bold "To show" onwards."""
+    """Group the blocks. A list or chain takes the paragraph before it, and any from one that opens it onwards."""
     passages: list[_Passage] = []
     waiting: list[Paragraph] = []
     for block in blocks:
         if isinstance(block, Paragraph):
             waiting.append(block)
             continue
-        bold = [at for at, each in enumerate(waiting) if any(isinstance(part, Strong) for part in inlines(each.text))]
-        start = bold[-1] if bold else max(len(waiting) - 1, 0)
+        start = next((at for at, each in enumerate(waiting) if _opens(each)), max(len(waiting) - 1, 0))
         passages += [*[_Passage([each], None) for each in waiting[:start]], _Passage(waiting[start:], block)]
         waiting = []
-    if passages:
-        passages[-1] = replace(passages[-1], after=waiting[:1])
-        waiting = waiting[1:]
     return [*passages, *[_Passage([each], None) for each in waiting]]
 
 
+def _opens(paragraph: Paragraph) -> bool:
+    """True if the paragraph belongs with what follows: it says so, or has bold words such as "To show"."""
+    return paragraph.leads or any(isinstance(part, Strong) for part in inlines(paragraph.text))
+
+
 def _slides(title: Text, blocks: Sequence[SlideBlock], size: SlideSize) -> Iterator[Slide]:
-    """Yield the slides for the blocks under one heading."""
-    title_lines = int(text_width([*inlines(title), _CONTINUED]) / _LETTER_WIDTH // size.title_letters)
-    size = replace(size, height=size.height - _TITLE_LINE * title_lines)
-    for at, filled in enumerate(_filled(_passages(blocks), size)):
-        yield Slide([*inlines(title), _CONTINUED] if at else title, _pointing_back(filled))
+    """Yield the slides for the blocks under one heading.
+
+    A slide after the first has the title up to any colon, and then its topics, or else "(continued)".
+    """
+    short = title.partition(": ")[0] if isinstance(title, str) else title
+    topics = {block.topic for block in blocks if isinstance(block, Paragraph)} - {""}
+    ending = f": {', '.join(sorted(topics, key=len)[-3:])}" if topics else _CONTINUED
+
+    def under(heading: Text) -> SlideSize:
+        lines = int(text_width(heading) / _LETTER_WIDTH // size.title_letters)
+        is_tall = not all(_is_flat(part) for part in inlines(heading) if isinstance(part, Term))
+        has_formula = any(isinstance(part, Term) for part in inlines(heading))
+        return replace(size, height=size.height - _TITLE_LINE * (lines + is_tall + 0.3 * has_formula))
+
+    topic = ""
+    for at, filled in enumerate(_dealt(_passages(blocks), under(title), under([*inlines(short), ending]))):
+        carried = [] if isinstance(filled[0], Paragraph) else [topic]
+        own = [each for each in (*carried, *[p.topic for p in filled if isinstance(p, Paragraph)]) if each]
+        topic = own[-1] if own else topic
+        said = f": {', '.join(dict.fromkeys(own))}" if own else _CONTINUED
+        yield Slide([*inlines(short), said] if at else title, _pointing_back(filled))
 
 
-def _filled(passages: Sequence[_Passage], size: SlideSize) -> Iterator[list[SlideBlock]]:
-    """Yield the blocks of each slide in turn."""
-    slide: list[SlideBlock] = []
-    waiting = list(reversed(passages))
-    while waiting:
-        passage = waiting.pop()
-        if _fits([*slide, *passage.blocks], size):
-            slide += passage.blocks
-            continue
-        count = _most_that_fit(slide, passage, size)
-        nearly_empty = _height(slide, size) < _NEARLY_EMPTY * size.height
-        # The steps start on a slide of their own, rather than under the assumptions.
-        opens_the_steps = isinstance(passage.body, Chain) and not any(isinstance(each, Chain) for each in slide)
-        better_afresh = count < 3 or opens_the_steps or _fits(passage.blocks, size)
-        if slide and (count < 2 or (better_afresh and not nearly_empty)):
-            waiting.append(passage)
-        else:
-            if count < 2:
-                passage, count = _without_repetition(passage), 1
-            first, *rest = passage.split(count) if count < passage.length else (passage,)
-            slide += first.blocks
-            waiting += rest
-        yield slide
-        slide = []
-    if slide:
-        yield slide
+def _dealt(passages: Sequence[_Passage], first: SlideSize, later: SlideSize) -> list[list[SlideBlock]]:
+    """Return the blocks of each slide, broken where that leaves the fewest and fullest slides and the fewest splits.
+
+    `first` is the room on the first slide, and `later` that on the others.
+    """
+    # A place is a passage's number, and how many of its items or lines are on earlier slides.
+    places = [(at, done) for at, each in enumerate(passages) for done in range(max(each.length, 1))]
+    places.append((len(passages), 0))
+    best: dict[_Place, tuple[float, list[list[SlideBlock]]]] = {places[0]: (0.0, [])}
+    height_of = cache(lambda part: _height(part.blocks, later))
+    for number, start in enumerate(places[:-1]):
+        size, (so_far, slides) = later if number else first, best[start]
+        for end in places[number + 1 :]:
+            parts = _between(passages, start, end)
+            slide = [block for part in parts for block in part.blocks]
+            share = (sum(map(height_of, parts)) + _height_of_notes(slide, size)) / size.height
+            if is_overfull := share > 1:
+                if end != places[number + 1]:
+                    break
+                slide = (alone := _without_repetition(parts[0])).blocks
+                share = (height_of(alone) + _height_of_notes(slide, size)) / size.height
+            cost = so_far + 1 + (_EMPTINESS * (1 - share) ** 2 if share <= 1 else _LONE_LINE * share)
+            cost += _cost_of_break(passages, end, slide)
+            if end not in best or cost <= best[end][0]:
+                best[end] = cost, [*slides, slide]
+            if is_overfull:
+                break
+    return best[places[-1]][1]
 
 
-def _most_that_fit(slide: Sequence[SlideBlock], passage: _Passage, size: SlideSize) -> int:
-    """Return how many of the passage's first items or lines to put on the slide, leaving at least one for the next."""
-    count = 0
-    while count + 1 < passage.length and _fits([*slide, *passage.split(count + 1)[0].blocks], size):
-        count += 1
-    leaves_one_alone = count == passage.length - 1 and count > 3
-    return count - 1 if leaves_one_alone else count
+def _between(passages: Sequence[_Passage], start: _Place, end: _Place) -> list[_Passage]:
+    """Return the passages, or parts of them, from one place up to another."""
+    parts = list(passages[start[0] : end[0]])
+    if end[1]:
+        parts.append(passages[end[0]].split(end[1])[0])
+    if start[1]:
+        parts[0] = parts[0].split(start[1])[1]
+    return parts
 
 
-def _fits(blocks: Sequence[SlideBlock], size: SlideSize) -> bool:
-    return _height(blocks, size) <= size.height
+def _cost_of_break(passages: Sequence[_Passage], place: _Place, slide: Sequence[SlideBlock]) -> float:
+    """Return how much it counts against a slide with these blocks that it ends at this place."""
+    at, done = place
+    if not done:
+        is_a_comment = at < len(passages) and passages[at].body is None
+        follows_steps = any(isinstance(block, Chain) for block in slide)
+        return (_PARTED_CONCLUSION if follows_steps else _SPLIT_LIST) if is_a_comment else 0.0
+    lone = _LONE_LINE * ((done == 1) + (done == passages[at].length - 1))
+    if isinstance(passages[at].body, Items):
+        return _SPLIT_LIST + lone
+    return _SPLIT_CHAIN + lone + _SPLIT_AT_THE_START * any(isinstance(block, Items) for block in slide)
 
 
 def _height(blocks: Sequence[SlideBlock], size: SlideSize) -> float:
-    """Return an estimate of the height of these blocks, with the notes on what they cite."""
+    """Return an estimate of the height of these blocks."""
     height = 0.0
     for block in blocks:
         if isinstance(block, Paragraph):
             height += text_height(block.text, size.width) + _AFTER_PARAGRAPH
         elif isinstance(block, Items):
-            items = [text_height(item, size.width - _ITEM_INDENT) + _AFTER_ITEM for item in block.items]
+            items = [text_height(item, size.width - _ITEM_INDENT) + size.after_item for item in block.items]
             height += sum(items) + _AROUND_LIST
         else:
-            height += set_chain(block.lines, size).height + _AROUND_CHAIN
+            height += set_chain(block.lines, size).height + size.around_chain
+    return height
+
+
+def _height_of_notes(blocks: Sequence[SlideBlock], size: SlideSize) -> float:
+    """Return an estimate of the height of the notes on what these blocks cite."""
     notes: list[Inline] = [part for note in _notes(blocks) for part in (f"({note.text}) ", *note.statement, ";   ")]
-    return height + (_ABOVE_NOTES + text_height(["Recall ", *notes], size.width, NOTE_SIZE) if notes else 0.0)
+    return _ABOVE_NOTES + text_height(["Recall ", *notes], size.width, NOTE_SIZE) if notes else 0.0
 
 
 def _pointing_back(blocks: Sequence[SlideBlock]) -> list[SlideBlock]:
