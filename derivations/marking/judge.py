@@ -70,6 +70,14 @@ class Judge:
             result = prover.Result("undecided", relation, setting, str(error))
         return result, budget.spent + (_WORK_FOR_A_CHECK if result.verdict == "proved" else _WORK_FOR_A_REFUTATION)
 
+    def objective(self) -> Term | None:
+        """Return what the estimates optimise, written in them: the question's own function, or else SSE, or None."""
+        problem = self._problem
+        if problem.objective is not None:
+            return substitute(problem.objective, dict(problem.estimates))
+        name = problem.notation.symbol("residual_ss")
+        return sym(name) if name in problem.setting.definitions else None
+
     def is_stationary(self, derivative: Term) -> bool:
         """True if this is the derivative of the objective, or of a multiple of it, by one of the estimates.
 
@@ -79,11 +87,7 @@ class Judge:
         variable, size = derivative.args[1], problem.setting.size
         if not variable.names <= frozenset(variables_as_estimates(problem).values()):
             return False
-        if problem.objective is not None:
-            objective = substitute(problem.objective, dict(problem.estimates))
-        elif problem.notation.symbol("residual_ss") in problem.setting.definitions:
-            objective = sym(problem.notation.symbol("residual_ss"))
-        else:
+        if (objective := self.objective()) is None:
             return False
         expected = derivative.with_args([objective, variable])
         multiples = (expected, expected / 2, expected / size, expected / (2 * size), -expected)

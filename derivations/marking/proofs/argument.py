@@ -20,7 +20,7 @@ from derivations.marking.proofs.summands import Summands
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.typed.remarks import Remarks
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term, sorted_by_key
+from derivations.terms.term import Term, equal, sorted_by_key, substitute
 
 _WORK_FOR_ELIMINATION = 1_000_000
 
@@ -41,6 +41,8 @@ class Argument:
         self._names_assumptions = remarks.names_assumptions
         # The key's own lines need no reasons beside them.
         self._is_the_key = False
+        # The steps that come before the one that completes the proof, and that could not be earned without it.
+        self.unsupported: list[JudgedStep] = []
 
     def grant(self, relation: Term) -> None:
         """Record a relation as earned."""
@@ -82,6 +84,9 @@ class Argument:
         while step := next((each for each in waiting if tried.get(each) != count), None):
             tried[step] = count
             if self._is_earned(relations[step], self._remarks.cites_near(step.typed.line)):
+                if self._completes(relations[step]):
+                    before = [each for each in steps[: steps.index(step)] if each in waiting]
+                    self.unsupported = [each for each in before if self._is_a_leap(each, relations[each])]
                 self.grant(relations[step])
                 waiting.remove(step)
                 count += 1
@@ -90,6 +95,18 @@ class Argument:
             else:
                 waiting.append(waiting.pop(waiting.index(step)))
         return [step for step in steps if step in waiting and not self._has(relations[step])]
+
+    def _is_a_leap(self, step: JudgedStep, relation: Term) -> bool:
+        """True if the step cannot be earned, and is no form of a claim."""
+        is_earned = self._is_earned(relation, self._remarks.cites_near(step.typed.line))
+        return not is_earned and self.claims.said_again_by(relation) is None
+
+    def _completes(self, relation: Term) -> bool:
+        """True if every claim is shown once this relation is earned."""
+        goals = self._problem.goals
+        return all(each.op == Op.EQ for each in (relation, *goals)) and all(
+            self._known.gives(goal, ROUTINE, [relation]) for goal in goals
+        )
 
     def _turn(self, relation: Term) -> int:
         if relation.op == Op.EQ and self._tools.facts.is_quoted(relation):
@@ -154,6 +171,13 @@ class Argument:
         level = self._tools.levels.with_assumptions[-1]
         goals = () if MOMENTS.isdisjoint(equation.ops) else self.claims.equations
         direct = [goal for goal in goals if self._nothing.gives(goal, level) and not self.is_by_rules_alone(goal)]
+        # Var(yᵢ)/n is as good as σ²/n.
+        left, right = equation.args
+        members = {
+            part: self._tools.levels.form(part, level) for part in right.walk() if part.op in MOMENTS and part.free
+        }
+        if members and not left.free and Op.SUM not in right.ops:
+            equation = equal(left, substitute(right, members))
         return self.claims.is_closing(equation) or any(self._finishes(goal, equation) for goal in direct)
 
     def _finishes(self, goal: Term, equation: Term) -> bool:

@@ -9,7 +9,7 @@ from derivations.marking.proofs.hidden_slips import has_loose_member
 from derivations.marking.proofs.replacements import cancelled_without_a_source, wrongly_replaced
 from derivations.marking.proofs.summands import Summands
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.marking.proofs.zero_terms import term_with_a_wrong_multiple
+from derivations.marking.proofs.zero_terms import has_a_wrong_factor, term_with_a_wrong_multiple
 from derivations.marking.typed.remarks import Remarks
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term
@@ -38,8 +38,10 @@ def doubt_about(
         pieces = summands.evaluations()
         if not pieces or any(term_with_a_wrong_multiple(each, tools, letters) for each in pieces):
             return "seems to have the wrong multiple of a term that happens to be zero: ", zero
+    if has_a_wrong_factor(step, tools, letters):
+        return ("is true, but only because both sides are zero: a constant factor is lost or gained",)
     may_show_a_zero = remarks.gives_reasons or any(ZERO in each.args for each in true_steps)
-    if not may_show_a_zero and slips.omits_cross_terms(step):
+    if slips.omits_cross_terms(step, may_show_a_zero):
         return ("is true, but leaves out the cross terms",)
     if rule := false_rule_in(step, tools):
         return (f"is true, but perhaps only by chance: {rule}",)

@@ -40,12 +40,9 @@ def _takes_a_mean_out(left: Term, right: Term) -> bool:
 
 
 def _has_one_sided_variance(left: Term, right: Term, tools: ProblemTools) -> bool:
-    """True for the likes of Var(Hy) = H Var(y)."""
-    if left.op != Op.VAR or left.args[0].op != Op.MUL or right.op != Op.MUL:
-        return False
-    *factors, vector = left.args[0].args
-    inner = left.with_args([vector, *left.args[1:]])
-    return inner in (right.args[0], right.args[-1]) and any(map(tools.levels.algebra.is_matrix, factors))
+    """True for the likes of Var(Hy) = H Var(y), and of Var(e) = M² Var(y)."""
+    matrices = list(filter(tools.levels.algebra.is_matrix, right.args)) if right.op == Op.MUL else []
+    return left.op == Op.VAR and len(matrices) > 1 and Op.VAR in (matrices[0].op, matrices[-1].op)
 
 
 def _subtracts_variances(left: Term, right: Term, tools: ProblemTools) -> bool:

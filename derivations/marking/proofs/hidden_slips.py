@@ -72,6 +72,12 @@ def _without_cross_terms(side: Term) -> Iterator[Term]:
             yield from (_replaced(side, part, mul(*factors[:-2], each)) for each in (first + last, first - last))
 
 
+def _quotient_squared(part: Term) -> Term:
+    """Return a²/b² for (a/b)², and any other term as it is."""
+    is_quotient = part.op == Op.POW and part.args[0].op == Op.DIV
+    return part.args[0].with_args([each ** part.args[1] for each in part.args[0].args]) if is_quotient else part
+
+
 def has_loose_member(term: Term) -> bool:
     """True if the term has the likes of xᵢ outside every sum over i and every moment."""
     return bool(term.free) and term.op not in MOMENTS and (term.op == Op.SYM or any(map(has_loose_member, term.args)))
@@ -115,13 +121,21 @@ class HiddenSlips:
         self._work.spend(_WORK_FOR_A_SIGN * size(step) * len(merged))
         return any(self._is_identity(left, each) for each in merged) and not self._is_identity(left, right)
 
-    def omits_cross_terms(self, step: Term) -> bool:
-        """True if a step with no moments multiplies two brackets term by term, as Σ(xᵢ − x̄)² = Σ(xᵢ² − x̄²) does."""
+    def omits_cross_terms(self, step: Term, has_a_reason: bool) -> bool:
+        """True if a step with no moments multiplies two brackets term by term, as Σ(xᵢ − x̄)² = Σ(xᵢ² − x̄²) does.
+
+        If the answer `has_a_reason` for some term to be zero, only an omission inside a sum counts.
+        """
         if step.op != Op.EQ or not MOMENTS.isdisjoint(step.ops):
             return False
-        left, right = map(self._comparison.value, step.args)
-        edited = islice(_without_cross_terms(step.args[0]), _MOST_EDITS)
-        return left != right and right in map(self._comparison.value, edited)
+        left, right = step.args
+        summed = [part.args[0] for part in right.walk() if part.op == Op.SUM]
+        if has_a_reason and not (len(summed) == 1 and any(part.op == Op.ADD for part in summed[0].walk())):
+            return False
+        value = self._comparison.value_when_split
+        starts = dict.fromkeys([left, rewrite(self._problem.unfolded(left, _is_member), _quotient_squared)])
+        edited = [each for start in starts for each in islice(_without_cross_terms(start), _MOST_EDITS)]
+        return value(right) not in map(value, starts) and value(right) in map(value, edited)
 
     def _mended_matrices(self, step: Term) -> Term | None:
         """Return the product of two brackets multiplied out, if the step has a wrong multiple of one of its terms."""

@@ -33,6 +33,7 @@ _LARGEST_CLAIM = 5
 _MOST_PARTIAL_CREDIT = Fraction(1, 2)
 
 _ONLY_RESTATES = ", only restates what was to be shown, and no other step shows it."
+_SKIPS = f", is true, but skips more than {LONGEST_STEP} steps or the main one."
 
 
 class ProofOutcome(StrEnum):
@@ -238,6 +239,8 @@ class _Verdict:
         """Return the verdict on steps that reach every claim."""
         if assumed := self._outline.circularity.use_of_the_result():
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(assumed, ": the result itself seems to be used."))
+        if skipped := [step for step in self._argument.unsupported if step in self._steps]:
+            return self._for_teacher(ProofOutcome.GAP, _about(skipped[0], _SKIPS))
         if self._outline.is_worked_backwards() and not self._remarks.is_reversible:
             feedback = "It works back from the claim, and does not say that the steps can be reversed."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
@@ -275,9 +278,7 @@ class _Verdict:
     def _with_gaps(self, stated: list[JudgedStep]) -> ProofMark:
         """Return the verdict on true steps that may lead to the claims, though they were not found to."""
         if long := [step for step in self._gaps if step not in stated]:
-            feedback: Feedback = _about(
-                long[0], f", is true, but skips more than {LONGEST_STEP} steps or the main one."
-            )
+            feedback: Feedback = _about(long[0], _SKIPS)
         elif stated:
             feedback = _about(stated[-1], ", is true, but the other steps were not found to lead to it.")
         else:

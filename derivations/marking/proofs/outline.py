@@ -16,7 +16,7 @@ from derivations.marking.proofs.steps import JudgedStep, Truth
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.typed.layout import TypedAnswer, TypedChain
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ZERO, Term, add, equal
+from derivations.terms.term import ZERO, Term, add, equal, node
 
 # So many words may be an argument in themselves: without a reason that is noticed, and at the end of the formulas.
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 25, 10
@@ -81,15 +81,23 @@ class Outline:
         return [step for path in paths.values() for step in path]
 
     def terms_said_to_vanish(self) -> list[JudgedStep]:
-        """Return "this term = 0" for each term of a line that is zero, if the words say that some term is."""
+        """Return "this term = 0" for each term of a line that is zero, or has mean zero, if the words say so."""
         found: dict[Term, JudgedStep] = {}
         remarks, levels = self._answer.remarks, self._tools.levels
         for step, relation in self._true.items() if remarks.says_terms_vanish and not remarks.gives_up else ():
             terms = relation.args[1].args if relation.args[1].op == Op.ADD else ()
             zeros = [each for each in terms if not each.ops.isdisjoint([Op.SUM, *MOMENTS]) and levels.is_zero(each)]
+            if not zeros and self._ends_a_formula_for_a_mean(step):
+                zeros = [mean for each in terms if each.names and levels.is_zero(mean := node(Op.E, each))]
             for term in zeros if len(zeros) == 1 or remarks.says_several_vanish else ():
                 found.setdefault(term, replace(step, relation=equal(term, ZERO)))
         return list(found.values())
+
+    def _ends_a_formula_for_a_mean(self, step: JudgedStep) -> bool:
+        """True if the step ends a chain that starts with what a claim takes the expectation of."""
+        chain = [each for each in self._true if each.typed.chain is step.typed.chain]
+        mean = node(Op.E, self._true[chain[0]].args[0])
+        return step is chain[-1] and any(mean in goal.args for goal in self._problem.goals)
 
     def terms_said_to_be(self, formulas: Mapping[TypedChain, Term | None]) -> Iterator[JudgedStep]:
         """Yield "this part = that formula" for words such as "the bracket is Sxx", if an earlier line has such a part.
@@ -189,11 +197,11 @@ class Outline:
     def only_puts_in_definitions(self) -> bool:
         """True if each line is a side of a claim with definitions put in, no reason is given, and the key does more."""
         problem, form = self._problem, self._tools.comparison.form
-        # A matrix that is written out shows what cancels, unless the factors of a trace must first change places.
-        has_trace = any(Op.TRACE in goal.ops for goal in problem.goals)
+        # A matrix that is written out shows what cancels, unless its factors must first change places.
+        is_reordered = any(Op.TRACE in goal.ops or goal.args[0].op == Op.TRANSPOSE for goal in problem.goals)
 
         def spelled(side: Term) -> Term:
-            return form(problem.unfolded(side, lambda part: has_trace or bool(part.args)))
+            return form(problem.unfolded(side, lambda part: is_reordered or bool(part.args)))
 
         def is_an_end(side: Term) -> bool:
             """True for a side of a claim. Constants may have left a sum that is claimed to be zero."""

@@ -27,7 +27,8 @@ class _Replacement(NamedTuple):
 def wrongly_replaced(step: Term, tools: ProblemTools) -> Term | None:
     """Return the false equation "old = new", if a true step only puts something unequal in the place of a part.
 
-    The part is a moment, or else a symbol that stands in an expectation, or in a sum or a covariance that is zero.
+    The part is the base of a square, a moment, or else a symbol that stands in an expectation,
+    or in a sum or a covariance that is zero.
     Raises TooMuchWorkError if the answer's work is used up.
     """
     if tools.problem.setting.shapes:
@@ -40,6 +41,9 @@ def wrongly_replaced(step: Term, tools: ProblemTools) -> Term | None:
 
 def _must_keep_its_value(replacement: _Replacement, tools: ProblemTools) -> bool:
     old, new, within = replacement
+    if within[-1].op == Op.POW and tools.consequences.in_setting(equal(old, -new), tools.problem.setting):
+        # A square hides a wrong sign, but a bracket may be turned round on purpose.
+        return tools.comparison.value(old) != tools.comparison.value(-new)
     if old.op in MOMENTS:
         # Elsewhere the truth of the step vouches for it.
         return any(each.op == Op.SUM for each in within) or tools.levels.is_zero(within[0])
@@ -52,10 +56,9 @@ def _must_keep_its_value(replacement: _Replacement, tools: ProblemTools) -> bool
 
 
 def _keeps_its_value(replacement: _Replacement, tools: ProblemTools) -> bool:
-    """True if the parts are equal, but for a sign under a square or a constant under a variance."""
+    """True if the parts are equal, but for a constant under a variance."""
     old, new, within = replacement
     ways, around = [equal(old, new)], {each.op for each in within}
-    ways += [equal(old, -new)] if Op.POW in around else []
     ways += [equal(node(Op.VAR, old - new), ZERO)] if not around.isdisjoint([Op.VAR, Op.COV]) else []
     return any(tools.consequences.in_setting(each, tools.problem.setting) for each in ways)
 

@@ -60,9 +60,9 @@ class StepSize:
     def __init__(self, tools: ProblemTools, known: Knowledge, setup: Setup) -> None:
         self._tools, self._known, self._setup = tools, known, setup
         self._nothing = Knowledge(tools, known.letters)
-        self._formulas = [(each, 0) for each in reversed(known.formulas())] + [
-            (each, 1) for each in tools.facts.formulas
-        ]
+        # A given such as β₀ = 0 is part of the question, and is in every reader's mind.
+        given = [(each, int(each.body.op != Op.NUM)) for each in tools.facts.formulas]
+        self._formulas = [*[(each, 0) for each in reversed(known.formulas())], *given]
 
     def is_within_limit(self, equation: Term) -> bool:
         """True if the equation is found to follow by a step that is no larger than the limit."""

@@ -68,6 +68,11 @@ def _standard_error_as_root(part: Term) -> Term:
     return node(Op.SQRT, node(Op.VAR, *part.args)) if is_standard_error else part
 
 
+def _product_with_zero_as_zero(part: Term) -> Term:
+    """In b′0 the zero is a vector, and not a number."""
+    return ZERO if part.op == Op.MUL and ZERO in part.args else part
+
+
 def _is_rule_of_school_algebra(relation: Term) -> bool:
     """True for the likes of (a + b)² = a² + b², which can only be meant of any numbers."""
     left, right = relation.args
@@ -246,11 +251,23 @@ class StepJudge:
                     yield symbols.translated(typed)
                 except InputError:
                     continue
+        if self._problem.setting.shapes and ZERO in relation.walk():
+            yield rewrite(relation, _product_with_zero_as_zero)
+        if Op.DIFF in relation.ops:
+            yield rewrite(relation, self._with_the_objective)
         if Op.OPAQUE in relation.ops:
             yield rewrite(relation, _standard_error_as_root)
         # Where the assumptions are conditional on the regressors, students often leave the condition unwritten.
         if conditions := next((fact.given for fact in self._problem.setting.assumptions if fact.given), ()):
             yield _with_conditions(relation, conditions)
+
+    def _with_the_objective(self, part: Term) -> Term:
+        """Return ∂SSE/∂b for ∂S/∂b, if nothing says what S is; and any other term as it is."""
+        is_undefined = (
+            part.op == Op.DIFF and part.args[0].op == Op.SYM and not part.args[0].names <= self._problem.names
+        )
+        objective = self._judge.objective() if is_undefined else None
+        return part if objective is None else part.with_args([objective, *part.args[1:]])
 
     def _not_proved(
         self, step: TypedStep, typed: Term, relation: Term, result: prover.Result, symbols: AnswerSymbols

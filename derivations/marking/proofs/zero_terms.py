@@ -61,6 +61,21 @@ def term_with_a_wrong_multiple(
     return kept[0] if any(follows(each, [*choices[0], *kept]) for each in starts) else None
 
 
+def has_a_wrong_factor(step: Term, tools: ProblemTools, letters: Letters) -> bool:
+    """True if the sides are zero, and one is by the rules a multiple of the other, as in Σeᵢ = ȳ − β̂₀ − β̂₁x̄.
+
+    Raises TooMuchWorkError.
+    """
+    problem, levels = tools.problem, tools.levels
+    if problem.setting.shapes or Op.DIFF in step.ops or ZERO in step.args or not levels.is_zero(step.args[0]):
+        return False
+    spelled = problem.unfolded(tools.comparison.written_out(step), lambda part: bool(part.args))
+    left, right = (letters.value(levels.form(side, levels.rules)) for side in spelled.args)
+    if not left or not right or not left - right:
+        return False
+    return all(map(levels.is_parameter, (left * right**-1).atoms()))
+
+
 def _zero_sums(side: Term, tools: ProblemTools) -> list[Term]:
     sums = [part for part in side.walk() if part.op in (Op.SUM, Op.COV) and not part.free]
     return [each for each in sums if tools.levels.is_zero(each)]

@@ -45,6 +45,7 @@ _FALSE_REASON = _any_of(
     r"""(?:errors|error terms|disturbances) (?:always |all )?(?:sum|add)(?: up)? to (?:zero|0),
     linearity of (?:the )?variance, variance is linear, variance of (?:a|the) sum is always,
     sample (?:mean|average) of the errors is (?:always )?(?:zero|0), matrices commute,
+    expect(?:ation|ed value) of (?:a|the) (?:ratio|product) is (?:always |just )?the (?:ratio|product)(?![^.]*indep),
     matrix multiplication is commutative,
     sum of (?:the |a )?products? is (?:just )?the product of (?:the )?sums,
     (?:residuals|fitted values) are (?:all )?(?:independent|uncorrelated)(?! (?:of|with|from|to)\b)"""
