@@ -22,6 +22,7 @@ from derivations.steps.search.polishing import fits_a_slide, room_for, without_l
 from derivations.steps.search.pythagoras import by_pythagoras, in_three_parts
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
+from derivations.terms.printing import to_text
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, add, equal, node, sym
@@ -372,6 +373,8 @@ class DerivationBuilder:
         kept: list[Step] = []
         for step in steps:
             same = step.sign == Op.EQ and not step.follows and self.context.alike(step.left, step.right)
+            # A mean with no symbol of its own is printed as its sum.
+            same |= step.reason[:1] == ("definition of ",) and to_text(step.left) == to_text(step.right)
             if not same or step.reason in SQUARING:
                 carries_on = kept and not step.follows and self.context.alike(kept[-1].right, step.left)
                 kept.append(replace(step, left=kept[-1].right) if carries_on else step)

@@ -337,7 +337,7 @@ class RuleContext(Algebra):
         subject = fact.subjects[0] if fact.subjects else ZERO
         errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
         errors = errors and len(fact.subjects) == 1 and len(self.setting.random) == 1
-        who: Reason = ("the errors",) if errors else listed(("the ", s) for s in fact.subjects)
+        who: Reason = ("the errors",) if errors else listed(("the ", s) if s.args else (s,) for s in fact.subjects)
         match fact:
             case Assumption("mean", value=value) if errors and value is ZERO:
                 return (*who, " have mean zero", fact)

@@ -23,7 +23,9 @@ COMMON_DENOMINATOR: Reason = ("use a common denominator",)
 SPLIT_FRACTION: Reason = ("split the fraction",)
 ADD_AND_SUBTRACT: Reason = ("add and subtract equal terms",)
 SPLIT_A_TERM: Reason = ("split a term",)
+DIFFERENCE_OF_SQUARES: Reason = ("a difference of squares",)
 TURN_BRACKET: Reason = ("change the sign of the bracket",)
+_TURN_OVER: Reason = ("turn over the fraction under the root",)
 # The reasons of steps that change the shape of a formula, and cancel nothing.
 RESHAPING = (MULTIPLY_OUT, FACTOR, COMMON_DENOMINATOR, SPLIT_FRACTION)
 # The reasons of steps that could not be broken into named ones.
@@ -134,7 +136,7 @@ def _with_sizes_collected(parts: list[Product], algebra: Algebra) -> Iterator[Mo
 def _as_difference_of_squares(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
     if [part.scale for part in parts] == [1, -1] and all(power == 2 for part in parts for _, power in part.powers):
         a, b = (algebra.multiplied(*part.bases) for part in parts)
-        yield Move(Term(Op.MUL, (a - b, a + b)), ("a difference of squares",), MULTIPLY_OUT)
+        yield Move(Term(Op.MUL, (a - b, a + b)), DIFFERENCE_OF_SQUARES, MULTIPLY_OUT)
 
 
 def name_of_collecting(parts: Sequence[Product], collected: Sequence[Product], algebra: Algebra) -> Reason:
@@ -220,6 +222,16 @@ def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
         if (power, times) == (1, -1) and base.op == other.op == Op.ADD:
             yield from _divided_out(whole, base, other, algebra)
             yield from _with_inner_fractions_cleared(whole, base, other, algebra)
+    for base, power in whole.powers:
+        if (
+            power == -1
+            and base.op == Op.SQRT
+            and Op.DIV in base.ops
+            and not _any_cancels([algebra.product(base.args[0])], algebra)
+        ):
+            upright = base.with_args([algebra.multiplied(ONE / base.args[0])])
+            rest = whole._replace(powers=tuple(pair for pair in whole.powers if pair[0] is not base))
+            yield Move(algebra.multiplied(rest, upright), _TURN_OVER, _TURN_OVER)
     above = whole._replace(powers=tuple(pair for pair in whole.powers if pair[1] > 0))
     below = Product(powers=tuple(pair for pair in whole.powers if pair[1] < 0))
     brackets = [base for base in above.bases if base.op == Op.ADD]
@@ -301,11 +313,11 @@ def _usual_move(term: Term, algebra: Algebra) -> Move | None:
         return [base for part in parts for base, power in part.powers if power < 0 and base.op == Op.ADD]
 
     found, below = list(moves(term, algebra)), divisors(term)
-    tidying = [
-        move for move in found if move.backward not in (FACTOR, MULTIPLY_OUT, SPLIT_FRACTION, COMMON_DENOMINATOR)
-    ]
+    tidying = [move for move in found if move.backward not in (*RESHAPING, _TURN_OVER)]
     factoring = [move for move in found if move.reason == FACTOR and len(algebra.summands(move.term)) > 1]
     tidying += [move for move in found if move.reason == FACTOR and _has_a_factor_to_cancel(move.term, algebra)]
+    if len(algebra.summands(term)) == 1 and (squares := [m for m in found if m.reason == DIFFERENCE_OF_SQUARES]):
+        tidying += [*[move for move in found if move.reason == FACTOR], *squares]
     joining = [move for move in found if move.reason == COMMON_DENOMINATOR]
     opening = [move for move in found if move.reason == MULTIPLY_OUT and divisors(move.term) == below]
     return next(

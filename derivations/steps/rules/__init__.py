@@ -79,6 +79,7 @@ ROUTINE = (
     conditioning.given_value,
     conditioning.independent_condition,
     conditioning.with_a_binary_variable,
+    conditioning.covariance_with_a_given_mean,
     conditioning.iterate,
     higher_moments.central,
     moments.linearity,
@@ -90,6 +91,7 @@ ROUTINE = (
     moments.diagonal,
     conditioning.tower,
     higher_moments.independent_factors,
+    higher_moments.independent_variables,
     higher_moments.normal_moments,
     higher_moments.coinciding,
     higher_moments.same_law,
@@ -163,6 +165,7 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
         rules += [] if waiting else [groups.computing_formula, *any_regressors.decompositions(term, context)]
     if not waiting:
         rules += [
+            substitutions.name_the_difference,
             roots.one_root,
             roots.radicand,
             sums.term_by_term,

@@ -137,3 +137,14 @@ def _tower_rule(power: int) -> Rule:
 
 
 tower, tower_of_a_power = _tower_rule(1), _tower_rule(2)
+
+
+@rule(Op.COV)
+def covariance_with_a_given_mean(term: Term, context: RuleContext) -> Change | None:
+    """Write Cov(X, Y) as Cov(X, E[Y | X]), where that mean is given as a function of X."""
+    for known, other in (term.args, term.args[::-1]) if len(term.args) == 2 else ():
+        facts = context.assumptions_about(("mean",), [other.data] if other.op == Op.SYM else [])
+        if any(f.origin == "given" and f.given == (known,) and f.value and known in f.value.walk() for f in facts):
+            new = term.with_args([node(Op.E, other, known) if side is other else side for side in term.args])
+            return None if context.is_claimed(new) else Change(new, ("iterated expectations",))
+    return None

@@ -220,3 +220,16 @@ def central(term: Term, context: RuleContext) -> Change | None:
             parts = [context.multiplied(bracket, *factors), context.multiplied(mean, *factors)]
             return Change(node(Op.E, context.added(parts)), ("add and subtract ", mean))
     return None
+
+
+@rule(Op.E)
+def independent_variables(term: Term, context: RuleContext) -> Change | None:
+    """Write the mean of a product of powers of independent variables, such as X² Y², as the product of their means."""
+    facts = context.assumptions_about(("unrelated",), term.names)
+    whole = context.merged(context.product(term.args[0]))
+    if not facts or whole.scale != 1 or len(whole.powers) < 2 or any(base.op != Op.SYM for base in whole.bases):
+        return None
+    means = [term.with_args([context.multiplied(base**power), *term.args[1:]]) for base, power in whole.powers]
+    new = context.multiplied(*means)
+    is_asked = context.is_claimed(term) and context.is_claimed(new)
+    return Change(new, context.explained(facts[0])) if not is_asked and context.holds(equal(term, new)) else None

@@ -183,6 +183,18 @@ def recognise(term: Term, context: RuleContext) -> Change | None:
     return None
 
 
+@rule(Op.ADD)
+def name_the_difference(term: Term, context: RuleContext) -> Change | None:
+    """Replace a difference of two sequences by its name, as yᵢ - ŷᵢ by eᵢ."""
+    match term:
+        case Term(Op.ADD, (Term(Op.SYM, place), Term(Op.NEG, (Term(Op.SYM),)))) if term.free:
+            for meaning in context.setting.definitions.values():
+                fits = len(meaning.head.args) == len(place) and meaning.body.names == term.names
+                if fits and context.alike(meaning.at(place), term):
+                    return Change(meaning.head.with_args(place), ("definition of ", meaning.head))
+    return None
+
+
 def _by_its_name(name: Term) -> Reason:
     return "definition of ", "correlation" if is_correlation(name) else name
 

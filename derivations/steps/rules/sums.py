@@ -15,6 +15,8 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute, total
 
 DEVIATIONS_VANISH: Reason = ("deviations from a mean sum to zero",)
+# The penalty for multiplying out a mean square.
+_SQUARE_OPENED = 3
 
 
 def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
@@ -402,6 +404,14 @@ def cancel_a_sum(term: Term, context: RuleContext) -> Change | None:
     return simplify.apply(term, context) if any((key, not above) in sums for key, above in sums) else None
 
 
+def _is_a_mean_square(term: Term, context: RuleContext) -> bool:
+    """True for E[W²], where W is linear in variables with a known variance: Var(W) + E[W]² is the shorter way."""
+    match term:
+        case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, 2))),)) if context.degree(base) == 1:
+            return bool(context.assumptions_about(("variance",), context.setting.names_used_by(base)))
+    return False
+
+
 def opening(opens: Callable[[Term], bool]) -> Rule:
     """Return the rule that multiplies out the brackets that `opens` chooses, inside a sum, a trace or a moment."""
 
@@ -423,7 +433,8 @@ def opening(opens: Callable[[Term], bool]) -> Rule:
         grouped = tuple(context.replaced(body, regrouped) for body in bodies)
         new = term.with_args([*[context.expanded(body, wanted) for body in grouped], *rest])
         reason = "multiply out" if grouped == bodies else "regroup into deviations from the means, and multiply out"
-        return None if context.alike(new, term) else Change(new, (reason,), ("factor",))
+        penalty = _SQUARE_OPENED if _is_a_mean_square(term, context) else 0
+        return None if context.alike(new, term) else Change(new, (reason,), ("factor",), penalty)
 
     return Rule("multiply_out", frozenset({Op.SUM, Op.TRACE, *MOMENTS}), multiply_out)
 

@@ -137,6 +137,8 @@ class Search:
             return False
         if answer is None:
             return True
+        if (start.names - answer.names) & context.setting.random and start.op in MOMENTS:
+            return False  # It is rid of a variable, as b Var(X) is for Cov(X, Y).
         summed = Op.SUM in start.ops and not has_raw_sums(answer) and context.size(answer) <= 2 * context.size(start)
         return not summed and self._rank(start) <= self._rank(answer)
 

@@ -62,12 +62,17 @@ def joined(down: SearchNode, middle: Sequence[Step], up: SearchNode) -> list[Ste
     return merge_steps(falling + rising) or [Step(down.term, up.term, ("reorder",))]
 
 
+def _brings_back_a_zero(line: SearchNode) -> bool:
+    """True if the step to this line uses a value of zero. Read upwards, it brings back the terms that it removed."""
+    reason = line.change.reason if line.change else ()
+    return any(isinstance(part, Term) and part.op == Op.EQ and part.args[1] is ZERO for part in reason)
+
+
 def _conjures(line: SearchNode, above: SearchNode, context: RuleContext) -> bool:
     """True if the step to this line, read upwards, brings in terms that a reader had no reason to expect."""
     reason = line.change.reason if line.change else ()
     shrinks = line.term.names <= above.term.names and context.size(line.term) < context.size(above.term)
-    # A value of zero, read upwards, brings back the terms that it removed.
-    shrinks |= any(isinstance(part, Term) and part.op == Op.EQ and part.args[1] is ZERO for part in reason)
+    shrinks |= _brings_back_a_zero(line)
     # No one finds a derivative by recognising its value.
     shrinks |= Op.DIFF in above.term.ops
     worked_out = any(isinstance(part, Lemma) and part.steps for part in reason)
@@ -98,6 +103,7 @@ def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bo
         for down, up in (meeting, meeting[::-1]) if either_way else (meeting,):
             middle = algebra_steps(down.term, up.term, context)
             conjured = sum(_conjures(a, b, context) for a, b in pairwise(up.history()))
+            conjured += sum(_brings_back_a_zero(line) for line in up.history())
             conjured += sum(_undoes_a_cancellation(step, context) for step in middle)
             cost = (
                 _CONJURED * conjured + _READ_UPWARDS * len([*up.history()]) + (0 if down.forward else _FROM_THE_RIGHT)
