@@ -24,9 +24,10 @@ from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import HAT
 from derivations.terms.term import Term
 
-# How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
-_FEW_TRIES, _MANY_TRIES = 30, 70
-_TOO_MANY_DOUBTS = 4
+# How many edits are tried where a repair would be the evidence of a slip, by the number of doubts about the step.
+_FEW_TRIES = (30, 30, 30, 16)
+# How many are tried for a step that is reported anyway.
+_MANY_TRIES = 70
 # A definition with one of these was given in words, as a quantity of some least-squares fit.
 _FITS = frozenset({Op.COEF, Op.DESIGN})
 _DEPARTURES: tuple[Topic, ...] = (
@@ -72,9 +73,9 @@ class UnprovedStep:
         """
         # A number easily turns one value of the author's own symbol into another.
         largest = EditSize.MARK if self.has_an_own_subject and self.link.stands_alone else EditSize.NUMBER
-        if len(self.doubts) >= _TOO_MANY_DOUBTS:
+        if len(self.doubts) >= len(_FEW_TRIES):
             return None
-        return repair_step(self.solver, largest, _FEW_TRIES, self._rejected_edits)
+        return repair_step(self.solver, largest, _FEW_TRIES[len(self.doubts)], self._rejected_edits)
 
     @property
     def has_an_own_subject(self) -> bool:

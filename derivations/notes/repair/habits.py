@@ -134,7 +134,7 @@ def find_habits(texts: Sequence[tuple[str, SyntaxNode]], known: Sequence[str], h
     if transpose:  # Half of a product such as y'y may be all that is left of it.
         mirrored += [each.removesuffix(transpose) if each.endswith(transpose) else each + transpose for each in short]
     factors: dict[str, str] = {}
-    for factor in (*written, *mirrored, *known, *usual):
+    for factor in (*written, *known, *mirrored, *usual):
         factors.setdefault(_SPACING.sub("", factor), factor)
     return WritingHabits(
         list(factors.values()),

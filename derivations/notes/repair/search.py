@@ -113,6 +113,7 @@ def _candidates(
     """
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end, _ in sources[:2]]
     factors = {k: {_bare(sources[k].tex[f.start : f.end]) for f in operands_in(trees[k])} for k in trees if k < 2}
+    is_a_formula = 0 in trees and [each.kind != "applied" for each in operands_in(trees[0])] == [True]
     ranked = []
     for k, tree in trees.items():
         shared = _shared_summands(tree, trees[1 - k]) if k < 2 and 1 - k in trees else []
@@ -121,7 +122,9 @@ def _candidates(
                 continue
             # A definition is likeliest to be edited by something that the step itself has.
             drift = -any(edit.new in tex[start:end] for tex, start, end, _ in sources[:2] if len(edit.new) > 1)
-            if k < 2:
+            if k < 2 and is_a_formula and edit.size >= EditSize.FACTOR:
+                drift = 0  # A formula for one symbol is no likelier for having that symbol in it.
+            elif k < 2:
                 change = Counter(_PIECES.findall(edit.new))
                 change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
                 gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
