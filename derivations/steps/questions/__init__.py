@@ -28,6 +28,7 @@ from derivations.steps.questions.remarks import letter_case_hint, remarks
 from derivations.steps.strategies.consistency import RANDOM_SAMPLE, ready_for_limits
 from derivations.steps.strategies.definitions import derive_from_the_definition
 from derivations.steps.strategies.estimator import derive_estimator
+from derivations.steps.strategies.given_moments import solve_a_given_for
 from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.preparation import prepare_for
 from derivations.steps.strategies.reduced_form import solve_for_reduced_form, with_endogenous_random
@@ -325,11 +326,13 @@ def _write_formula(claims: Sequence[Term], needed: Lemma | None, builder: Deriva
         _prepare_hints(builder, hints_for(statement, builder.context, builder.notation))
         builder.prepare(statement)
     if claims[0].op not in RELATIONS | LAW_RELATIONS:
+        if (solved := solve_a_given_for(builder, claims[0])) is not None:
+            return solved
         solve_for_reduced_form(builder, claims[0])
         prepare_for(builder, claims[0])
         answer = builder.evaluate(claims[0])
         if answer.ops & (MOMENTS | LIMITS) and builder.context.alike(answer, claims[0]):
-            raise builder.undecided(answer, "the assumptions do not settle it, and no shorter form was found")
+            raise builder.undecided(answer, "no shorter form was found under these assumptions")
         return answer
     for claim in claims:
         hints = [] if needed else hints_for(claim, builder.context, builder.notation)

@@ -401,8 +401,9 @@ def product_moment(term: Term, context: RuleContext) -> Change | None:
     conditional = term.op == Op.COV and any(fact.given for fact in facts)
     conditional |= term.op == Op.COV and any(side.op == Op.E for side in (*sides, *_sides_claimed(context)))
     higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
-    # A constraint such as D² = D says something of the mean square.
-    squared = any(each.args[0] is context.multiplied(a, b) for each in context.setting.constraints)
+    # A constraint such as D² = D, or E[X²] = 5, says something of the mean square.
+    product = context.multiplied(a, b)
+    squared = any(each.args[0] in (product, node(Op.E, product, *given)) for each in context.setting.constraints)
     if context.is_matrix(term) or not (conditional or higher or squared or (given and not facts)):
         return None
     means = context.multiplied(node(Op.E, a, *given), node(Op.E, b, *given))

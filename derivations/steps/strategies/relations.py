@@ -1,13 +1,14 @@
 """Showing a relation: an equality as one chain, an inequality through a difference whose form shows its sign."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 
 from derivations import prover
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext, stated
-from derivations.steps.algebra.products import is_full_sum
+from derivations.steps.algebra.products import is_full_sum, positive_first
 from derivations.steps.algebra.signs import why_not_negative
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
@@ -152,6 +153,8 @@ def _inequality(builder: DerivationBuilder, result: prover.Result, hint: Term | 
     lawful = any(fact.kind == "mean" for fact in context.setting.assumptions) and not MOMENTS.isdisjoint(claim.ops)
     pythagoras = large.op == Op.SUM == signed_form.op and small.op in (Op.SYM, Op.SUM)
     if pythagoras:
+        if constant := _of_equal_terms(signed_form, context):
+            signed_form, last = constant, replace(last, reason=why_not_negative(constant, context))
         builder.add_passage(
             words,
             [*builder.find_steps(large, small + signed_form), Step(small + signed_form, small, last.reason, sign)],
@@ -170,6 +173,15 @@ def _inequality(builder: DerivationBuilder, result: prover.Result, hint: Term | 
     builder.add_passage(
         ("Therefore",), [*steps, Step(middle, signed_form, ("shown", Lemma(ABOVE, equal(middle, signed_form)))), last]
     )
+
+
+def _of_equal_terms(squares: Term, context: RuleContext) -> Term | None:
+    """Return Σ (xᵢ - a - (xᵢ - x̄))² as n (x̄ - a)²; None unless the bracket is the same in every term."""
+    match squares:
+        case Term(Op.SUM, (Term(Op.POW, (bracket, Term(Op.NUM, _, 2))), bound, _, size)) if is_full_sum(squares):
+            gap = context.added(positive_first(context.collected(context.summands(bracket, whole_deviations=False))))
+            return None if bound in gap.free else context.multiplied(size, gap**2)
+    return None
 
 
 def _errors_from_the_data(builder: DerivationBuilder, claim: Term) -> bool:

@@ -1,0 +1,40 @@
+"""A moment that a given settles indirectly, as Var(X + Y) = 10 does Cov(X, Y), is found by solving that given."""
+
+from derivations.steps.algebra.closed_forms import best_arrangement
+from derivations.steps.algebra.context import stated
+from derivations.steps.builder import DerivationBuilder
+from derivations.steps.derivation import Step
+from derivations.steps.rules import apply_until_done, moments
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ONE, ZERO, Term, equal
+
+_OPENING = (moments.shift_and_scale, moments.variance_of_a_sum, moments.bilinearity, moments.linearity, moments.law)
+
+
+def solve_a_given_for(builder: DerivationBuilder, moment: Term) -> Term | None:
+    """If a given moment, once expanded, has this one as its only unknown, add the steps that solve for it.
+
+    Return its value, which is recorded as a result; or None, with nothing added.
+    """
+    context = builder.context
+    if moment.op not in MOMENTS or builder.setting.shapes or context.known_values(moment):
+        return None
+    for fact in [each for each in builder.setting.assumptions if each.kind == "constraint"]:
+        given = stated(fact)
+        steps = apply_until_done(given.args[0], _OPENING, context) if given.op == Op.EQ else []
+        if not steps or not MOMENTS.isdisjoint(given.args[1].ops):
+            continue
+        left, right = steps[-1].right, given.args[1]
+        places = [part for part in context.subterms(left) if context.alike(part, moment)]
+        rest, at_one = (context.replaced(left, dict.fromkeys(places, each).get) for each in (ZERO, ONE))
+        if not places or not MOMENTS.isdisjoint(rest.ops):
+            continue
+        value = best_arrangement((right - rest) / (at_one - rest), context)
+        if context.holds(equal(moment, value)):
+            builder.check(equal(moment, value))
+            rows = [Step(given.args[0], right, ("given", fact), follows=True)]
+            rows += [Step(step.right, right, step.reason, follows=True) for step in steps]
+            builder.add_passage((), [*rows, Step(moment, value, ("solve for ", moment), follows=True)])
+            builder.conclude(equal(moment, value))
+            return value
+    return None
