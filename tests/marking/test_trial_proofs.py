@@ -17,12 +17,12 @@ FIRST, SECOND, THIRD = "trial_proofs", "second_trial_proofs", "third_trial_proof
 # For each set: how many right proofs earn full marks, and how many wrong ones are marked down without the teacher.
 DECIDED = {
     FIRST: (48, 44),
-    SECOND: (50, 44),
+    SECOND: (50, 45),
     THIRD: (48, 38),
-    "fourth_trial_proofs": (49, 44),
+    "fourth_trial_proofs": (50, 46),
     "fifth_trial_proofs": (50, 42),
     "sixth_trial_proofs": (50, 39),
-    "seventh_trial_proofs": (45, 39),
+    "seventh_trial_proofs": (45, 40),
 }
 
 

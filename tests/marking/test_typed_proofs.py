@@ -96,6 +96,32 @@ def test_text_that_is_too_large_or_is_no_maths_goes_to_the_teacher(text):
     assert marker_for(VARIANCE).mark(text).outcome == "unclear"
 
 
+PLAIN_PROOF = """b1 = beta1 + sum (x_i - xbar) eps_i/Sxx, so Var(b1) = (1/Sxx^2) sum (x_i - xbar)^2 Var(eps_i)
+= (1/Sxx^2) sigma^2 sum (x_i - xbar)^2
+= sigma^2 * Sxx/Sxx^2 = sigma^2/Sxx"""
+SPELLINGS = {
+    "xbar": ["x bar", "X-bar", "x_mean", "mean(x)"],
+    "b1": ["b1^", "beta hat 1", "ß1hat", "𝛽̂1", r"\hat\beta_{1}^{OLS}"],
+    "sigma^2": ["s^2", "sigma squared", "sigma_sq", r"\sigma_u^2", "σ_ε²", "𝜎²"],
+    "sum ": ["summation ", "sum_i=1^n ", "Σ(i=1 to n) ", "∑ᵢ₌₁ⁿ ", "sum from i=1 to n of ", r"\sum_{i=1}^N "],
+    "Sxx": ["SSx", "SS_X"],
+    "_i": ["(i)", "[i]"],
+    "Var": ["variance", "𝕍"],
+    " * ": [" x ", " × "],
+}
+
+
+@pytest.mark.parametrize(("usual", "other"), [(usual, each) for usual in SPELLINGS for each in SPELLINGS[usual]])
+def test_a_proof_earns_every_mark_however_its_symbols_are_spelled(usual, other):
+    mark = marker_for(VARIANCE).mark(PLAIN_PROOF.replace(usual, other))
+    assert mark.outcome == "proved", plain(mark.feedback)
+
+
+@pytest.mark.parametrize(("usual", "other"), [("b1", "b(1)"), ("_i", " i"), (" * ", " . "), (" - ", " — ")])
+def test_a_spelling_that_is_not_understood_costs_no_marks(usual, other):
+    assert marker_for(VARIANCE).mark(PLAIN_PROOF.replace(usual, other)).outcome in ("proved", "unclear")
+
+
 def test_a_mark_does_not_depend_on_who_was_marked_before():
     proofs = [proof.text for proof in labelled_proofs() if proof.question == VARIANCE][::6]
     forwards, backwards = marker_for.__wrapped__(VARIANCE), marker_for.__wrapped__(VARIANCE)
@@ -105,5 +131,5 @@ def test_a_mark_does_not_depend_on_who_was_marked_before():
 @pytest.mark.parametrize(("cross_term", "is_doubted"), [("- 2 xbar", False), ("+ 2 xbar", True), ("- xbar", True)])
 def test_a_wrong_multiple_of_a_covariance_that_is_zero_is_noticed(cross_term, is_doubted):
     text = f"Var(b0) = Var(ybar - b1 xbar) = Var(ybar) + xbar^2 Var(b1) {cross_term} Cov(ybar, b1)"
-    mark = marker_for("prove = intercept-variance").mark(text)
+    mark = marker_for("prove = intercept-variance").mark(text + " = sigma^2/n + xbar^2 sigma^2/Sxx")
     assert ("happens to be zero" in plain(mark.feedback)) == is_doubted

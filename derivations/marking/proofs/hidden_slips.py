@@ -130,9 +130,10 @@ class HiddenSlips:
             return False
         left, right = step.args
         summed = [part.args[0] for part in right.walk() if part.op == Op.SUM]
-        if has_a_reason and not (len(summed) == 1 and any(part.op == Op.ADD for part in summed[0].walk())):
+        is_in_one_sum = len(summed) == 1 and Op.ADD in summed[0].ops
+        if has_a_reason and not is_in_one_sum:
             return False
-        value = self._comparison.value_when_split
+        value = self._comparison.value_when_split if is_in_one_sum else self._comparison.value
         starts = dict.fromkeys([left, rewrite(self._problem.unfolded(left, _is_member), _quotient_squared)])
         edited = [each for start in starts for each in islice(_without_cross_terms(start), _MOST_EDITS)]
         return value(right) not in map(value, starts) and value(right) in map(value, edited)

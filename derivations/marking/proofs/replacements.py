@@ -33,7 +33,8 @@ def wrongly_replaced(step: Term, tools: ProblemTools) -> Term | None:
     """
     if tools.problem.setting.shapes:
         return None
-    for each in _replacements(*step.args, (), tools):
+    left, right = step.args
+    for each in _replacements(left, right, (), tools):
         if each.within and _must_keep_its_value(each, tools) and not _keeps_its_value(each, tools):
             return equal(each.old, each.new)
     return None

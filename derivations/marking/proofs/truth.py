@@ -73,6 +73,11 @@ def _product_with_zero_as_zero(part: Term) -> Term:
     return ZERO if part.op == Op.MUL and ZERO in part.args else part
 
 
+def _calculates_with_an_index(relation: Term) -> bool:
+    """True for the likes of x i, in which the index is surely a subscript."""
+    return any(arg.op == Op.INDEX for part in relation.walk() if part.op in (Op.MUL, Op.POW) for arg in part.args)
+
+
 def _is_rule_of_school_algebra(relation: Term) -> bool:
     """True for the likes of (a + b)² = a² + b², which can only be meant of any numbers."""
     left, right = relation.args
@@ -302,7 +307,7 @@ class StepJudge:
             return JudgedStep(step, Truth.UNCLEAR, relation, f"the words beside it may change it; as read, {found}")
         if self._holds_for_indices(relation, Op.EQ):
             return JudgedStep(step, Truth.UNCLEAR, relation, "it holds only where its two indices are equal")
-        if not step.is_whole:
+        if not step.is_whole or _calculates_with_an_index(relation):
             return JudgedStep(step, Truth.UNCLEAR, relation, f"a side may not have been read whole; as read, {found}")
         return JudgedStep(step, Truth.FALSE, relation, found)
 

@@ -11,6 +11,7 @@ from derivations.marking.typed.plain_text import (
     with_named_pieces_as_symbols,
 )
 from derivations.marking.typed.remarks import Remarks, remarks_in
+from derivations.marking.typed.tidying import tidied, with_pieces_in_words, with_plain_characters
 from derivations.marking.typed.tokens import NAMED_TAG, SIGNS, TAG, TOKEN, is_aside, is_prose
 from derivations.terms.operators import Op, Operator
 
@@ -27,40 +28,9 @@ _MATHS_IN_WORDS = frozenset(
     symmetric idempotent corrected""".split()  # noqa: SIM905
 )
 _PARTS_OF_A_FORMULA = frozenset(["term", "part", "piece", "side", "numerator", "denominator", "product", "bracket"])
-_DECORATION = re.compile(
-    r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
-    r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
-    r"|(?<=[\w)\]}²])[ \t]+(?:A|[SM]LR\.?)[0-9](?: ?[,&] ?(?:A|[SM]LR\.?)[0-9])*(?=[ \t]*(?:\n|$))"
-    r"|[∎□■✓✔]|\bQ\.?E\.?D\b\.?|(?<![\w)])\*\*(?=[A-Za-z])|(?<=[a-z:.])\*\*(?=\s|$)"
-)
-_LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})[.):][ \t]+(?![-+*/^])|[•*>][ \t]+)")
-_DASHED_LINE = re.compile(r"(?m)^[ \t]*- ")
-_DASH_BEFORE_WORD = re.compile(r"(?<=\S) +[-–] +(?=([A-Za-z]{2,})(?: [A-Za-z]{2,}| *\n| *$))")
-# A reason that is set off from its line only by spaces, as in "= σ²H   H idempotent" and "= σ²H    HH = H".
-_GAP_BEFORE_REASON = re.compile(
-    r"(?<=[\w)\]²'′])(?: {2,}|\t+)(?=[A-Za-z](?:_?i|'s)? (?:is |are |symm|idemp|fixed|const|uncorr|indep|non))"
-    r"|(?<=[\w)\]²'′]) {3,}(?=[A-Z][A-Z'′^2²]{0,3} ?= ?[A-Z0]|[A-Za-z][\w', ]{0,60} [a-z]{4,}[ .]*(?:\n|$))"
-)
-# Words that take back what was just typed. The side before them is then not sure to be meant.
-_CORRECTION = re.compile(
-    r"[.…,;! ]{0,6}\b(?:(?:sorry\W{1,3})?I meant?|oops|no wait|wait no|scratch that)\b", re.IGNORECASE
-)
-_STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\})*\}\{(=|\\[gl]eq?)\}")
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
-_SUM_NAMED_IN_WORDS = re.compile(r"\b((?:[Ww]rite|[Ll]et) \S+) (?:for|be|denote|stand for) (?=\$?(?:\\?sum|[Σ∑]))")
 _INDICES_APART = re.compile(rf"{SIGNS[Op.NE].pattern}|[<>]|\\not|\b(?:not|distinct|differ|other|except)")
-_SUM_IN_WORDS = re.compile(
-    r"\b(?:[Tt]he )?[Ss]um of (?:the )?(?=\(*[a-zA-Z](?:hat)?(?:_?i(?![a-z])|ᵢ)(?!\S* and |['’]s))"
-)
-_MOMENT_IN_WORDS = re.compile(
-    r"\b(?:[Tt]he )?(?:([Vv]ariance)|[Ee]xpectation|[Ee]xpected value) of (\$?)([^\s$=,]{1,24})(\$?)(?= (?:is|=) )"
-)
-# In "by~(2)" the mark is a space, and in "u~N(0, 1)" it gives a law.
-_TILDE_AFTER_NAME = re.compile(r"(\b[A-Za-z]|alpha|beta|theta|mu|sigma|[αβθμσ])(_?[0-9])?~(?! ?(?:N|iid|\(|\\))")
-_NAMED_PIECE = re.compile(
-    r"(?i)\b((?:first|second|third|last|middle|cross)[ -](?:sum|term|part|piece|bracket)) = ?(?![=>])"
-)
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
@@ -184,7 +154,8 @@ class _Scanner:
         is_tag = TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")
         if is_apart and (is_tag or NAMED_TAG.fullmatch(whole)):
             return closing + 1
-        if whole[0] != "{" and not side.endswith(("_", "^")) and is_aside(whole[1:-1], in_dollars) and not is_factor:
+        is_argument = whole[0] == "{" or side.endswith(("_", "^", "Var", "Cov"))
+        if not is_argument and not is_factor and is_aside(whole[1:-1], in_dollars):
             self._aside(whole[1:-1], depth, is_reason=True, in_dollars=in_dollars)
         else:
             self.line += whole.count("\n")
@@ -313,24 +284,6 @@ def _trimmed(side: str) -> str:
     return re.sub(rf"^{_SPACING.pattern}|{_SPACING.pattern}$", "", _SPACING.sub(lambda gap: " ", side))
 
 
-def _unboxed(text: str) -> Iterator[str]:
-    r"""Yield the text in pieces, without the \boxed{...} that may stand round a whole equation."""
-    at = 0
-    for box in re.finditer(r"\\boxed\s*(?=\{)", text):
-        if box.start() >= at and (closing := closing_bracket(text, box.end())):
-            yield from (text[at : box.start()], text[box.end() + 1 : closing])
-            at = closing + 1
-    yield text[at:]
-
-
-def _as_moment(words: re.Match[str]) -> str:
-    """Return Var(b1) for "the variance of b1", and the words as they are if they end in no symbol."""
-    is_variance, opening, argument, closing = words.groups()
-    if opening != closing or (argument.isalpha() and not is_maths_word(argument)):
-        return words[0]
-    return f"{opening}{'Var' if is_variance else 'E'}({argument}){closing}"
-
-
 def _braced_values(text: str) -> Iterator[TypedChain]:
     r"""Yield the equation that each \underbrace{...}_{= ...} states."""
     for brace in re.finditer(r"\\(?:under|over)brace\s*(?=\{)", text):
@@ -357,22 +310,8 @@ def split_answer(answer: str) -> TypedAnswer:
     """
     if _is_nested_too_deeply(answer):
         return TypedAnswer([], 0, 0)
-    answer = answer.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    answer = _NAMED_PIECE.sub(r"\1 is ", answer)
-    text = "".join(_unboxed(answer))
-    if len(_DASHED_LINE.findall(text)) > 1 and "=" not in _DASHED_LINE.split(text)[0]:
-        text = _DASHED_LINE.sub("", text)
-    text = _LIST_MARK.sub("", _DECORATION.sub(" ", _STACKED_SIGN.sub(r"\1 ", text)))
-    text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)
-    text = re.sub(r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", "", text).replace(r"\{", "[").replace(r"\}", "]")
-    text = re.sub(r"\b(?:(?:is|are) equal to|equals)\b", "=", text)
-    text = re.sub(r"\b(is|are|=) zero\b", r"\1 0", text)
-    text = re.sub(r"(?<=\s)b/c(?=\s+\w)", "because", re.sub(r"(?<=\s)w/(?=\s)", "with", text))
-    text = _DASH_BEFORE_WORD.sub(lambda dash: dash[0] if is_maths_word(dash[1]) else " -- ", text)
-    text = _CORRECTION.sub(" corrected", _GAP_BEFORE_REASON.sub(" -- ", text))
-    text = _SUM_NAMED_IN_WORDS.sub(r"\1 = ", _SUM_IN_WORDS.sub("sum ", text))
-    text = _MOMENT_IN_WORDS.sub(_as_moment, text)
-    text = _TILDE_AFTER_NAME.sub(r"\1tilde\2", text)
+    answer = with_pieces_in_words(with_plain_characters(answer))
+    text = tidied(answer)
     scanner = _Scanner()
     scanner.scan(with_initials_as_symbols(with_named_pieces_as_symbols(text)))
     apart = {number for number, line in enumerate(answer.split("\n"), 1) if _INDICES_APART.search(line)}

@@ -34,7 +34,7 @@ _OPERATORS = {
 }
 _PAIR = "[w-zW-Z]{2}"
 _SCATTER = re.compile(rf"(?<![A-Za-z\\])(?:SS?|s(?=_?[w-z]{{2}}))_?(?:({_PAIR})|\{{({_PAIR})\}})(?![A-Za-z])")
-_ABBREVIATION = re.compile(rf"[A-Z]?SS[A-Z]{{0,2}}|MS[ER]|[LR]HS|S{_PAIR}|SSTx")
+_ABBREVIATION = re.compile(rf"[A-Z]?SS[A-Z]{{0,2}}|MS[ER]|[LR]HS|S{_PAIR}|SST?x")
 # What is passed over whole: a command with any name that it takes, or a subscript in braces.
 _RUN = re.compile(
     r"\\(?:text[a-z]*|mathrm|operatorname|mbox)\s*\{[^{}]*\}|\\[A-Za-z]+|_\{[^{}]*\}"
@@ -54,6 +54,7 @@ _SIGNS |= {
     "∗": "*",
     "Ʃ": r"\sum ",
     "ɛ": "ε",
+    "ß": "β",
     "ₓ": "x",
     "ᵧ": "y",
     "¯": "\u0304",
@@ -69,7 +70,7 @@ _SUM_LIMITS = re.compile(r"\\sum\s*_?[(\[]\s*([ij])\s*=\s*1\s*(?:to|\.\.+|:|,)\s
 _LONG_POWER = re.compile(r"\^\s*(-\s*[0-9]+|[0-9]{2,})")
 _ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
 # A caret with no exponent after it, as in E(b1^) and y^_i.
-_CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)")
+_CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)|(?<=[01])\^(?= [=a-z])")
 # A subscript that is typed on the line: xn for xₙ, and ûi for ûᵢ.
 _LAST_MEMBER = re.compile(r"(?<![A-Za-z\\])(?<!bar )(?<!hat )([xyuXY])n(?![A-Za-z0-9_])")
 _LAST_WEIGHT = re.compile(r"(?<![A-Za-z\\])([cdekw])n(?![A-Za-z0-9_])")
@@ -143,7 +144,7 @@ def _respelled_run(match: re.Match[str]) -> str:
     if run is None:
         return match[0]
     if _ABBREVIATION.fullmatch(run.partition("_")[0]):
-        return "SST_x" if run == "SSTx" else run
+        return {"SSTx": "SST_x", "SSx": "SS_x"}.get(run, run)
     for word in sorted(_OPERATORS, key=len, reverse=True):
         before, found, after = run.partition(word)
         if found and len(before) <= 2 and (word.lower() == "sum" or not after) and (len(word) > 2 or not before):

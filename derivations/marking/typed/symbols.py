@@ -4,12 +4,17 @@ from collections.abc import Collection, Iterator, Mapping
 
 from derivations.errors import InputError
 from derivations.marking.problem import ProofProblem
-from derivations.marking.typed.synonyms import likely_meanings, sums_of_products, usual_meanings
+from derivations.marking.typed.synonyms import (
+    LINE_WITHOUT_SUBSCRIPTS,
+    likely_meanings,
+    sums_of_products,
+    usual_meanings,
+)
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.products import size
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition, is_definable
-from derivations.terms.symbol import Symbol
+from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import Term, add, index, node, num, rename, rewrite, substitute, sym
 
 LARGEST_RELATION = 400  # signs, once the student's definitions are written out
@@ -54,7 +59,7 @@ class AnswerSymbols:
             self.definitions[name] = Definition(sym(name), body)
         # The student's own functions, such as f(c): the variable and the formula, by name.
         self._functions: dict[str, tuple[Term, Term]] = {}
-        self._guessed = set[Symbol]()
+        self._guessed = {symbol(name) for name in convention if name in LINE_WITHOUT_SUBSCRIPTS}
         for name, body in sums_of_products([each for each in typed if each not in self._synonyms], problem):
             self.define(Definition(sym(name), body), is_guess=True)
         self._given = frozenset(self.definitions)

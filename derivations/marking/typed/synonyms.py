@@ -12,12 +12,13 @@ from derivations.terms.term import Term, index, mean, sym, total
 _USUAL_NAMES = {
     "error": (r"\varepsilon_{#}", "u_{#}", "U_{#}"),
     "residual": ("e_{#}", r"\hat{u}_{#}", r"\hat{\varepsilon}_{#}", r"\hat{e}_{#}"),
-    "sxx": ("S_{xx}", "SST_{x}", "SST_{X}", "SS_{x}"),
+    "sxx": ("S_{xx}", "SST_{x}", "SST_{X}", "SS_{x}", "SS_{X}", "SSX"),
     "sxy": ("S_{xy}", "SST_{xy}"),
     "syy": ("S_{yy}", "SST_{y}", "SS_{y}"),
     "residual_ss": ("RSS", "SS_{res}", "SS_{Res}", "SS_{E}"),
     "regression_ss": ("ESS", "SS_{reg}", "SS_{Reg}", "SSReg", "SSreg", "RegSS"),
     "total_ss": ("SST", "TSS", "SSTO", "SS_{tot}", "SS_{T}"),
+    "error_sd": (r"\sigma_{u}", r"\sigma_{e}", r"\sigma_{\varepsilon}"),
     "error_sd_estimate": (r"\hat{\sigma}", "s"),
 }
 # Names that often have this role, but not always. A step is not called false on the strength of one alone.
@@ -25,7 +26,7 @@ _LIKELY_NAMES = {
     "slope_weight": ("k_{#}", "w_{#}", "c_{#}"),
     "columns": ("p", "k", "K"),
 }
-_LINE = {
+LINE_WITHOUT_SUBSCRIPTS = {
     r"\alpha": "intercept",
     r"\beta": "slope",
     **dict.fromkeys(["a", r"\hat{\alpha}"], "intercept_estimate"),
@@ -86,7 +87,7 @@ def _other_uses_of_b(typed: Collection[Symbol], problem: ProofProblem) -> dict[s
 
 def _line_without_subscripts(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
     """Return the meanings of α, β, a and b, for a student who writes the line as α + βx and its fit as a + bx."""
-    meanings = {name: problem.notation.symbol(role) for name, role in _LINE.items() if name in typed}
+    meanings = {name: problem.notation.symbol(role) for name, role in LINE_WITHOUT_SUBSCRIPTS.items() if name in typed}
     is_line = not problem.setting.shapes and problem.names.issuperset(meanings.values())
     return meanings if is_line and problem.names.isdisjoint(meanings) else {}
 
@@ -101,6 +102,8 @@ def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str
             candidates.append(name.other_case)
         if name.letter == "S" and len(name.below) == 2 and name.below.isalpha():
             candidates.append(symbol(f"S_{{{name.below[::-1]}}}"))
+        if name == "N":
+            candidates.append(symbol("n"))
         if name == "P" and problem.setting.shapes:
             candidates.append(symbol("H"))
         if meant := next((each for each in candidates if each in problem.names), None):
