@@ -48,7 +48,9 @@ def inverts_matrices(claim: Term, setting: Setting) -> bool:
 
 
 def lone_summands(term: Term) -> list[str]:
-    """Return the letters that are the whole term, or a whole summand of it: a and b for a - b + 2c."""
+    """Return the letters that are the whole term, or a whole summand of it: a and b for a - E[b] + 2c."""
+    if term.op == Op.E:
+        return lone_summands(term.args[0])
     if term.op in (Op.ADD, Op.NEG):
         return [name for arg in term.args for name in lone_summands(arg)]
     return [term.data] if term.op == Op.SYM else []

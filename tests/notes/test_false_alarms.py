@@ -22,8 +22,18 @@ SOUND = {
     "a derivative in a letter that is no symbol": r"$$f(y) = \frac{d}{d(y/a)} (y/a)^n = n (y/a)^{n-1}$$",
     "the end of a condition": LINE + r"$$Y_i | X_i = x_i \sim N(\beta_0 + \beta_1 x_i, \sigma^2)$$",
     "a function under a condition": r"$$\widehat{E[Y \mid g(X)]} = \overline{E[Y \mid g(X)]}$$",
+    "a subscript in brackets": r"$$y_i = a_1 x_{i1} + a_2 x_{i2} + \cdots + a_{p-1} x_{i(p-1)} + u_i$$",
+    "two cases of one variable": r"We denote $R_i^2 = 1$ when unit $i$ is treated and $R_i^2 = 0$ when it is not.",
+    "braces that do not show in print": (
+        r"$$c - \sum_{i=1}^n {a_i + \sum_{i=1}^n b} = c - \sum_{i=1}^n a_i + n b = nb + c - \sum_{i=1}^n a_i$$"
+    ),
+    "a mean over a sample of another size": (
+        r"$$\sum_{i=1}^n Y_i = n \bar Y$$ $$\sum_{i=1}^n (X_i - Y_i) = \sum_{i=1}^n X_i - n \bar Y$$ "
+        r"$$\sum_{i=1}^m (X_i - t)^2 = \sum_{i=1}^m [(X_i - \bar X) - (\bar X - t)]^2$$"
+    ),
 }
 NO_ERROR = {
+    "an estimate with no regressor": LINE + r"With a constant alone, $$\hat\beta_1 = \sum_{i=1}^n \frac{1}{n} y_i$$",
     "a mean that is a list": r"Assume $E(Y|X) = (\theta_1, \ldots, \theta_k)$. So $E[AY|X] = A' E(Y|X)$.",
     "a coefficient with a known value": r"So $$\sigma^2(\theta_0^2 + \theta_1^2) = \sigma^2(1 + \theta_1^2)$$",
     "a slope for transformed data": LINE
@@ -91,3 +101,15 @@ def test_an_unwritten_convention_of_a_series_is_no_warning_where_its_law_is_only
         ]
     )
     assert steps_of(text)[-1].outcome == "not-checked"
+
+
+def test_a_transposed_mean_is_of_a_vector():
+    misplaced = r"$$Var(b) = E[(b - E(b))(b - E(b)^T)]$$"
+    expect_last(misplaced, "not-checked or warning or error")
+    expect_last(r"$$Var(b) = E[(b - E(b))(b - E(b))^T]$$", "proved")
+
+
+def test_a_letter_that_is_defined_by_an_estimate_is_fixed_only_on_a_guess():
+    split = "\n\n# Error\n\n" + r"$$E[(T - \theta)^2] = Var(T) + (E[T] - \theta)^2$$"
+    expect_last(MATRIX + r"Let $\theta = a'\hat\beta$." + split, "conditional or not-checked")
+    expect_last(MATRIX + r"Let $\theta = a'\beta$." + split, "proved")

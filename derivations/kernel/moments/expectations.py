@@ -129,6 +129,8 @@ class Moments:
             conditions: Sequence[Term] = fact.given
         elif symbol is None or symbol.op == Op.ALL or fact.kind not in ("mean", "variance", "apart"):
             return None
+        elif len(symbol.args) != len(fact.subjects[0].args):
+            return None  # The conditions are indexed like the fact's first subject, and this symbol is not.
         else:
             conditions = [Definition(fact.subjects[0], condition).at(symbol.args) for condition in fact.given]
         given, events = self.conditioning.read(conditions)

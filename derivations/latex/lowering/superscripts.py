@@ -44,7 +44,11 @@ def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol
 
 
 def has_time_exponent(context: LoweringContext, symbol: WrittenSymbol) -> bool:
-    r"""True if the superscript T or t of a symbol such as e^T or \rho^t is read as a power, and not a transpose."""
+    r"""True if the superscript T or t of a symbol such as e^T or \rho^t is to be read as a power.
+
+    By default it is a transpose. Only a plain e, or a letter that is usual for a rate, can be read otherwise. The
+    vocabulary's choice for "time" then decides, and `context` records that the question was asked.
+    """
     above, vocabulary = symbol.powers[0], context.vocabulary
     if not above.is_("letter", "T", "t") or symbol.bold or symbol.below is not EMPTY:
         return False

@@ -19,23 +19,29 @@ _IN_A_BLOCK = frozenset({"letter", "word", "number", "accent", "font", "dots", "
 def _without_redundant_braces(tokens: list[LatexToken]) -> list[LatexToken]:
     r"""Return the tokens without braces that change nothing: a {+ b} is a + b.
 
-    The braces of arguments, of \over and of font switches stay.
+    The braces of arguments, of \over and of font switches stay. So do those round what a \sum covers, unless a later
+    term in them starts with a sum of its own: in print, that is where the first sum ends.
     """
     idle: set[int] = set()
     opened: list[tuple[int, int]] = []  # Each open brace, and the arguments still owed outside it.
     needed: set[int] = set()
+    summands: set[int] = set()
     owed = 0
     for at, (kind, _, _, _) in enumerate(tokens):
+        if kind == "big" and opened and tokens[at - 1].kind == "plus":
+            summands.discard(opened[-1][0])
         if kind == "{":
-            if owed or _follows_limits(tokens, at):
+            if owed:
                 needed.add(at)
+            elif _follows_limits(tokens, at):
+                summands.add(at)
             opened.append((at, max(owed - 1, 0)))
             owed = 0
         elif kind == "}" and opened:
             first, owed = opened.pop()
             following = tokens[at + 1] if at + 1 < len(tokens) else tokens[at]
             scripted = (following.kind in ("_", "^") or following.text == "'") and at > first + 1
-            if first not in needed and not scripted:
+            if first not in needed and first not in summands and not scripted:
                 idle.update((first, at))
         elif kind in ("over", "switch") and opened:
             needed.add(opened[-1][0])

@@ -58,6 +58,8 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         yield doubt(DoubtWeight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
     if _may_be_of_another_kind_of_model(scope, reading):
         yield doubt(DoubtWeight.SERIOUS, "the text has named another kind of model since it stated the linear one")
+    if _is_a_slope_without_its_regressor(reading):
+        yield doubt(DoubtWeight.SERIOUS, "it has no regressor, so it may be the estimate of another model")
     if further := _estimate_beyond_the_model(scope, reading):
         yield doubt(DoubtWeight.GRAVE, f"no model is stated, and {name_list([further])} shows that it is not one line")
     if known := _never_estimated(scope, reading):
@@ -84,6 +86,15 @@ def _may_be_of_another_kind_of_model(scope: StepScope, reading: Interpretation) 
     if not (reading.model and reading.model.has_several_regressors and reading.setting.equations):
         return False
     return not reading.has_a_stated_model and scope.facts.topic_at("fit", scope.link.position) is not None
+
+
+def _is_a_slope_without_its_regressor(reading: Interpretation) -> bool:
+    """True if the step gives the model's last estimate as a formula in the response, with none of the regressors."""
+    model, (left, right) = reading.model, reading.claims[0].args
+    if model is None or not model.regressors or left.op != Op.SYM or left.data not in model.estimates[-1:]:
+        return False
+    used = reading.setting.names_used_by(right) - reading.setting.size.names
+    return {name.member for name in used} == {model.response.member}
 
 
 def _estimate_beyond_the_model(scope: StepScope, reading: Interpretation) -> Symbol | None:

@@ -65,6 +65,10 @@ def _may_be_a_particular_case(scope: StepScope, reading: Interpretation) -> Iter
         yield _doubt(DoubtWeight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
     elif _numbered_members(left, reading) != _numbered_members(right, reading):
         yield _doubt(DoubtWeight.SLIGHT, "a term that only one side has may have a known value")
+    if is_number(right) and any(
+        each.args[0] is left and is_number(each.args[1]) for each in reading.setting.constraints
+    ):
+        yield _doubt(DoubtWeight.GRAVE, "it may be another case than the one that was just supposed")
     if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
         yield _doubt(DoubtWeight.GRAVE, "± is read as saying that one of the signs holds")
 
@@ -109,8 +113,23 @@ def _may_be_misread(scope: StepScope, reading: Interpretation) -> Iterator[Doubt
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "one of its sides may not be all there")
     if left.free != right.free and not (right.free < left.free and is_moment_in_an_indexed_model(reading)):
         yield _doubt(DoubtWeight.SLIGHT, "its sides may speak of different observations")
+    if _has_samples_of_two_sizes(claim):
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", "its mean and its sum may be over one sample, of unknown size")
     if "E" in link.names and has_moments(claim):
         yield Doubt(DoubtWeight.GRAVE, "no-meaning", "E is both a letter and an expectation here")
+
+
+def _has_samples_of_two_sizes(claim: Term) -> bool:
+    """True if the claim sums a sequence up to one letter, and takes its mean to be over another: Σ^m (x_i − x̄)."""
+    if Op.MEAN not in claim.ops or Op.SUM not in claim.ops:
+        return False
+    sums = [part for part in claim.walk() if part.op == Op.SUM and part.args[3].op == Op.SYM and not part.args[3].args]
+    means = [part for part in claim.walk() if part.op == Op.MEAN and part.args[0].op == Op.SYM]
+    return any(
+        mean.args[0] in total.args[0].walk() and mean.args[1] is total.args[1] and mean.args[2] is not total.args[3]
+        for total in sums
+        for mean in means
+    )
 
 
 def _may_follow_from_something_else(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:

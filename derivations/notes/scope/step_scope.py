@@ -64,7 +64,10 @@ _AMBIGUITY_WORDING = {
 
 
 def can_be_judged(link: ChainLink) -> bool:
-    """True if the step is a relation between two values, or states a named distribution, so that it can be checked."""
+    """True if the step is of a kind that can be checked: an equation, inequality or →p between values, or a named law.
+
+    A limiting or approximate law counts only if it is normal.
+    """
     return link.relation is not None or laws.is_about_a_law(link)
 
 

@@ -160,7 +160,8 @@ def _as_factor(node: SyntaxNode) -> _Factor | None:
         part = part.children[0]
     if part.kind != "letter" or below is EMPTY:
         return None
-    return _Factor(node, tuple(accents), part.text, tuple(map(spell, subscript_cells(below))), spell(above))
+    cells = [cell.children[0] if cell.is_("group", "(") else cell for cell in subscript_cells(below)]
+    return _Factor(node, tuple(accents), part.text, tuple(map(spell, cells)), spell(above))
 
 
 def _as_item(node: SyntaxNode) -> _Item:

@@ -116,7 +116,7 @@ _WHILE_WAITING = tuple(
 )
 _FOR_MOMENTS = (
     sums.random_mean_to_sum,
-    substitutions.recognise,
+    substitutions.name_summands,
     moments.variance_of_a_sum,
     moments.second_moment,
     matrices.quadratic_form,
@@ -222,7 +222,7 @@ def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
         sums.term_by_term,
     ]
     rules += (
-        [*[r for r in _FOR_MOMENTS if r is not substitutions.recognise], matrices.distribute]
+        [*[r for r in _FOR_MOMENTS if r is not substitutions.name_summands], matrices.distribute]
         if waiting or context.setting.shapes
         else [sums.sum_to_mean]
     )

@@ -48,7 +48,7 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
     plain = all(context.degree(side, given) == 1 for side in sides)
     normal = bool(context.assumptions_about(("normal",), context.setting.names_used_by(moment)))
     if plain or normal:
-        yield from (substitutions.recognise, moments.variance_of_a_sum)
+        yield from (substitutions.name_summands, moments.variance_of_a_sum)
         if len(heads) == 1:
             yield moments.second_moment
     elif moment.op != Op.E:

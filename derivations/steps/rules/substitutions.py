@@ -162,8 +162,11 @@ def uncentre(term: Term, context: RuleContext) -> Change | None:
 
 
 @rule(*MOMENTS)
-def recognise(term: Term, context: RuleContext) -> Change | None:
-    """Under a moment, replace summands that together have a name, as β̂₀ + β̂₁ x₀ by ŷ₀."""
+def name_summands(term: Term, context: RuleContext) -> Change | None:
+    """In the first argument of `term`, which is a moment, replace summands by the symbol that is defined as their sum.
+
+    Var(β̂₀ + β̂₁ x₀) becomes Var(ŷ₀). Only symbols with one subscript are tried. Return None if none fits.
+    """
     summands = [context.multiplied(part) for part in context.summands(term.args[0])]
     parts = {context.canonical(part): part for part in summands}
     places = dict.fromkeys(part.args for part in term.args[0].walk() if part.op == Op.SYM and len(part.args) == 1)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from derivations.notes.parsing.term_forms import moment_operands, moments_in, outside_moments
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_assumptions import stated_assumptions
+from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms.events import event_subjects
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.randomness import guess_random, is_customary_constant
 from derivations.terms.setting import Definition, Setting
-from derivations.terms.symbol import Symbol
+from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, Term, sym
 
 _USUAL_CONSTANTS = frozenset("abcknN")
@@ -30,8 +31,18 @@ def choose_random(builder: InterpretationBuilder, claims: list[Term], setting: S
     constants = (
         builder.names_used_by(*moments) - builder.random - builder.fixed - set(chosen_fixed) - builder.size.names
     )
-    if names := [member_name(name) for name in sorted(constants) if builder.is_primitive(name)]:
-        builder.depend_on(f"{', '.join(names)} {'are' if len(names) > 1 else 'is'} fixed", "convention")
+    if arbitrary := sorted(filter(builder.is_primitive, constants)):
+        names = ", ".join(map(member_name, arbitrary))
+        is_in_doubt = any(_is_defined_by_an_estimate(builder, name) for name in arbitrary)
+        builder.depend_on(
+            f"{names} {'are' if len(arbitrary) > 1 else 'is'} fixed", "guess" if is_in_doubt else "convention"
+        )
+
+
+def _is_defined_by_an_estimate(builder: InterpretationBuilder, name: Symbol) -> bool:
+    """True if a definition in force makes the letter a function of an estimate such as β̂, and so not a constant."""
+    bodies = [each.body for each in stated_definitions(builder, name)[:1] if each.span.covers(builder.position)]
+    return any(other.accent == HAT for body in bodies if body for other in body.names)
 
 
 def _apply_stated_properties(builder: InterpretationBuilder, moments: list[Term]) -> None:

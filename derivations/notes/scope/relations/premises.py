@@ -190,7 +190,7 @@ def occurs_in(part: Term, whole: Term) -> bool:
 def lemma_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield `hypotheses` extended by earlier results that the step `link` may use: each alone, then all together.
+    """Yield `hypotheses` extended by a few earlier claims that the step `link` may use: each alone, then all together.
 
     The results are marked as guesses. `plain` is the step as understood without them.
     """
