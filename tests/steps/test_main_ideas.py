@@ -70,7 +70,7 @@ def test_the_difference_of_a_random_walk_needs_no_sum():
         ),
         ("Var(y_t)", [r"y_t = \rho y_{t-1} + \varepsilon_t", "y_0 = 0"], "series", "σ² (1 − ρ^(2t)) / (1 − ρ²)"),
         ("Cov(X, Y)", [r"E[Y \mid X] = a + b X"], "none", "Cov(X, E[Y | X]) iterated expectations"),
-        ("Var(X Y)", [r"X \perp Y", "E[X] = 0", "E[Y] = 0"], "none", "X and Y are independent"),
+        ("Var(X Y) = Var(X) Var(Y)", [r"X \perp Y", "E[X] = 0", "E[Y] = 0"], "none", "X and Y are independent"),
         ("Var(X - Y) = Var(X + Y)", ["Cov(X, Y) = 0"], "none", "The right-hand side comes to the same"),
         (r"\sum (y_i - \hat y_i)(x_i - c) = 0", [], "simple", "= Σ eᵢ (xᵢ − c) definition of eᵢ"),
         ("E[(x_1 + x_2)^2]", [], "iid", "= Var(x₁ + x₂) + (E[x₁ + x₂])²"),
