@@ -34,6 +34,19 @@ class AnswerWork:
         if self._spent > WORK_FOR_AN_ANSWER:
             raise TooMuchWorkError
 
+    def once(self, task: Callable[..., _Result], *arguments: Hashable) -> _Result:
+        """Return what a task gives that depends on no answer. It has an allowance of its own."""
+        key = task, arguments
+        if key not in self._results:
+            interrupted = self._paid_for, self._spent
+            self.start_answer()
+            try:
+                self._results[key] = task(*arguments), 0
+            finally:
+                self._paid_for, self._spent = interrupted
+        result: _Result = self._results[key][0]
+        return result
+
     def result_of(self, task: Callable[..., tuple[_Result, int]], *arguments: Hashable) -> _Result:
         """Return what a task gives for these arguments. The task returns that, and the work that it took."""
         key = task, arguments

@@ -25,6 +25,11 @@ from derivations.terms.term import Term, equal, sorted_by_key, substitute
 _WORK_FOR_ELIMINATION = 1_000_000
 
 
+def _size_from_nothing(tools: ProblemTools, goal: Term, limit: int) -> int:
+    nothing = Knowledge(tools, Letters(tools.levels, WorkBudget(_WORK_FOR_ELIMINATION)))
+    return StepSize(tools, nothing, Setup(limit, cites_results=True, counts_each_lemma=True)).of(goal)
+
+
 class Argument:
     """Finds which true steps of one student's proof are earned, and whether those steps show the claims.
 
@@ -97,9 +102,9 @@ class Argument:
         return [step for step in steps if step in waiting and not self._has(relations[step])]
 
     def _is_a_leap(self, step: JudgedStep, relation: Term) -> bool:
-        """True if the step cannot be earned, and is no form of a claim."""
+        """True if the step cannot be earned, and neither is a form of a claim nor would finish one."""
         is_earned = self._is_earned(relation, self._remarks.cites_near(step.typed.line))
-        return not is_earned and self.claims.said_again_by(relation) is None
+        return not is_earned and self.claims.said_again_by(relation) is None and not self._completes(relation)
 
     def _completes(self, relation: Term) -> bool:
         """True if every claim is shown once this relation is earned."""
@@ -149,7 +154,7 @@ class Argument:
 
     def size_of_the_whole(self, goal: Term, limit: int) -> int:
         """Return the size of a claim as one step, or else the limit plus 1."""
-        return StepSize(self._tools, self._nothing, Setup(limit, cites_results=True, counts_each_lemma=True)).of(goal)
+        return self._tools.work.once(_size_from_nothing, self._tools, goal, limit)
 
     def concludes(self, equation: Term, cites_results: bool, limit: int) -> bool:
         """True if a form of a claim is within the limit, and the student's own work is what makes it so small."""

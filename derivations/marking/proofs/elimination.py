@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derivations.kernel.scalar.ratio import Ratio, Ring
 from derivations.kernel.work_limits import WorkBudget
-from derivations.marking.proofs.levels import Levels
+from derivations.marking.proofs.levels import Level, Levels
 from derivations.steps.algebra.products import Product
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, mul
@@ -23,6 +23,7 @@ class Letters:
         self.levels, self._algebra, self.ring = levels, levels.algebra, Ring(budget)
         self._by_fingerprint: dict[int, Term] = {}
         self._values: dict[Term, Ratio] = {}
+        self._variables: dict[tuple[Term, Level], frozenset[Term]] = {}
 
     def value(self, term: Term) -> Ratio:
         """Return the term as a quotient of polynomials in its letters."""
@@ -31,6 +32,13 @@ class Letters:
             products = [algebra.merged(each, True) for each in algebra.summands(term, False)]
             self._values[term] = self.ring.sum(map(self._product, products))
         return self._values[term]
+
+    def variables(self, term: Term, level: Level) -> frozenset[Term]:
+        """Return the letters, other than parameters, that the term has in its form at this level."""
+        if (term, level) not in self._variables:
+            letters = self.value(self.levels.form(term, level)).atoms()
+            self._variables[term, level] = frozenset(each for each in letters if not self.levels.is_parameter(each))
+        return self._variables[term, level]
 
     def _product(self, product: Product) -> Ratio:
         factors = [self._base(base) ** power for base, power in product.powers]

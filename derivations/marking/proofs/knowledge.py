@@ -23,6 +23,8 @@ class Knowledge:
         self._next_line: dict[Term, Term] = {}
         # For each level: how many of the equations have been solved at it, and the result.
         self._solved: dict[Level, tuple[int, Equations]] = {}
+        # The same with some lemmas solved too, by the level, the number of equations and the lemmas.
+        self._with_lemmas: dict[tuple[Level, int, tuple[Term, ...]], Equations] = {}
         for equation in equations:
             self.add(equation)
 
@@ -76,7 +78,10 @@ class Knowledge:
         self._tools.work.spend(_WORK_FOR_A_TEST * (1 + len(self.equations) - count + len(lemmas)))
         solved = solved.with_equations(form(each, level) for each in self.equations[count:])
         self._solved[level] = len(self.equations), solved
-        return solved.with_equations(form(each, level) for each in lemmas).remainder(form(equation, level))
+        key = level, len(self.equations), tuple(lemmas)
+        if key not in self._with_lemmas:
+            self._with_lemmas[key] = solved.with_equations(form(each, level) for each in lemmas)
+        return self._with_lemmas[key].remainder(form(equation, level))
 
     def gives(self, equation: Term, level: Level = ROUTINE, lemmas: Sequence[Term] = ()) -> bool:
         """True if the equation follows at this level from those recorded and these lemmas."""

@@ -143,6 +143,9 @@ class _Verdict:
         steps, outline = self._steps, self._outline
         false = _first(steps, Truth.FALSE)
         supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
+        if false and not supposed and (self._remarks.changes_the_setting or self._is_an_afterword(false)):
+            feedback = _about(false, f", is false as it stands, but may not be meant so: {false.reason}.")
+            return self._for_teacher(ProofOutcome.UNCLEAR, feedback)
         if false and not supposed:
             feedback = _about(false, f", is false: {false.reason}.")
             return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), feedback)
@@ -163,6 +166,12 @@ class _Verdict:
         if supposed:
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(supposed, f": {supposed.reason}."))
         return self._stopped_short() or self._with_doubt() or self._with_gaps(stated)
+
+    def _is_an_afterword(self, step: JudgedStep) -> bool:
+        """True if the step opens a new statement after a proof that is complete, as a remark on practice may."""
+        is_last = _first(self._steps[self._steps.index(step) :], Truth.TRUE) is None
+        is_reason = step.typed.chain.is_reason or step.typed.chain.lead[:1] in (["since"], ["because"], ["as"])
+        return is_last and not self._missing and not step.typed.position and not is_reason
 
     def _for_teacher(self, outcome: ProofOutcome, feedback: Feedback) -> ProofMark:
         count = len(self._goals)

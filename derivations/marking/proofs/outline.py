@@ -167,7 +167,8 @@ class Outline:
             return None
         is_a_value = all(side.op in (Op.SYM, Op.MEAN, Op.NUM) for side in case.args)
         is_read = all(step.relation or step.truth is Truth.ASIDE for step in steps)
-        if not is_a_value or not is_read or not case.names <= self._problem.names:
+        is_about_the_claim = case.names <= self._problem.setting.names_used_by(*self._problem.goals)
+        if not is_a_value or not is_read or not is_about_the_claim:
             return None
         sides = {self._value(side) for goal in self._problem.goals for side in goal.args if side.names}
         general = [each for each in self._true.values() if not self._claims.has_sides_of_one(each)]

@@ -53,10 +53,12 @@ def _is_random_in_a_moment(formula: Term, tools: ProblemTools) -> bool:
 
 
 def _is_a_part(formula: Term | None, relations: Sequence[Term], tools: ProblemTools) -> bool:
-    """True if the formula equals a part of a true step or of a claim, or is a number or an unknown letter."""
-    if formula is None or not formula.names or (formula.op == Op.SYM and formula.data not in tools.problem.names):
-        return formula is not None
+    """True if the formula equals a part of a true step or of a claim, or is a count or an unknown letter."""
     problem, value = tools.problem, tools.comparison.value
+    if formula is None:
+        return False
+    if formula.names <= problem.setting.size.names or (formula.op == Op.SYM and formula.data not in problem.names):
+        return True
     lines = [side for each in (*relations, *problem.goals) for side in each.args]
     parts = list(dict.fromkeys(part for line in lines for part in line.walk() if part.names))
     if value(formula) in map(value, parts):

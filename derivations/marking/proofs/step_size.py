@@ -153,9 +153,7 @@ class StepSize:
 
     def _is_about(self, lemma: Term, level: Level, letters: set[Term]) -> bool:
         """True if, at this level, the lemma's left side has some of these letters and no others but parameters."""
-        levels = self._tools.levels
-        subject = self._known.letters.value(levels.form(lemma.args[0], level)).atoms()
-        variables = {each for each in subject if not levels.is_parameter(each)}
+        variables = self._known.letters.variables(lemma.args[0], level)
         return bool(variables) and variables <= letters
 
     def _levels(self, version: _Version, shown: set[Term], visible: list[Term]) -> Iterator[tuple[Level, int]]:

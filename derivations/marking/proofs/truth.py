@@ -288,6 +288,8 @@ class StepJudge:
         if self._holds_for_indices(relation, Op.NE):
             doubt = "it fails where its two indices are equal" if step.is_said_of_all else ""
             return JudgedStep(step, Truth.ASIDE, relation, doubt)
+        if (is_supposed(step.chain) or step.is_restricted) and self._holds_for_indices(relation, Op.EQ):
+            return JudgedStep(step, Truth.ASIDE, relation)
         if self._is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
             return JudgedStep(step, Truth.ASIDE, relation)
         if is_supposed(step.chain) or self._chooses_a_value(step, relation):

@@ -31,6 +31,8 @@ _PARTS_OF_A_FORMULA = frozenset(["term", "part", "piece", "side", "numerator", "
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _INDICES_APART = re.compile(rf"{SIGNS[Op.NE].pattern}|[<>]|\\not|\b(?:not|distinct|differ|other|except)")
+# Words on a line of their own that may make the next line differ from the one before.
+_OPERATION = re.compile("add|summing|divid|multiplying|squaring|total|whole|overall")
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
@@ -91,6 +93,7 @@ class _Scanner:
         self._touching = ""
         self._is_new_line = True
         self._in_reason = False
+        self._chains_before_aside = 0
         # The words since the last maths or punctuation, and the chain that the first of them touches.
         self._clause: list[str] = []
         self._interrupted: TypedChain | None = None
@@ -166,6 +169,7 @@ class _Scanner:
         interrupted = self._current
         if is_reason:
             self._current, self._lead = None, ["since"]
+        self._chains_before_aside = len(self.chains)
         was_in_reason, self._in_reason = self._in_reason, self._in_reason or is_reason
         if depth < _DEEPEST_ASIDE:
             self.scan(inside, in_dollars, depth + 1)
@@ -266,6 +270,8 @@ class _Scanner:
         is_under_heading = not self._in_sentence and not _PARTS_OF_A_FORMULA.isdisjoint(self._sentence[-2:])
         if self._touching in _PARTS_OF_A_FORMULA and not (self._main and self._main.lines[-1] == self.line):
             return self._begin()
+        if last and last.signs and self._in_reason and len(self.chains) > self._chains_before_aside:
+            return last
         if last and not last.signs and not last.is_reason and (not self._main or not last.before or not self._lead):
             chain = last
         elif self._main:
@@ -274,7 +280,8 @@ class _Scanner:
             return self._begin()
         others = [each.sides[-1] for each in [*self._since_main[-4:], *filter(None, [self._main])] if each is not chain]
         chain.other_starts[len(chain.signs)] = others
-        if is_under_heading or is_after_words:
+        is_after_an_operation = not self._in_sentence and any(map(_OPERATION.match, self._sentence))
+        if is_under_heading or is_after_words or is_after_an_operation:
             chain.cut_sides.add(len(chain.signs))
         self._lead, self._touching, self._is_new_line = [], "", False
         return chain

@@ -50,6 +50,10 @@ _FALSE_REASON = _any_of(
     sum of (?:the |a )?products? is (?:just )?the product of (?:the )?sums,
     (?:residuals|fitted values) are (?:all )?(?:independent|uncorrelated)(?! (?:of|with|from|to)\b)"""
 )
+_CHANGING_THE_SETTING = _any_of(
+    r"""now stands? for, deviations? form\b, cent(?:re|er) the, relabel, wlog, w\.l\.o, without loss, contradict,
+    suppose (?:not|otherwise)"""
+)
 _REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|revers)")
 _GIVING_UP = _any_of(
     r"""not sure(?! (?:if|whether|about the notation)), unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time,
@@ -84,6 +88,8 @@ class Remarks:
     cites_authority: bool = False
     # It may say why one case stands for all, as "without loss of generality" does.
     may_generalise: bool = False
+    # It gives symbols new meanings in words, or argues by contradiction, so a line may not mean what it says.
+    changes_the_setting: bool = False
     # It says that its lines are equivalent, so that they may be read from the last to the first.
     is_reversible: bool = False
     # It says that the student could not go on, as in "ran out of time", or ends with what is still to be done.
@@ -121,6 +127,7 @@ def remarks_in(answer: str, ending: str) -> Remarks:
         says_squares_are_positive=bool(_NOT_NEGATIVE.search(answer)),
         cites_authority=bool(_AUTHORITY.search(answer)),
         may_generalise=bool(_GENERALISING.search(answer)),
+        changes_the_setting=bool(_CHANGING_THE_SETTING.search(answer)),
         is_reversible=bool(_REVERSIBLE.search(answer)),
         gives_up=bool(is_unfinished or _GIVING_UP.search(answer[-_LAST_WORDS:]) or "??" in ending),
         ends_by_concluding=ends_by_concluding,
