@@ -14,7 +14,10 @@ from derivations.notes.repair.step_repair import ProvedRepair, repair_step
 from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, CheckedStep, Verdict
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
-from derivations.notes.scope.relations.hidden_dependence import reason_a_letter_may_vary
+from derivations.notes.scope.relations.hidden_dependence import (
+    reason_a_letter_may_vary,
+    reason_a_regressor_may_be_random,
+)
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import arithmetic, calculations, consequences, evaluation
 from derivations.notes.solving.proofs import Proof
@@ -147,7 +150,10 @@ def _decide_proved(scope: StepScope, proof: Proof, note: str = "") -> Decision:
         return Decision(
             replace(new_step(scope.link, "undecided", SUSPECT, reason), uses=_facts_used(proof.dependencies))
         )
-    if reason := reason_a_letter_may_vary(scope.text, scope.facts, scope.link, proof.reading.setting):
+    about = scope.text, scope.facts, scope.link, proof.reading.setting
+    if reason := reason_a_regressor_may_be_random(*about):
+        return Decision(new_step(scope.link, "undecided", "out-of-reach", reason))
+    if reason := reason_a_letter_may_vary(*about):
         return Decision(replace(new_step(scope.link, "undecided", "no-meaning", reason), help=_HELP["no-meaning"]))
     return _confirmed(scope.link, proof.dependencies, note)
 

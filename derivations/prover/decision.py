@@ -12,14 +12,15 @@ from derivations.prover import moments_of_laws, wording
 from derivations.prover.incomplete_settings import reasons_not_to_refute
 from derivations.prover.result import Result
 from derivations.prover.search import attempt
-from derivations.terms.operators import LAW_RELATIONS, MATRIX_OPS, Op
+from derivations.terms.operators import LAW_RELATIONS, LIMITS, MATRIX_OPS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import Term
+from derivations.terms.term import Term, node
 from numeric import judge
 
 _UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
 _NO_SAMPLE = "no sample was found that meets the assumptions and on which both sides are defined"
+_NO_LAW = "no law was found under which the givens always hold; one may tie something fixed to something random"
 _NEGATION = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT}
 
 
@@ -154,6 +155,18 @@ def _confirmed(theorem: Theorem, setting: Setting) -> Result:
         return Result("proved", claim, setting, "" if check.exact else "cross-checked in interval arithmetic", theorem)
     # Nothing is proved vacuously: some sample must meet the assumptions and the side conditions together.
     conditions = [Assumption("constraint", value=condition) for condition in theorem.conditions]
-    if check.status == "cannot" and judge.find_sample(setting.assuming(*conditions)).status == "agrees":
+    ties = _means_of_random_constraints(setting)
+    if check.status == "cannot" and judge.find_sample(setting.assuming(*conditions), *ties).status == "agrees":
         return Result("proved", claim, setting, f"not cross-checked: {check.reason}", theorem)
-    return Result("undecided", claim, setting, _NO_SAMPLE)
+    return Result("undecided", claim, setting, _NO_LAW if ties else _NO_SAMPLE)
+
+
+def _means_of_random_constraints(setting: Setting) -> list[Term]:
+    """Return E[left - right] for each constraint on random variables themselves, such as x_i = y_i + z_i.
+
+    To evaluate it takes a law under which the constraint always holds. A single draw can meet one that no law can.
+    """
+    on_draws = [each for each in setting.constraints if MOMENTS.isdisjoint(each.ops) and LIMITS.isdisjoint(each.ops)]
+    return [
+        node(Op.E, each.args[0] - each.args[1]) for each in on_draws if setting.names_used_by(each) & setting.random
+    ]

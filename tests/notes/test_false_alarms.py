@@ -113,3 +113,16 @@ def test_a_letter_that_is_defined_by_an_estimate_is_fixed_only_on_a_guess():
     split = "\n\n# Error\n\n" + r"$$E[(T - \theta)^2] = Var(T) + (E[T] - \theta)^2$$"
     expect_last(MATRIX + r"Let $\theta = a'\hat\beta$." + split, "conditional or not-checked")
     expect_last(MATRIX + r"Let $\theta = a'\beta$." + split, "proved")
+
+
+@pytest.mark.parametrize(
+    ("regressor", "expected"),
+    [
+        ("Suppose $x_i = y_{i-1}$.", "not-checked"),
+        ("Income is $x_i = y_i + z_i$.", "not-checked"),
+        (r"In turn, $x_i = (y_i - \beta_0 - \varepsilon_i)/\beta_1$.", "proved"),
+        ("Suppose $x_i = i$.", "proved"),
+    ],
+)
+def test_a_regressor_that_depends_on_the_response_is_not_held_fixed(regressor, expected):
+    expect_last(LINE + r"Assume $E[\varepsilon_i] = 0$. " + regressor + r" Then $E[\hat\beta_1] = \beta_1$.", expected)

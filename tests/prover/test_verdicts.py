@@ -14,7 +14,7 @@ def _cases():
     for subject in subjects():
         for case in cases(subject):
             yield pytest.param(*case, id=f"{subject}.txt: " + " ; ".join([*case[:3], *case.given]))
-    for path in (DATA / name for name in ("claims.jsonl", "exercises.jsonl", "hard.jsonl", "subjects.jsonl")):
+    for path in (DATA / f"{name}.jsonl" for name in ("claims", "exercises", "hard", "subjects", "second_subjects")):
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             verdict = row.get("verdict") or ("proved" if row["true"] else "refuted")
             yield pytest.param(verdict, row["model"], row["claim"], row["given"], id=f"{path.stem}: {row['claim']}")

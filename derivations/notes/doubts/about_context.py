@@ -94,7 +94,7 @@ def _is_a_slope_without_its_regressor(reading: Interpretation) -> bool:
     if model is None or not model.regressors or left.op != Op.SYM or left.data not in model.estimates[-1:]:
         return False
     used = reading.setting.names_used_by(right) - reading.setting.size.names
-    return {name.member for name in used} == {model.response.member}
+    return {name.whole for name in used} == {model.response}
 
 
 def _estimate_beyond_the_model(scope: StepScope, reading: Interpretation) -> Symbol | None:

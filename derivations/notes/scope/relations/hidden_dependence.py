@@ -11,7 +11,7 @@ from derivations.terms.setting import Setting
 from derivations.terms.term import Term
 
 # How many relation signs back such an equation is looked for.
-_LOOK_BACK = 8
+_LOOK_BACK, _LOOK_BACK_FOR_A_REGRESSOR = 8, 40
 
 
 def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: ChainLink, setting: Setting) -> str:
@@ -35,6 +35,30 @@ def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: C
         is_lagged = has_lags and letter_for_a_member(equation) in claim.names
         if is_lagged or any(_ties_to_variable(equation, each) for each in calculus):
             return f"{member_name(letter.data)} may vary here, by the equation on line {earlier.place.line}"
+    return ""
+
+
+def reason_a_regressor_may_be_random(
+    text: ParsedDocument, facts: DocumentFacts, step: ChainLink, setting: Setting
+) -> str:
+    """Return why a proof that holds the regressors fixed is unsafe, or "" if no such reason is found.
+
+    It is unsafe if, since the model was stated, the step's section has given a regressor as a function of the response,
+    as x_t = y_{t−1} does. An equation with the model's parameters in it is only the model solved for that regressor.
+    """
+    model = facts.models.latest(step.position) if setting.random else None
+    if model is None:
+        return ""
+    regression, section = model.regression, text.formulas[step.position].extents.section
+    regressors = {name.whole for name in regression.regressor_names & setting.names if name not in setting.random}
+    for earlier in text.links[max(step.number - _LOOK_BACK_FOR_A_REGRESSOR, 0) : step.number]:
+        letter, names = earlier.left.term, {name.whole for name in earlier.right.names}
+        if letter is None or letter.op != Op.SYM or letter.data.whole not in regressors or earlier.sign != "=":
+            continue
+        is_near = section.covers(earlier.position) and earlier.position >= model.span.start
+        is_solved_model = not earlier.right.names.isdisjoint((*regression.parameters, *regression.estimates))
+        if is_near and regression.response in names and not is_solved_model:
+            return f"{member_name(letter.data)} is random here, by the equation on line {earlier.place.line}"
     return ""
 
 
