@@ -32,7 +32,7 @@ _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _INDICES_APART = re.compile(rf"{SIGNS[Op.NE].pattern}|[<>]|\\not|\b(?:not|distinct|differ|other|except)")
 # Words on a line of their own that may make the next line differ from the one before.
-_OPERATION = re.compile("add|summing|divid|multiplying|squaring|total|whole|overall")
+_OPERATION = re.compile("add|summing|divid|multiplying|squaring|tak(?:e|ing)$|total|whole|overall")
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 

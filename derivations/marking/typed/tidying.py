@@ -37,6 +37,8 @@ _TILDE_AFTER_NAME = re.compile(r"(\b[A-Za-z]|alpha|beta|theta|mu|sigma|[αβθμ
 _NAMED_PIECE = re.compile(
     r"(?i)\b((?:first|second|third|last|middle|cross)[ -](?:sum|term|part|piece|bracket)) = ?(?![=>])"
 )
+# Values that label terms, and are no part of the chain: "(= 0)" after a term, or "= 0   = 1" under two.
+_VALUES_OF_TERMS = re.compile(r"(?m)\( ?= ?[01] ?\)|^[ \t]+= ?[01](?:[ \t]{3,}= ?[01])+[ \t]*$")
 _STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
 _WHOLE_RANGE = r"[ij] ?= ?1(?:\^| to )[nN]\b"
 _LONG_SUM = re.compile(
@@ -75,6 +77,7 @@ _REWRITES: tuple[tuple[str | re.Pattern[str], str | Callable[[re.Match[str]], st
     (_STACKED_SIGN, r"\1 "),
     (_DECORATION, " "),
     (_LIST_MARK, ""),
+    (_VALUES_OF_TERMS, " "),
     (r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", "")),
     (r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", ""),
     (r"\\([{}])", lambda brace: "[" if brace[1] == "{" else "]"),
