@@ -41,8 +41,8 @@ Role: TypeAlias = Literal[
 ]
 CHECKED_ROLES: tuple[Role, ...] = ("claim", "disowned", "naming", "announced")
 
-# A supposition, an equation being solved, a number in an example, a constraint on effects, or an earlier claim.
 Optimum: TypeAlias = Literal["minimum", "maximum"]
+# A supposition, an equation being solved, a number in an example, a constraint on effects, or an earlier claim.
 PremiseKind: TypeAlias = Literal["hypothesis", "equation", "value", "effects", "lemma"]
 
 # What the words of a sentence can say of a symbol.

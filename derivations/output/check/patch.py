@@ -17,8 +17,8 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
 
     The patch keeps each file's encoding and line endings.
     """
-    patch, notes = b"", []
-    for path, edits in _edits(report).items():
+    patch, notes, chosen = b"", [], _edits(report)
+    for path, edits in chosen.items():
         source, file = report.sources[path], real_path(Path(path))
         if source.encoding.startswith(("utf-16", "utf-32")):
             notes.append(f"{path} is in UTF-16 or UTF-32, which a patch cannot change; save it as UTF-8")
@@ -27,7 +27,7 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
         if folder != Path.cwd():
             notes.append(f"apply this patch in {folder}")
         patch += _diff(source, edits, os.fsencode(file.relative_to(folder).as_posix()))
-    unrepaired = [step for step in report.steps if step.verdict == "refuted" and not _can_apply(step)]
+    unrepaired = [step for step in report.steps if step.verdict == "refuted" and not _is_repaired(step, chosen)]
     return patch, [*dict.fromkeys(notes)] + [
         f"{step.place}: refuted, and not repaired by the patch" for step in unrepaired
     ]
@@ -37,6 +37,12 @@ def _can_apply(step: CheckedStep) -> bool:
     """True if the step has a repair, and each of its edits replaces text that stands in a file."""
     edits = step.fix.edits if step.fix else ()
     return bool(edits) and all(edit.place.start < edit.place.end for edit in edits)
+
+
+def _is_repaired(step: CheckedStep, chosen: dict[str, list[FileEdit]]) -> bool:
+    """True if the step has a repair, and all its edits are among those chosen for the patch."""
+    edits = step.fix.edits if step.fix else ()
+    return bool(edits) and all(edit in chosen.get(edit.place.path, []) for edit in edits)
 
 
 def _edits(report: Report) -> dict[str, list[FileEdit]]:
