@@ -56,7 +56,7 @@ class EstimatorProperty:
 
 
 def estimator_of(derivation: Derivation) -> Term:
-    """Return the symbol of the estimator that a derivation describes."""
+    """Return the symbol of the estimator, such as θ̃, in an estimator's derivation that found its expectation."""
     return next(each.args[0].args[0] for each in derivation.statements if each.args[0].op == Op.E)
 
 
@@ -69,8 +69,8 @@ def target_of(derivation: Derivation) -> Term | None:
 def asked_properties(spec: QuestionSpec, derivation: Derivation) -> list[EstimatorProperty]:
     """Return the estimator's properties (bias, variance, …) that a question asks for, each with its derived answer.
 
-    They are those in `spec.find`, or else those that the question's text names, or else all that were derived. Raises
-    InputError if `spec.find` lists one that has no closed form.
+    They are those in `spec.find`, or else those that the question's text asks for, or else all that were derived of
+    expectation, bias, variance and MSE. Raises InputError if `spec.find` lists one that has no closed form.
     """
     found = _derived_properties(derivation)
     for name in spec.find:
@@ -115,7 +115,10 @@ def is_unbiased(derivation: Derivation) -> bool:
 
 
 def showing_only(derivation: Derivation, properties: Sequence[EstimatorProperty]) -> Derivation:
-    """Return an estimator's derivation cut down to the passages that are needed to show these properties."""
+    """Return an estimator's derivation cut down to the passages that are needed to show these properties.
+
+    Its statements become theirs. It is returned unchanged if they include every moment that was derived.
+    """
     if set(_WORDS) & _derived_properties(derivation).keys() <= {each.name for each in properties}:
         return derivation
     topics = {"opening", *[topic for each in properties for topic in _TOPICS[each.name]]}

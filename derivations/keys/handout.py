@@ -71,9 +71,10 @@ def _safe_label(label: str) -> str:
 
 
 def handout_of(data: Dataset, source: Path, variant: str = "") -> Handout:
-    """Return the CSV file to give students for `data`, which was read from the file `source`.
+    """Describe the CSV file to give students for `data`, which was read from the file `source`. Nothing is written.
 
     `variant` identifies one student's sample, and goes into the file's name; it is empty for the whole class's data.
+    Then `source` itself is handed out, if it is plain CSV that already has safe names.
     """
     names = distinct_names(data.columns, identifier)
     cells = {cell for column in data.label_columns for cell in data.columns[column] if cell is not None}

@@ -97,6 +97,7 @@ class Interpreter:
         """True if the slope at this position can be read as the effect of a change in one column.
 
         It is False for a square, a product, a column that also enters in another transform, or a group's own intercept.
+        It is True for x even if x² or a product with x is in the model too.
         """
         first, *others = self._model.regressors[place].factors
         shares_column = any(each.root != first and not each.level for each in self._all_factors(first.column))
@@ -158,7 +159,10 @@ class Interpreter:
         return in_a_list(dict.fromkeys(map(self._at_zero, factors)))
 
     def opening(self) -> str:
-        """Return "On average", with "and with the other variables held fixed" if the model has several."""
+        """Return the words that open an interpretation: "On average".
+
+        They go on "and with the other variables held fixed" if the regressors come from more than one column of data.
+        """
         return "On average, and with the other variables held fixed" if self._model.inputs[1:] else "On average"
 
     def of_intercept(self) -> str:

@@ -74,7 +74,8 @@ def class_overview(papers: Sequence[Paper]) -> Document:
 def answer_rows(papers: Sequence[Paper]) -> list[dict[str, str]]:
     """Return a CSV row for each paper: the student, their data, and each correct answer with any tolerance.
 
-    Free-text answers are left out.
+    The data is the values of x and y, which are filled in only for a short simple regression. Free-text answers are
+    left out.
     """
     has_ids = any(paper.student and paper.student.id for paper in papers)
     rows = []

@@ -6,7 +6,10 @@ from derivations.document import Inline
 
 
 def separated(phrases: list[list[Inline]], separator: str, last: str | None = None) -> list[Inline]:
-    """Join phrases with a separator, or with `last` before the final one: "a, b and c"."""
+    """Return the phrases, each a list of words and maths, as one flat list with `separator` between them.
+
+    If `last` is given, it goes before the final phrase instead, as " and " does in "a, b and c".
+    """
     joined: list[Inline] = []
     for position, phrase in enumerate(phrases):
         if position:

@@ -23,7 +23,10 @@ class ProseReader:
         self._sentences: dict[str, list[Inline]] = {}
 
     def sentence(self, text: str) -> list[Inline]:
-        """Return the words and maths of a text. Raises InputError if what stands between dollars is not maths."""
+        """Return the text as one list of strings and terms, with each $…$ read as maths and line breaks made spaces.
+
+        Raises InputError if what stands between dollars is not maths.
+        """
         if text not in self._sentences:
             parts: list[Inline] = []
             for position, piece in enumerate(_MATHS.split(" ".join(text.split()))):

@@ -93,9 +93,10 @@ def students_of(
 
 
 def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list[Student]:
-    """Return the students in a file, in its order. Raises InputError if it holds none.
+    """Return the students in a list of names, or in a gradebook (CSV or a workbook), in the file's order.
 
-    `warn` is told if some names depend on a doubtful guess at the file's encoding.
+    Rows such as "Points Possible" are skipped, and namesakes get distinct names. `warn` is told if some names depend on
+    a doubtful guess at the encoding. Raises InputError if the file cannot be read or has no names.
     """
     try:
         data = path.read_bytes()
@@ -161,7 +162,11 @@ def _rows_of_table(lines: Sequence[str]) -> list[_RosterRow] | None:
 
 
 def columns_headed(header: Sequence[str], headings: Sequence[str]) -> list[int]:
-    """Return the position in `header` of each of the `headings` that it has, in the order of the headings."""
+    """Return the position in `header` of each of the `headings` that it has, in the order of the headings.
+
+    The headings must be in lower case. The header's case and extra spaces are ignored, and its underscores count as
+    spaces.
+    """
     titles = [" ".join(cell.lower().replace("_", " ").split()) for cell in header]
     return [titles.index(heading) for heading in headings if heading in titles]
 

@@ -45,7 +45,7 @@ def _units(value: Fraction, places: int) -> int:
 
 
 def rounded(value: Fraction, places: int) -> Fraction:
-    """Return the number rounded to so many decimal places."""
+    """Return the number rounded to so many decimal places, with halves going away from zero."""
     return Fraction(_units(value, places), 10**places)
 
 

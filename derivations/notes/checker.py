@@ -51,9 +51,3 @@ class DocumentChecker:
         assumed = dict.fromkeys(fact for step in confirmed for fact in step.uses if fact.kind != "definition")
         meanings = dict.fromkeys(meaning for each in decisions for meaning in each.meanings)
         return Findings([*self._bad_directives, *steps], list(assumed), list(meanings))
-
-
-def check_document(document: NotesDocument, options: CheckOptions | None = None) -> Findings:
-    """Check every step of a document in this process, and return the findings."""
-    checker = DocumentChecker(document, options or CheckOptions())
-    return checker.report([checker.judge(part) for part in range(checker.parts)])

@@ -113,7 +113,7 @@ class DerivationBuilder:
         return self.context.setting
 
     def supposing(self, *relations: Term) -> Setting:
-        """Return the setting with these relations assumed too."""
+        """Return a copy of the builder's setting with these relations assumed too. The builder is not changed."""
         return self.setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
 
     def change_setting(self, setting: Setting, *terms: Term) -> None:
@@ -186,7 +186,10 @@ class DerivationBuilder:
         self._conditions = {condition: None for condition in self._conditions if names.isdisjoint(condition.names)}
 
     def remember(self, statement: Term) -> None:
-        """Let later steps cite the statement as shown above."""
+        """Let later steps cite the equation as "shown above". It is neither checked nor added to the derivation.
+
+        A statement that is not an equation is ignored.
+        """
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
 
     def announce(self, words: Reason) -> None:
@@ -208,12 +211,19 @@ class DerivationBuilder:
         self.context.add(Lemma(ABOVE, equation, home=self.setting, steps=steps))
 
     def conclude(self, statement: Term) -> None:
-        """Record the statement as one of the results, and let later steps cite it."""
+        """Record the statement as one of the derivation's results and, if it is an equation, let later steps cite it.
+
+        It is not checked here, and no step is added.
+        """
         self.statements.append(statement)
         self.remember(statement)
 
     def add_passage(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
-        """Add a sentence and the steps that follow it. They are proved in `setting`, or else in the builder's."""
+        """Add the sentence `words` and the steps that follow it, proved in `setting` or else in the builder's.
+
+        Side calculations that the steps cite are added first. A line that the kernel does not prove is dropped, and the
+        next step becomes a leap. Raises NotShownError if the last line is not proved.
+        """
         whole = list(spliced(steps, self.context))
         steps = without_loops(whole, self.context) if len(whole) > len(steps) else whole
         words = self._add_side_calculations(words, steps, setting)
@@ -258,9 +268,10 @@ class DerivationBuilder:
         self._included_conditions += other.conditions
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
-        """Return steps from left to right, not yet proved.
+        """Search for steps from `left` to the equal term `right`, and return them, neither proved nor added.
 
-        With `either_way` they may run from right to left, or be a chain from each side to one line.
+        A stretch that no rule explains is one step, marked as a leap. With `either_way` the steps may run from right to
+        left, or be a chain from each side to one line.
         """
         self.context.register(left, right)
         self.context.claim(left, right)
@@ -426,7 +437,11 @@ class DerivationBuilder:
         return replace(step, reason=(*step.reason, *facts))
 
     def side_conditions(self) -> Iterator[Term]:
-        """Yield what must hold for the results to be defined, such as Sxx ≠ 0. That n or σ is not zero is left out."""
+        """Yield what the claims checked so far need in order to be defined, such as Sxx ≠ 0. There may be repeats.
+
+        A product that must not be zero gives a condition for each factor, except one that is plainly positive, as n or
+        σ is.
+        """
         for condition in self._conditions:
             subject = self.context.cleaned(condition.args[0])
             condition = condition.with_args([subject, *condition.args[1:]])

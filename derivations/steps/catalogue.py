@@ -57,7 +57,10 @@ def _translated(term: Term, notation: Notation) -> Term:
 
 
 def formulas(name: str, notation: Notation) -> list[Term]:
-    """Return the statements of the named result in the notation's symbols, the main one last."""
+    """Return the statements of the named result in the notation's symbols, without its hints, and the main one last.
+
+    An alias such as "slope" gives only the one statement that it names.
+    """
     statements = [entry(name).statements[ALIASES[name][1]]] if name in ALIASES else entry(name).results
     return [_translated(statement, _notation_of(name, notation)) for statement in statements]
 
@@ -173,7 +176,7 @@ def derived(name: str, notation: Notation) -> Derivation:
 
 
 def outline(notation: Notation) -> list[Derivation]:
-    """Return each result's name, title and main statement, as derivations without steps."""
+    """Return a Derivation with no steps for every result of the catalogue, with its name, title and main statement."""
     return [
         Derivation(
             each.title, setting, notation, (notation.within(setting).written(formula(name, notation)),), name=name
@@ -184,7 +187,10 @@ def outline(notation: Notation) -> list[Derivation]:
 
 
 def with_lemmas(derivation: Derivation, notation: Notation) -> list[Derivation]:
-    """Return the derivations of every result on which this one rests, in the catalogue's order, and then itself."""
+    """Return the derivations of the catalogue's results that this one cites, directly or not, and then itself.
+
+    They are in the catalogue's order.
+    """
     needed: set[str] = set()
     waiting = [derivation]
     while waiting:

@@ -75,7 +75,7 @@ class Step:
 
 
 def chain_of(start: Term, *lines: tuple[Term, Reason]) -> list[Step]:
-    """Return the equalities that lead from `start` through these lines, each given with its reason."""
+    """Return the steps start = a, a = b and so on, where `lines` are the pairs (a, its reason), (b, its reason), …."""
     lefts = [start, *[line for line, _ in lines]]
     return [Step(left, right, reason) for left, (right, reason) in zip(lefts, lines, strict=False)]
 
@@ -155,7 +155,7 @@ class Derivation:
         return tuple(step for passage in self.passages for step in passage.steps)
 
     def parts(self) -> Iterator[str | Term | Lemma | Assumption]:
-        """Yield every word, term and citation in the derivation."""
+        """Yield the statements, and then each word, term and citation of the passages, in order and with repeats."""
         yield from self.statements
         for passage in self.passages:
             yield from passage.words

@@ -4,7 +4,7 @@ import pytest
 
 from derivations import check
 from derivations.notes import scheduling
-from derivations.notes.checker import DocumentChecker, check_document
+from derivations.notes.checker import DocumentChecker
 from derivations.notes.report import CheckOptions
 from derivations.notes.sources.loading import from_text
 
@@ -32,4 +32,6 @@ def test_parts_may_be_judged_in_any_order():
     plan = DocumentChecker(from_text(text, "notes.md"), CheckOptions())
     backwards = {part: plan.judge(part) for part in reversed(range(plan.parts))}
     assert plan.parts > 1
-    assert plan.report([backwards[part] for part in range(plan.parts)]) == check_document(from_text(text, "notes.md"))
+    fresh = DocumentChecker(from_text(text, "notes.md"), CheckOptions())
+    in_order = fresh.report([fresh.judge(part) for part in range(fresh.parts)])
+    assert plan.report([backwards[part] for part in range(plan.parts)]) == in_order

@@ -71,8 +71,8 @@ def number_fields(
 ) -> list[NumberField]:
     """Return an answer field, with its value, tolerance and common wrong answers, for each quantity in `asked`.
 
-    `number` is the question's, and `methods` are the mistakes to try. Each field's column is recorded in `earlier`, so
-    that later answers can follow from a student's own.
+    `number` is the question's number, and `methods` are the mistakes to try. Each field's CSV column is recorded in
+    `earlier`, so that later answers can get follow-through credit from a student's own.
     """
     fields = []
     for name in asked:

@@ -37,7 +37,11 @@ def sign_for(is_exact: bool) -> Operator:
 
 
 def value_of(formula: Term, inputs: Mapping[Term, Fraction]) -> Fraction:
-    """Return a formula's value, given a number for each symbol. A root is found to far more digits than are shown."""
+    """Return a formula's value, given in `inputs` a number for each symbol, or for a whole part such as a sum.
+
+    It is exact, except that a root or the like is found to far more digits than are shown. Raises one of NO_VALUE if
+    the formula has no value.
+    """
     if formula in inputs:
         return inputs[formula]
     if formula.op == Op.NUM:

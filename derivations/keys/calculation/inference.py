@@ -129,7 +129,10 @@ def _t_conclusion(estimate: Estimate, t: float, critical: float, alternative: st
 
 
 def confidence_interval(estimate: Estimate, level: float) -> NumericalQuestion:
-    """Return the question that asks for a coefficient's confidence interval."""
+    """Return the question that asks for a coefficient's t confidence interval, at a `level` such as 0.95.
+
+    Raises InputError if the standard error is zero.
+    """
     symbol, error = estimate.symbols()
     quantities = {"own_critical": CRITICAL_VALUE, **interval_ends("own", symbol, CRITICAL_T * error)}
     sheet = estimate.sheet.extended(quantities, looked_up={"own_critical": Fraction(critical_t(estimate.df, level))})

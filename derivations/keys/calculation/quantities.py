@@ -96,7 +96,10 @@ class QuantityGraph:
         return term.op != Op.SYM and all(map(self._is_workable, term.args))
 
     def named_in(self, term: Term) -> list[str]:
-        """Return the names of the quantities that stand in a formula."""
+        """Return the names of the quantities whose symbols occur in the term, each once.
+
+        Their formulas are not followed.
+        """
         if term in self._names:
             return [self._names[term]]
         if term not in self._named_in:
@@ -128,7 +131,10 @@ class QuantityGraph:
         return self._values[name]
 
     def value_if(self, name: str, changes: Mapping[str, Term | Fraction]) -> Fraction:
-        """Return the value that a quantity would have if some quantities had other formulas or values."""
+        """Return the value that the named quantity would have if `changes` replaced some formulas or values, by name.
+
+        It gives the answer that a mistake leads to. The graph is not changed.
+        """
         change = changes.get(name)
         if isinstance(change, Fraction):
             return change

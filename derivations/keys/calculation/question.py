@@ -41,8 +41,9 @@ class NumericalQuestion:
     def draft(self, number: int, earlier: EarlierWork, shared: Collection[str], explain: bool = True) -> QuestionDraft:
         """Return the question, numbered `number`, with its worked solution, answer fields and rubric.
 
-        `earlier` is updated with what the solution shows of the `shared` quantities, which later questions use too.
-        Unless `explain` is True, a question with numbers gives no points for anything else.
+        Working that `earlier` records is not repeated. It is updated for the quantities named in `shared`, which later
+        questions use too. If `explain` is False, a question that asks for numbers has no field or points for an
+        explanation.
         """
         steps = answers.steps_to_show(self.sheet, [*self.asked, *self.also_worked], earlier)
         fields = answers.number_fields(self.sheet, self.asked, number, self.wrong_methods, earlier)

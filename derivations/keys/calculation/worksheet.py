@@ -74,9 +74,10 @@ class Worksheet:
         return self.symbol(name) if quantity.has_symbol else quantity.label
 
     def digits(self, name: str, places: int | None = None) -> str:
-        """Return the named quantity's value as a decimal string, rounded to about `places` decimals or the key's own.
+        """Return the named quantity's value as a decimal string, rounded to about `places` decimals.
 
-        A number that the student is given keeps all its digits.
+        By default those are the decimals that the key shows. A number that the student is given exactly keeps all its
+        digits.
         """
         if name in self.bounds.typed:
             return rounding.as_typed(self.value(name))
@@ -96,7 +97,10 @@ class Worksheet:
         return self.bounds.tolerance(name, Fraction(self.digits(name)), self.decimals)
 
     def steps_to(self, name: str) -> Iterator[str]:
-        """Yield the quantities that must be worked out to reach this one, in order and with it last."""
+        """Yield the names of the quantities that must be worked out to reach this one, in order and with it last.
+
+        A name may come more than once. One that is given, or has no formula, is left out, even if it is this one.
+        """
         if self.graph.quantities[name].formula and name not in self.given:
             for each in sorted(self.graph.inputs(name), key=list(self.graph.quantities).index):
                 yield from self.steps_to(each)

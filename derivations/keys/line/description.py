@@ -58,7 +58,10 @@ def _statistics(line: WorkedLine, names: Collection[str]) -> Items:
 
 
 def working_tables(line: WorkedLine) -> Iterator[Block]:
-    """Yield the key's tables of deviations and of residuals, with the symbols that they use."""
+    """Yield the key's tables of deviations and of residuals, under a heading and with the symbols that they use.
+
+    With only summary statistics there are no tables, and at most a sentence that defines the symbols for deviations.
+    """
     exercise = line.exercise
     if exercise.has_rows:
         yield Heading("The working table")

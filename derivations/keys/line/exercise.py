@@ -68,7 +68,10 @@ class LineExercise:
         return sizes | {f"mean{group}": Fraction(sum(ys), len(ys)) for group, ys in enumerate(members)}
 
     def column(self, body: Term) -> Sequence[Fraction]:
-        """Return the value in each row of a term such as xᵢ − x̄, with the definitions that the course uses."""
+        """Return the exact value in each row of the data of a term in the default notation, such as xᵢ − x̄ or eᵢ.
+
+        The exercise must have rows. Symbols have the course's definitions, such as its sign for a residual.
+        """
         if body not in self._columns:
             term = node(Op.COLUMN, self.notation.term(substitute(body, self._means)), models.i, self.fit.n)
             rows = evaluate(term, self.notation.setting(), self._values)

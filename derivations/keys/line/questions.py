@@ -64,7 +64,10 @@ class LineQuestions:
         return name in self.line.sheet.given
 
     def is_answered_by_the_sheet(self, subject: str) -> bool:
-        """True if the summary that the sheet prints for long data has every number that this topic asks for."""
+        """True if the data is too long to list, and the sums printed in its place answer this topic.
+
+        `subject` is the topic's name, such as "means".
+        """
         asked = LINE_TOPICS[subject].answers
         return self.line.exercise.is_long and bool(asked) and set(asked) <= set(description.SUMMARY)
 
@@ -141,7 +144,10 @@ class LineQuestions:
         )
 
     def tables_once(self, spec: QuestionSpec) -> list[Block]:
-        """Return the tables of deviations and residuals the first time that a solution needs them, and else []."""
+        """Return the working tables of deviations and residuals for the solution to `spec`, unless already returned.
+
+        The list is empty on every later call, and for long data if the topic needs no rows.
+        """
         is_needed = not self.line.exercise.is_long or LINE_TOPICS[spec.subject].needs_rows
         if self._has_shown_tables or not is_needed:
             return []

@@ -21,7 +21,7 @@ RESIDUALS = (k, k * y, fitted, residual, residual**2)
 
 
 def rows_shown(exercise: LineExercise) -> int:
-    """Return how many rows of the data a table lists."""
+    """Return how many rows of the data a table lists: all of them, or only the first 8 if the data is long."""
     return _FIRST_ROWS if exercise.is_long else exercise.fit.n
 
 

@@ -29,7 +29,8 @@ from numeric.fitting.inference import critical_t
 def interpretation(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
     """Return the question that asks what one coefficient means, in a sentence, with its solution.
 
-    For a plain slope it also asks for the change in the response, as a number or a percentage.
+    It is the one that `spec.of` names, or else the first slope. For a plain slope the question also asks for the change
+    in the response, as a number or a percentage.
     """
     place, interpreter = regression.place_named(spec.of), regression.interpreter
     meaning = interpreter.of_intercept() if place is None else interpreter.of_slope(place)
@@ -134,7 +135,11 @@ def _point_in_words(point: Mapping[str, str]) -> str:
 
 
 def effect_at(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
-    """Return the question on the effect of a regressor that is also squared or in a product, at a point."""
+    """Return the question that asks for the partial effect of the regressor `spec.of` at the point `spec.at`.
+
+    Raises InputError unless that regressor is one column that is also in a power or a product, so that its effect
+    varies.
+    """
     place, factor = _chosen_regressor(regression, spec)
     derivative, held = _derivative(regression, factor)
     if not held:
@@ -164,7 +169,11 @@ def effect_at(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQues
 
 
 def turning_point(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
-    """Return the question on where a quadratic in one regressor is highest or lowest."""
+    """Return the question that asks where a quadratic in one regressor turns, and whether it is a maximum or a minimum.
+
+    The regressor is `spec.of`, or else the first that is squared. Raises InputError unless the model has it and its
+    square, and no other term with it.
+    """
     regressors = regression.model.regressors
     squared = [each.factors[0].root.name for each in regressors if [factor.power for factor in each.factors] == [2]]
     place, factor = _chosen_regressor(regression, replace(spec, of=spec.of or tuple(squared[:1])))

@@ -47,9 +47,10 @@ class Restriction:
 
 
 def restrictions_of(regression: WorkedRegression, spec: QuestionSpec) -> list[Restriction]:
-    """Return the restrictions that an F-test question tests: that those in `spec.of` are 0, and `spec.restrictions`.
+    """Return the linear restrictions that an F-test question tests.
 
-    With neither, they say that every slope is zero. Raises InputError if one is unreadable, redundant or contradictory.
+    Each coefficient named in `spec.of` is zero, and each equation in `spec.restrictions` holds. With neither, every
+    slope is zero. Raises InputError if one is unreadable, redundant or contradictory.
     """
     zeros = [place for text in spec.of for place in regression.places_named(text)]
     if not spec.of and not spec.restrictions:

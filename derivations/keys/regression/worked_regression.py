@@ -228,7 +228,10 @@ def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantit
 def regression_through_origin(
     fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
 ) -> WorkedRegression:
-    """Return an exact fit through the origin with a worksheet, for students to work by hand from Σx², Σxy and Σy²."""
+    """Return the fit with a worksheet, for students to work a line through the origin by hand from Σx², Σxy and Σy².
+
+    `fit` must be exact, with one regressor and no intercept. Students keep `decimals`, or more if the data needs them.
+    """
     scatter = fit.solution.scatter
     known = {"n": Fraction(fit.n), "sum_xx": scatter(0, 0), "sum_xy": scatter(0, 1), "sum_yy": scatter(1, 1)}
     graph = QuantityGraph(origin_quantities(fit, symbols), known)

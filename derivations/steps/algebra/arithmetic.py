@@ -67,7 +67,7 @@ class Algebra:
         return term.op in _MATRICES or any(map(self.is_matrix, term.args[:1] if term.op in MOMENTS else term.args))
 
     def dimensions(self, term: Term) -> Shape:
-        """Return the term's numbers of rows and columns."""
+        """Return the term's numbers of rows and columns, as terms. A scalar has one of each."""
         return shape_of(term, self.setting) if self.is_matrix(term) else NUMBER
 
     def _product(self, term: Term) -> Product:
@@ -190,11 +190,18 @@ class Algebra:
         return found
 
     def expanded(self, term: Term, opens: Callable[[Term], bool] = lambda _: True) -> Term:
-        """Return the term with the brackets that `opens` chooses multiplied out. Like terms are not collected."""
+        """Return the term with its brackets multiplied out: all of them, or those for which `opens` is true.
+
+        Brackets inside a Σ, a moment or a denominator are left, as is a product that would grow too long. Like terms
+        are collected only within a power, as in (a + b)².
+        """
         return self.added(piece for part in self.summands(term) for piece in self.multiplied_out(part, opens))
 
     def rebuilt(self, term: Term, args: Sequence[Term]) -> Term:
-        """Return the term with new arguments, without the zeros, ones and stacked fractions that they bring."""
+        """Return the term with `args` as its arguments, tidied: zeros, factors of 1 and stacked fractions are removed.
+
+        If `args` are the term's own arguments, it is returned untouched.
+        """
         if tuple(args) == term.args:
             return term
         if term.op == Op.ADD:
@@ -215,11 +222,19 @@ class Algebra:
         return self.added(self.summands(term)) if term.op in _ARITHMETIC else term
 
     def replaced(self, term: Term, change: Callable[[Term], Term | None]) -> Term:
-        """Return the term with each outermost subterm for which `change` gives a value replaced by that value."""
+        """Return the term with each outermost subterm for which `change` gives a value replaced by that value.
+
+        `change` returns None to leave a subterm and look inside it. Indices, limits, conditions and the insides of a
+        name are not searched. The result is tidied as by `rebuilt`.
+        """
         return change(term) or self.map_parts(term, lambda part: self.replaced(part, change))
 
     def map_parts(self, term: Term, change: Callable[[Term], Term]) -> Term:
-        """Return the term with `change` applied to its arguments, other than indices, limits and conditions."""
+        """Return the term with `change` applied to its immediate arguments, and the result tidied as by `rebuilt`.
+
+        Indices, limits and conditions are left alone. A symbol, a name such as Sxz, or a mean such as x̄ is returned as
+        it is.
+        """
         parts = _changeable(term)
         return self.rebuilt(term, (*map(change, parts), *term.args[len(parts) :])) if parts else term
 

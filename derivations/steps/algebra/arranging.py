@@ -85,7 +85,10 @@ class Arranger:
         )
 
     def factors(self, term: Term) -> list[Term]:
-        """Return the irreducible factors of the term's numerator, the shortest first."""
+        """Return the distinct irreducible factors of the term's numerator, the shortest first.
+
+        Their powers and any numeric factor are left out. Raises OutOfReachError for a matrix.
+        """
         primes = [self._ring.primes[prime] for prime, power in self.ratio(term).factors()[1].items() if power > 0]
         return sorted(map(self._polynomial, primes), key=self._context.size)
 

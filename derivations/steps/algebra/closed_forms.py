@@ -33,10 +33,10 @@ def answer_length(term: Term, context: RuleContext) -> int:
 
 
 def closed_form(term: Term, context: RuleContext) -> Term | None:
-    """Return the term fully evaluated and written as a textbook would: σ²/Sxx for Var(β̂₁).
+    """Return the term evaluated as far as the setting allows, written as a textbook would: σ²/Sxx for Var(β̂₁).
 
-    This is the shortest arrangement of the kernel's normal form. None for a probability limit, or if the kernel cannot
-    evaluate the term.
+    This is the shortest arrangement of the kernel's normal form, so a moment that no assumption settles stays in it.
+    None if the term has a plim, or if the kernel cannot evaluate it.
     """
     setting = context.setting
     if Op.PLIM in term.ops:
@@ -88,7 +88,10 @@ def shortest_form(term: Term, context: RuleContext) -> Term:
 
 
 def with_share_shown(term: Term, context: RuleContext) -> Term:
-    """Return β a / (a + b) as β times the share a / (a + b), and any other term as it is."""
+    """Return β a / (a + b) regrouped as β times the fraction a / (a + b), and any other term as it is.
+
+    β must be a parameter, such as a Greek letter, or a product of them. It displays an attenuation factor.
+    """
     whole = context.merged(context.product(term))
     below = [pair for pair in whole.powers if pair[1] < 0]
     if whole.word or len(below) != 1 or below[0][0].op != Op.ADD or below[0][1] != -1:

@@ -23,7 +23,7 @@ _QUOTED = 16
 
 
 def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-    """Return the arguments and the conditions of an E, Var or Cov."""
+    """Split an E, Var or Cov into its arguments and what it is conditional on: ((X, Y), (Z,)) for Cov(X, Y | Z)."""
     count = 2 if term.op == Op.COV else 1
     return term.args[:count], term.args[count:]
 
@@ -112,7 +112,10 @@ class RuleContext(Algebra):
                 self._learn(equal(name, plain), fact)
 
     def in_own_names(self, term: Term) -> Term:
-        """Return the term with each standard sum such as Sxx replaced by the setting's own symbol for it, if any."""
+        """Return the term with each named sum, such as Sxx, replaced by the setting's own symbol for that sum.
+
+        A sum for which the setting has no symbol is left, and so is one that is written out with Σ.
+        """
 
         def own(part: Term) -> Term:
             name = self.named_sums.get(self.canonical(part.args[0])) if part.op == Op.NAMED else None
@@ -216,7 +219,10 @@ class RuleContext(Algebra):
         return tuple(found)
 
     def plain_equations(self) -> Iterator[tuple[Term, Term, Lemma | Assumption]]:
-        """Yield the two sides and the source of each constraint or lemma whose left side is a symbol or its power."""
+        """Yield (left, right, source) for each known equation whose left side is a symbol or a power, as R² is.
+
+        The source is the constraint or the lemma that states it.
+        """
         for (op, _), equations in self._equations.items():
             if op in (Op.SYM, Op.POW):
                 yield from equations
@@ -302,7 +308,11 @@ class RuleContext(Algebra):
         return None
 
     def is_settled(self, moment: Term) -> bool:
-        """True if no assumption can simplify the moment, as with E[1/Sxx] for a random regressor, or E[(x₁ - μ)⁴]."""
+        """True if no assumption can simplify this E, Var or Cov, so that it may stay in an answer.
+
+        Examples are E[1/Sxx] for a random regressor, and E[(x₁ - μ)⁴] without normality. False for the moment of a
+        constant.
+        """
         lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
         if not self.random_parts(moment.args[0]):
             return False
@@ -325,7 +335,10 @@ class RuleContext(Algebra):
         return inner or ((term,) if term.op in MOMENTS and not self.is_settled(term) else ())
 
     def assumptions_about(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
-        """Return the assumptions of these kinds that speak of any of these symbols."""
+        """Return the setting's assumptions of these kinds, such as "mean", whose subjects include any of these symbols.
+
+        The subject of E[εᵢ] = μ is ε. A symbol that is only in an assumption's value, as μ is, does not count.
+        """
         names = set(names)
         return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
 

@@ -66,10 +66,10 @@ def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
 
 
 def with_indices_apart(steps: list[Step]) -> list[Step]:
-    """Return a chain in which no line between the ends sums over an index that is free in the first line.
+    """Return the chain with summation indices renamed, so that none is a letter that is free in the first line.
 
-    Printing keeps the two apart within one line. This does so in a line that has lost the free index, as the Σⱼ σ² on
-    the way from Var(uₜ - ū) has.
+    Only the lines between the two ends that have lost that free index are changed. On the way from Var(uₜ - ū), for
+    example, Σₜ σ² is written Σⱼ σ².
     """
     steps = list(steps)
     for at in range(len(steps) - 1):

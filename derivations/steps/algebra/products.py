@@ -67,7 +67,7 @@ def is_deviation(term: Term) -> bool:
 
 
 def is_full_sum(term: Term) -> bool:
-    """True if the term is a sum that starts at 1 and skips no index."""
+    """True if the term is a Σ that starts at 1 and has no condition such as j ≠ i. Its upper limit may be anything."""
     return term.op == Op.SUM and term.args[2] is ONE and len(term.args) == 4
 
 
@@ -106,7 +106,7 @@ def factor_order(base: Term) -> tuple[float, str]:
 
 
 def positive_first(parts: Sequence[Product]) -> list[Product]:
-    """Return the summands in their order, except that the sum starts with a positive one if there is one."""
+    """Return the summands with the first positive one moved to the front, and the others in their order."""
     first = next((at for at, part in enumerate(parts) if part.scale > 0), 0)
     return [*parts[first : first + 1], *parts[:first], *parts[first + 1 :]]
 

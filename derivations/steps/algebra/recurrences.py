@@ -26,10 +26,10 @@ def with_plain_indices(term: Term, algebra: Algebra) -> Term:
 
 
 def recurrence(meaning: Definition | None) -> Term | None:
-    """Return c + ρ uₜ₋₁ + εₜ, if the definition is the solution of that recurrence; otherwise None."""
+    """For a series that was defined by a recurrence, return its right side, such as c + ρ uₜ₋₁ + εₜ; otherwise None."""
     return meaning.solves[0].args[1] if meaning and meaning.solves else None
 
 
 def given_start(meaning: Definition) -> tuple[Term, ...]:
-    """Return the equation for the start of a series, such as u₀ = 0, alone in a tuple; none if none was given."""
+    """Return the starting value given for a recursive series, as a tuple of one equation such as u₀ = 0; or else ()."""
     return meaning.solves[1:]

@@ -57,7 +57,8 @@ def linear_parts(term: Term, at: Term, algebra: Algebra) -> dict[Term, Term]:
 def as_residual(name: str, algebra: Algebra, holds: Callable[[Term], bool]) -> Residual | None:
     """If the defined sequence `name` is a least-squares residual, return its response, fit and regressors; else None.
 
-    `holds` says whether a claim is proved, and must prove the sequence orthogonal to each regressor.
+    `holds` says whether a claim is proved, and must prove the sequence orthogonal to each regressor. A mere deviation
+    from the mean gives None, as does any sequence in a setting with matrices.
     """
     meaning = algebra.setting.definitions.get(name)
     if meaning is None or len(meaning.head.args) != 1 or meaning.body.op != Op.ADD or algebra.setting.shapes:

@@ -368,9 +368,10 @@ def _named_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
 
 
 def algebra_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
-    """Return steps of elementary algebra that lead from `one` to the equal term `other`.
+    """Return steps of elementary algebra that lead from `one` to `other`. The caller must know that they are equal.
 
-    The list is empty if they differ only in the order of summands or factors, or in a summation letter.
+    Where no named moves are found, there are one or two steps with a vague reason such as "simplify". The list is empty
+    if the terms differ only in the order of summands or factors, or in a summation letter.
     """
     if algebra.alike(one, other):
         return []

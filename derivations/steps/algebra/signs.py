@@ -16,7 +16,11 @@ def _meant(term: Term, context: RuleContext) -> Term:
 
 
 def cauchy_schwarz(term: Term, context: RuleContext) -> tuple[Term, Term] | None:
-    """For Sxx Szz - Sxz² or Var(X) Var(Y) - Cov(X, Y)², return the two sums of squares or variances; else None."""
+    """If the term is a difference that Cauchy–Schwarz shows not to be negative, return the factors of its product.
+
+    Sxx Szz - Sxz² gives the two sums of squares, written out, and Var(X) Var(Y) - Cov(X, Y)² the two variances. Any
+    other term gives None.
+    """
     parts = sorted(context.summands(term), key=lambda part: part.scale)
     if [(part.scale, [power for _, power in part.powers]) for part in parts] != [(-1, [2]), (1, [1, 1])]:
         return None

@@ -122,7 +122,11 @@ class DerivationLayout:
         return fold_steps(steps) if self._detail == "brief" else list(steps)
 
     def lay_out(self, derivations: Sequence[Derivation]) -> list[Block]:
-        """Return the blocks for one derivation with its preamble, or for several of the catalogue under headings."""
+        """Return the document blocks for these derivations: the assumptions, definitions and steps of each.
+
+        One derivation ends with its side conditions. Several must all be named results of the catalogue, in its order;
+        they are numbered, under the headings of their chapters.
+        """
         if len(derivations) > 1:
             return list(self._numbered(derivations))
         (alone,) = derivations
@@ -160,7 +164,10 @@ class DerivationLayout:
                 yield from [*self._preamble.own(derivation), *self.working(derivation)]
 
     def working(self, derivation: Derivation) -> Iterator[Block]:
-        """Yield the blocks of the derivation itself: what is to be shown, and each passage."""
+        """Yield the blocks of the derivation's sentences and steps, without its model, definitions or side conditions.
+
+        A named result opens with "To show:" and its statements, unless this is a handout.
+        """
         self._citations.derivation = derivation
         if derivation.about:
             yield Paragraph(self.words(derivation.about))

@@ -53,7 +53,11 @@ def course_name(fact: Assumption, derivation: Derivation) -> AssumptionName | No
 
 
 def variation(derivation: Derivation) -> tuple[AssumptionName, list[str | Term]] | None:
-    """Return the notation's name for the assumption that the regressors vary, and what it says; or None."""
+    """Return the course's label, such as SLR.3, and the wording, for the assumption that the regressors vary.
+
+    With several regressors it says that they are not collinear. None if the derivation's model is not a regression, or
+    if its notation has no name for that assumption.
+    """
     model = _regression(derivation)
     name = derivation.notation.assumption_names.in_model(model).get("variation") if model else None
     if model is None or name is None:

@@ -34,11 +34,14 @@ class Citations:
         return self._numbers.setdefault(name, len(self._numbers) + 1)
 
     def is_shown(self, lemma: Lemma) -> bool:
-        """True if the document derives the lemma, so that it need not be listed before the steps."""
+        """True if the lemma is shown within its own derivation, or is a result whose heading has been numbered here.
+
+        Such a lemma need not be listed before the steps.
+        """
         return lemma.source == ABOVE or lemma.source in self._numbers
 
     def label(self, cited: Lemma | Assumption) -> str:
-        """Return the label of a lemma or an assumption, such as 7, A2, SLR.4 or G1."""
+        """Return the label of a lemma or an assumption, such as 7, A2, SLR.4 or G1. One that has none gets the next."""
         if isinstance(cited, Lemma):
             key = cited.source if cited.source in self._numbers else cited
             return str(self._numbers.setdefault(key, len(self._numbers) + 1))

@@ -160,9 +160,10 @@ class Constraints:
         return found
 
     def confirm(self, solved: Setting) -> None:
-        """Check that the solution meets every constraint, in the setting `solved`.
+        """Prove that the solution meets every constraint, and add a sentence that says so of any inequalities.
 
-        Raises NotShownError if it does not.
+        `solved` is the setting in which each unknown is defined as its value. Raises NotShownError if one is not
+        proved.
         """
         builder, best = self._builder, self._objective.best
         for relation in dict.fromkeys([*self._relations, *self.bounds]):

@@ -29,7 +29,7 @@ def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> S
 
 
 def distinct(rows: Sequence[Step], context: RuleContext) -> list[Step]:
-    """Return the equations without each that says the same as the one before it."""
+    """Return the steps without each whose equation repeats the one just before it, up to the order of its terms."""
     return [next(same) for _, same in groupby(rows, key=lambda row: context.canonical(row.relation))]
 
 
@@ -71,9 +71,10 @@ class NormalEquations:
         return solution[self._unknowns[-1]]
 
     def from_given(self, fact: Assumption, others: Sequence[Assumption] = ()) -> Term:
-        """Solve one given equation between numbers for the one unknown, and return its value.
+        """Solve the given scalar equation `fact` for the only unknown, add the steps, and return its value.
 
-        Each of the `others` gives a further variable, on its left side, and is put in first.
+        Each of the `others` is a given "variable = value", which is put in first. Raises NotShownError unless there is
+        a single solution.
         """
         (unknown,), context = self._unknowns, self._context
         rows = [_row(*stated(fact).args, "given", fact)]
@@ -146,9 +147,10 @@ class NormalEquations:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)
 
     def stripped(self, slope: Term) -> Term:
-        """Return the derivative `slope` without the constant factor of all its terms, ready to be set to zero.
+        """Return the derivative `slope` simplified for setting it to zero: -2 Σ(yᵢ - b) becomes Σ(yᵢ - b).
 
-        For example, -2 Σ(yᵢ - b) becomes Σ(yᵢ - b).
+        A product loses its denominator and every scalar factor that has no unknown. A sum of several terms is only
+        divided by the number in its first term, if that divides them all.
         """
         parts = self._context.summands(slope)
         if len(parts) == 1:

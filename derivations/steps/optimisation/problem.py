@@ -17,5 +17,5 @@ class OptimisationProblem:
 
     @property
     def best(self) -> dict[Term, Term]:
-        """Each variable, mapped to what it is called at the optimum."""
+        """A map from each variable to its symbol at the optimum, as from b to β̂; with no `optimum`, to itself."""
         return dict(zip(self.over, self.optimum or self.over, strict=True))

@@ -29,8 +29,9 @@ def second_order(
 ) -> None:
     """Add the steps that show a stationary point to be the minimum, or maximum, by the Hessian's leading minors.
 
-    `name` stands for the objective, `gradient` has its first derivatives, and `solution` is the point. If the variables
-    are `bounded`, wrong signs leave the question undecided, since the optimum may lie on the boundary.
+    `name` stands for the objective, `gradient` has its first derivatives, and `solution` is the point. Signs that are
+    not proved are stated as a proviso. Wrong signs raise NotShownError: "refuted" if the Hessian is constant and no
+    inequality has `bounded` the variables, and otherwise "undecided".
     """
     context, over = builder.context, objective.over
     hessian = _hessian(builder, name, over, gradient)
@@ -197,7 +198,10 @@ def _no_optimum(builder: DerivationBuilder, objective: OptimisationProblem, why:
 def second_order_of_vector(
     builder: DerivationBuilder, objective: OptimisationProblem, slope: Term, solution: Term
 ) -> None:
-    """Add the second-order condition for a quadratic objective in one vector, whose gradient is `slope`."""
+    """Add a sentence on the second-order condition for a quadratic objective in one vector, whose gradient is `slope`.
+
+    `solution` must start with an inverse, as (X'X)⁻¹X'y does. Raises NotShownError if the curvature has the wrong sign.
+    """
     gram = builder.context.product(solution).word[0].args[0]
     rising = next(part.scale > 0 for part in builder.context.summands(slope) if part.word[-1] is objective.over[0])
     best = "maximum" if objective.maximise else "minimum"

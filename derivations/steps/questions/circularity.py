@@ -65,7 +65,10 @@ def borrowed_result(derivation: Derivation) -> Lemma | None:
 
 
 def is_rearranged(lemma: Lemma, derivation: Derivation) -> bool:
-    """True if the derivation's result has just the lemma's symbols and no moment, as a c = b has those of a = b/c."""
+    """True if the derivation's result has exactly the lemma's symbols, and no E, Var or Cov.
+
+    That is taken as a sign that it is the lemma rearranged, as a c = b is of a = b/c. The algebra is not checked.
+    """
     claim = derivation.statement
     return claim.names == lemma.statement.names and MOMENTS.isdisjoint(claim.ops)
 

@@ -25,9 +25,9 @@ def _pinned(setting: Setting, powers: dict[str, int]) -> Setting:
 
 
 def simplest_counterexample(result: prover.Result) -> prover.Result:
-    """Return the result with a shorter counterexample, if data such as 1, 2, 3 give one.
+    """Return the prover's result with a shorter counterexample, if fixed data such as 1, 2, 3 give one.
 
-    Samples that are solved from constraints tend to have long fractions.
+    A result with no counterexample, or with a short one, is returned unchanged.
     """
     best, setting = result, result.setting
     drawn = {name for name, at in result.counterexample.values if len(at) == 1} if result.counterexample else set()

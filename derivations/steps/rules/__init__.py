@@ -128,9 +128,9 @@ _FOR_MOMENTS = (
 
 
 def routine(term: Term, context: RuleContext) -> Iterator[Change]:
-    """Yield the rewritings of the term that are always worth making, such as linearity of E, best first.
+    """Yield each way to rewrite the term by one rule that is always worth using, such as linearity of E, best first.
 
-    Each is the new term with its justification.
+    They are alternatives, not a chain. Each is the whole new term with its justification.
     """
     return filter(None, (apply_everywhere(rule, term, context) for rule in _routine(term, context)))
 
@@ -263,7 +263,10 @@ def steps_to_weight_sums(moment: Term, context: RuleContext) -> list[Step]:
 
 
 def steps_to_the_data(answer: Term, question: Term, context: RuleContext) -> list[Step]:
-    """Return the steps that write out the model's weights kᵢ in an answer, unless the question has them too."""
+    """Return the steps that replace the model's weights kᵢ in `answer` by their definition, (xᵢ - x̄)/Sxx.
+
+    The list is empty if the answer has no such weights, or if `question` has them too.
+    """
     meanings = [
         context.setting.definitions[name]
         for name in (answer.names - question.names) & context.setting.definitions.keys()

@@ -32,9 +32,10 @@ def _residual_and_rest(term: Term, context: RuleContext) -> Iterator[tuple[Term,
 
 @rule(Op.SUM)
 def orthogonal(term: Term, context: RuleContext) -> Change | None:
-    """Evaluate Σ rᵢwᵢ, for a least-squares residual r, by the normal equations; None if they do not apply.
+    """Evaluate Σ rᵢwᵢ, for a residual r of a fit on any number of regressors, by the normal equations.
 
-    It is 0 if w is 1, a regressor or a combination of regressors, and Σ rᵢ² if w is the response of r's fit.
+    It is 0 if w is 1, a regressor or a short combination of regressors, and Σ rᵢ² if w is the response of r's fit. None
+    for any other sum, and for a combination where the sum is itself what is to be shown.
     """
     for residual, other in _residual_and_rest(term, context):
         is_regressor = other is ONE or (other.op == Op.SYM and not context.setting.meaning(other.data))
@@ -91,7 +92,7 @@ def own_regressor(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def exchange(term: Term, context: RuleContext) -> Change | None:
-    """Write Σᵢ rᵢ Σⱼ bⱼ xᵢⱼ as Σⱼ bⱼ Σᵢ rᵢ xᵢⱼ, for a residual r."""
+    """Write Σᵢ rᵢ Σⱼ bⱼ xᵢⱼ as Σⱼ bⱼ Σᵢ rᵢ xᵢⱼ, for a residual r of a fit on any number of regressors. Else None."""
     for residual, other in _residual_and_rest(term, context):
         other = summed_over_other_letters(other, residual.free)
         if is_full_sum(other) and term.args[1] not in other.args[3].free:
@@ -103,7 +104,10 @@ def exchange(term: Term, context: RuleContext) -> Change | None:
 
 
 def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules that write the response as its fit plus its residual."""
+    """Yield rewriting rules that write a response in `line` as its fit plus its residual: yᵢ as ŷᵢ + eᵢ.
+
+    One writes the fit out, and one splits yᵢ - ȳ into (ŷᵢ - ȳ) + eᵢ. It is only for a fit on any number of regressors.
+    """
     for meaning in context.setting.definitions.values():
         match meaning.body:
             case Term(Op.ADD, (Term(Op.SYM) as response, Term(Op.NEG, (Term(Op.SYM) as fitted,)))):

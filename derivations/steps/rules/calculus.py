@@ -102,7 +102,11 @@ def _gradient(body: Term, vector: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.DIFF)
 def differentiate(term: Term, context: RuleContext) -> Change | None:
-    """Take one step of a derivative: inside a sum or a mean, term by term, or by the chain rule."""
+    """Take one step in working out the derivative `term`: go inside a Σ or an E, or use the rules of calculus.
+
+    The result may still hold derivatives of sums. With respect to a vector, it gives the gradient of linear and
+    quadratic forms. None where no rule applies.
+    """
     body, variable = term.args
     if context.is_matrix(variable):
         return None if body.op == Op.SYM else _gradient(body, variable, context)

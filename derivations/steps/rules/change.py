@@ -9,6 +9,9 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.terms.operators import Operator
 from derivations.terms.term import Term, equal
 
+# The end of a reason whose formula was used for a mean, as ȳ = β₀ + β₁ x̄ + ε̄ uses the model.
+AVERAGED = ", averaged"
+
 
 class Change(NamedTuple):
     """What a rule makes of a term: the new term, and the reason to print beside it."""
@@ -45,7 +48,7 @@ def worked(steps: Sequence[Step], context: RuleContext, reason: Reason = ("from"
 
 
 def line_cost(term: Term, context: RuleContext) -> float:
-    """Return the cost of one more line in a derivation. A long line costs more, since it is harder to follow."""
+    """Return the search's cost for writing this term as one more line of a derivation: 1, and more if it is long."""
     return 1 + 0.02 * context.size(term)
 
 
@@ -55,7 +58,10 @@ def rule(*ops: Operator) -> Callable[[Callable[[Term, RuleContext], Change | Non
 
 
 def apply_everywhere(applied: Rule, term: Term, context: RuleContext) -> Change | None:
-    """Return the line with the rule applied at every outermost place where it fits; None if it fits nowhere."""
+    """Return the Change made by applying the rule at every outermost place in the term where it fits, in one step.
+
+    None if it fits nowhere, or if the rule's name is in `context.avoid`.
+    """
     ops, names, places = applied.ops, applied.names, context.by_operator(term)
     if ops.isdisjoint(places) or applied.name in context.avoid:
         return None
@@ -97,7 +103,7 @@ def combine_reasons(reasons: list[Reason]) -> Reason:
 
     Repeats are dropped, and like ones are joined, as in "definitions of a and b".
     """
-    if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
+    if len(set(reasons)) == 2 and (*(short := min(reasons, key=len)), AVERAGED) in reasons:
         return (*short, ", and its average")
     # A reason with which a longer one begins is said by that one.
     reasons = [

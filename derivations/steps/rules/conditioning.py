@@ -12,7 +12,10 @@ from derivations.terms.term import Term, equal, node
 
 @rule(Op.E, Op.VAR)
 def iterate(term: Term, context: RuleContext) -> Change | None:
-    """Write E[Y] as E[E[Y | x]], or Var(Y) by the law of total variance, where the model is conditional on x."""
+    """Write E[Y] as E[E[Y | x]], or Var(Y) by the law of total variance, where the model is conditional on x.
+
+    None if the moment already has a condition, if x is not random, or if x determines Y.
+    """
     (body,), given = parts_of_moment(term)
     if given or not any(fact.given for fact in context.setting.assumptions):
         return None
@@ -93,7 +96,10 @@ def _with_numbers_added(term: Term, context: RuleContext) -> Term:
 
 @rule(Op.E, Op.VAR)
 def independent_condition(term: Term, context: RuleContext) -> Change | None:
-    """Drop the conditions of a moment, where its variable is assumed to be independent of them."""
+    """Write E[Y | X] as E[Y], or a variance likewise, where Y is assumed to be independent of X.
+
+    None unless Y is a single symbol and all the conditions can be dropped.
+    """
     (body,), given = parts_of_moment(term)
     names = frozenset().union(*[each.names for each in given])
     facts = context.assumptions_about(("unrelated", "apart"), names)

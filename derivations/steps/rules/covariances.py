@@ -29,7 +29,10 @@ def _is_number(bracket: Term) -> bool:
 
 @rule(Op.VAR)
 def equal_covariances(term: Term, context: RuleContext) -> Change | None:
-    """Work out Var(Σ wᵢ yᵢ) from its variances and its covariances, where the covariances are all the same."""
+    """Work out Var(Σ wᵢ yᵢ) where the yᵢ have one variance, and a given assigns one covariance to every pair.
+
+    None for any other variance.
+    """
     (whole,), given = parts_of_moment(term)
     if given or not context.setting.constraints or not is_full_sum(whole):
         return None
@@ -73,7 +76,10 @@ def equal_covariances(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR)
 def chi_squared(term: Term, context: RuleContext) -> Change | None:
-    """Find the variance of a sum of squares of normal variables from its χ² law."""
+    """Work out Var(Q) as 2 d σ⁴, for a sum of squares Q such as SSE where Q/σ² is proved to be χ² on d degrees.
+
+    None for any other variance, for a conditional one, and in a setting with matrices.
+    """
     (squares,), given = parts_of_moment(term)
     names = context.setting.names_used_by(squares)
     normal, spreads = (context.assumptions_about((kind,), names) for kind in ("normal", "variance"))

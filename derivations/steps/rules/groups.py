@@ -53,13 +53,19 @@ def different_cells(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def deviations_in_a_group(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the sum of the deviations from a group's mean."""
+    """Replace by zero a sum of deviations from a mean, such as Σⱼ (yᵢⱼ - ȳᵢ), in data with several indices.
+
+    None for any other sum, or if this one is itself what is to be shown.
+    """
     return deviations_vanish.apply(term, context) if any(name.slots > 1 for name in term.names) else None
 
 
 @rule(Op.SUM)
 def computing_formula(term: Term, context: RuleContext) -> Change | None:
-    """Work out Σ (a - m)² as Σ a² less the count times m², where m is the mean of the a over this sum's index."""
+    """Work out Σⱼ (yᵢⱼ - ȳᵢ)² as Σⱼ yᵢⱼ² - n ȳᵢ², where the mean is over the sum's own index.
+
+    None for any other sum, and for data with only one index.
+    """
     match term.args:
         case (Term(Op.POW, (Term(Op.ADD, (member, Term(Op.NEG, (centre,)))) as gap, Term(Op.NUM, _, 2))), _, _, count):
             pass
@@ -83,7 +89,10 @@ def computing_formula(term: Term, context: RuleContext) -> Change | None:
 
 
 def by_way_of_the_groups(line: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules that split a deviation from the grand mean into one between and one within the groups."""
+    """Yield a rewriting rule for each deviation from the grand mean in `line`, which splits it in two.
+
+    yᵢⱼ - ȳ becomes (ȳᵢ - ȳ) + (yᵢⱼ - ȳᵢ): the parts between and within the groups.
+    """
     for part in context.by_operator(line).get(Op.ADD, ()):
         match part:
             case Term(

@@ -72,7 +72,11 @@ def _paired(factors: list[Term], given: Given, context: RuleContext) -> tuple[li
 
 @rule(Op.E, Op.VAR, Op.COV)
 def normal_moments(term: Term, context: RuleContext) -> Change | None:
-    """Write a higher moment of normal variables in their means and covariances, by Isserlis's theorem."""
+    """Write a higher moment of normal variables in their means and covariances, by Isserlis's theorem.
+
+    It takes E of a product of three to six factors or of a power up to the eighth, and Var or Cov of products of two.
+    None for any other moment, or unless each factor is linear in normal variables.
+    """
     if not any(fact.kind == "normal" for fact in context.setting.assumptions):
         return None
     sides, given = parts_of_moment(term)
@@ -101,7 +105,10 @@ def _laws(kind: str, term: Term, context: RuleContext) -> list[Assumption]:
 
 @rule(Op.E)
 def independent_factors(term: Term, context: RuleContext) -> Change | None:
-    """Write the mean of a product of terms from independent observations as the product of their means."""
+    """Split E of a product into one E for each independent observation: E[ε₁² ε₂] becomes E[ε₁²] E[ε₂].
+
+    None for a product of fewer than three factors, powers counted, or unless the assumptions prove the split.
+    """
     (body,), given = parts_of_moment(term)
     rows: dict[Term | None, list[Term]] = {}
     for factor in _factors(body, context):
@@ -127,7 +134,11 @@ def _is_alike_in_every_row(body: Term, context: RuleContext) -> bool:
 
 @rule(Op.E)
 def coinciding(term: Term, context: RuleContext) -> Change | None:
-    """Write the mean of a product of sums by grouping its terms according to which indices are equal."""
+    """Expand E of a product of two to four sums, such as E[(Σεᵢ)³], by the cases of which indices are equal.
+
+    Each case is a product of means, and those with a mean of zero are dropped. None unless the observations are
+    independent, and for a product of just two linear sums.
+    """
     (body,), given = parts_of_moment(term)
     sums, facts = _factors(body, context), _laws("independent", term, context)
     if not (facts and 1 < len(sums) <= _MOST_GROUPED and not term.free) or not all(
@@ -201,7 +212,11 @@ def same_law(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def central(term: Term, context: RuleContext) -> Change | None:
-    """Work towards moments about the mean: E[(x - μ)²] is Var(x), and a bare x beside x - μ is x - μ + μ."""
+    """Take one step towards writing an E in moments about the mean, where μ is assumed to be the mean of x.
+
+    E[(x - μ)²] becomes Var(x); a bare x beside x - μ becomes (x - μ) + μ; and in a product of three or more factors, x̄
+    - μ becomes (1/n) Σ (xᵢ - μ). None for any other term.
+    """
     (body,), given = parts_of_moment(term)
     factors = _factors(body, context)
     for bracket in factors if len(factors) > 1 and not given else ():

@@ -32,7 +32,7 @@ def _lag(member: Term, context: RuleContext) -> float:
 def one_period_back(line: Term, context: RuleContext) -> Iterator[Rule]:
     """Yield a rewriting rule for each recursive series in `line`, which puts in the recurrence at its latest period.
 
-    For an AR(1) series it replaces uₜ by ρuₜ₋₁ + εₜ.
+    For an AR(1) series it replaces uₜ by ρuₜ₋₁ + εₜ. There is no rule if that period is t - 3 or earlier, or a number.
     """
     members = [part for part in context.by_operator(line).get(Op.SYM, ()) if _series(part, context)]
     for name in sorted({member.data for member in members}):

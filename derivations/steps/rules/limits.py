@@ -146,7 +146,11 @@ def _has_other_statistics(term: Term, context: RuleContext) -> bool:
 
 @rule(Op.PLIM)
 def continuity(term: Term, context: RuleContext) -> Change | None:
-    """Write the limit of a function of sample means as that function of their limits."""
+    """Write the plim of a function of sample means as that function of their plims: plim(ȳ/x̄) as plim ȳ / plim x̄.
+
+    Sums are first divided by n, and what vanishes as n grows is dropped. None if the argument grows with n or holds
+    other statistics, or if the kernel does not prove the step.
+    """
     order, limit = _leading(term.args[0], context)
     new = ZERO if order < 0 else limit
     if (

@@ -188,7 +188,7 @@ def two_by_two(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def rows_by_columns(term: Term, context: RuleContext) -> Change | None:
-    """Multiply two matrices that are written out."""
+    """In a product, multiply the first two neighbouring matrices that are written out entry by entry. Else None."""
     product = context.product(term)
     word = product.word
     for at, (left, right) in enumerate(pairwise(word)):
@@ -253,7 +253,10 @@ def _by_its_trace(mean: Term, word: Word, given: tuple[Term, ...]) -> list[Step]
 
 @rule(Op.E)
 def quadratic_form(term: Term, context: RuleContext) -> Change | None:
-    """Write E[z'Az] or E[zz'] in the mean and variance of z."""
+    """Write E[z'Az], for a fixed A, as tr(A Var(z)) + E[z]' A E[z]; or E[zz'] as Var(z) + E[z] E[z]'. Else None.
+
+    Where E[z'Az] is itself what is to be shown, it may become tr(A E[zz']) instead.
+    """
     (body,), given = parts_of_moment(term)
     product = context.product(body)
     word = product.word

@@ -62,7 +62,11 @@ def linearity(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR)
 def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
-    """Drop the constant terms from a variance, or take out a constant factor, squared."""
+    """Take one step to simplify a variance: drop its constant terms, or else take out a constant factor, squared.
+
+    The variance of a constant becomes 0, and Var(Ay) becomes A Var(y) A'. It may also factor Var(aX + bX), or change
+    the sign inside to match an earlier result. None if none of these applies.
+    """
     (body,), given = parts_of_moment(term)
     parts = random_summands(body, given, context)
     if not parts:
@@ -108,7 +112,10 @@ def _innermost_summands(term: Term, given: Given, context: RuleContext) -> list[
 
 @rule(Op.COV)
 def bilinearity(term: Term, context: RuleContext) -> Change | None:
-    """Split a covariance into one for each pair of random summands, with the constants outside."""
+    """Split a covariance into one for each pair of random summands, with the constants outside.
+
+    Cov(X, X) becomes Var(X), and a covariance with a constant 0. None if nothing changes.
+    """
     (a, b), given = parts_of_moment(term)
     if context.alike(a, b):
         return Change(node(Op.VAR, a, *given), ("the covariance of a variable with itself is its variance",))
@@ -164,7 +171,11 @@ def _never_correlated(a: Term, b: Term, given: Given, context: RuleContext) -> C
 
 @rule(Op.VAR, Op.COV)
 def uncorrelated(term: Term, context: RuleContext) -> Change | None:
-    """Write the variance or covariance of sums over uncorrelated observations as a single sum."""
+    """In Var or Cov of a sum over uncorrelated observations, drop the cross terms: Var(Σ aᵢyᵢ) becomes Σ aᵢ² Var(yᵢ).
+
+    The covariance of such a sum with one observation becomes that observation's term, or 0 if it is not in the sum.
+    None unless the assumptions prove the step.
+    """
     sides, given = parts_of_moment(term)
     a, b = (sides[0], sides[-1]) if sides[0].op == Op.SUM else (sides[-1], sides[0])
     if not is_full_sum(a) or row_of(a.args[0], given, context) is not a.args[1]:
@@ -251,7 +262,7 @@ def model(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR)
 def law(term: Term, context: RuleContext) -> Change | None:
-    """Replace a mean or a variance by the value that an assumption gives it."""
+    """Replace E or Var of a single symbol by the value that an assumption gives it: Var(εᵢ) by σ². Else None."""
     subject = term.args[0]
     for fact in context.assumptions_about(
         ("mean" if term.op == Op.E else "variance",), ([subject.data] if subject.op == Op.SYM else [])
@@ -269,7 +280,11 @@ def law(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.COV)
 def different_observations(term: Term, context: RuleContext) -> Change | None:
-    """Replace the covariance of two observations by zero, or by δᵢⱼ times a variance."""
+    """Replace Cov(εᵢ, εⱼ), for uncorrelated observations, by 0; or by δᵢⱼ Var(εᵢ) if i and j may be equal.
+
+    The covariance of two symbols that are assumed independent of each other becomes 0 too. None for any other
+    covariance.
+    """
     (a, b), given = parts_of_moment(term)
     rows = row_of(a, given, context), row_of(b, given, context)
     if a.op == b.op == Op.SYM and a.data != b.data and context.holds(equal(term, ZERO)):
@@ -354,7 +369,11 @@ def _variance_and_bias(error: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def second_moment(term: Term, context: RuleContext) -> Change | None:
-    """Write E[ab] as Cov(a, b) + E[a] E[b]."""
+    """Write E[ab] as Cov(a, b) + E[a] E[b], or E[a²] as Var(a) + E[a]². None unless there are just two scalar factors.
+
+    Where a factor is a variable less its known mean, the result is the covariance or variance alone. E[(W - c)²]
+    becomes Var(W) + (E[W] - c)². Two different factors that are linear in the same one variable give None.
+    """
     (body,), given = parts_of_moment(term)
     product = context.merged(context.product(body))
     factors = [base for base, power in product.powers for _ in range(min(power, 3))]
@@ -394,7 +413,11 @@ def _sides_claimed(context: RuleContext) -> list[Term]:
 
 @rule(Op.VAR, Op.COV)
 def product_moment(term: Term, context: RuleContext) -> Change | None:
-    """Write Cov(a, b) as E[ab] - E[a] E[b], and a variance likewise."""
+    """Write Cov(a, b) as E[ab] - E[a] E[b], and a variance likewise, where that is likely to help.
+
+    That is where conditional means are involved, where a or b is not linear in the random symbols, or where a
+    constraint speaks of ab or its mean. None otherwise, and for matrices.
+    """
     sides, given = parts_of_moment(term)
     a, b = sides[0], sides[-1]
     facts = context.assumptions_about(("mean",), context.setting.names_used_by(term))

@@ -20,7 +20,10 @@ def _residual(name: str, context: RuleContext) -> Residual | None:
 
 
 def has_several_regressors(context: RuleContext) -> bool:
-    """True if the setting defines an estimate of a fit with more than two coefficients."""
+    """True if the setting defines a least-squares estimate from a fit with three or more coefficients.
+
+    The intercept is one of them. The model with an unspecified number k of regressors does not count.
+    """
     return any(each.body.op == Op.COEF and len(each.body.args[4:]) > 2 for each in context.setting.definitions.values())
 
 
@@ -38,7 +41,11 @@ def _against_residuals(term: Term, context: RuleContext) -> Iterator[tuple[Resid
 
 @rule(Op.SUM)
 def normal_equation(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the sum of a residual, or of a residual times one of its regressors."""
+    """Replace Σ rᵢ or Σ rᵢxᵢ by zero, where r is a least-squares residual and 1 or x is one of its regressors.
+
+    None for the residual of the model's simple regression, which lemmas cover; and for a residual that the user
+    defined, if this sum is what is to be shown.
+    """
     for found, other, _ in _against_residuals(term, context):
         # The model's estimates are defined by these equations. Of any other residual they may be what is asked.
         defining = context.setting.definitions[found.head.data].origin == "the model"
@@ -53,7 +60,11 @@ def normal_equation(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def orthogonal(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the sum of a residual times a combination of its regressors, such as a fitted value."""
+    """Replace by zero the sum of a residual times a short combination of its regressors, such as Σ eᵢŷᵢ.
+
+    None for a lone regressor, which `normal_equation` takes; for the residual of the model's simple regression, which
+    lemmas cover; and if this sum is what is to be shown.
+    """
     for found, other, sequences in _against_residuals(term, context):
         is_plain = context.size(other) <= 3 and other not in found.regressors and not context.is_claimed(term)
         if is_plain and sequences <= set(found.regressors) and context.holds(equal(term, ZERO)):
@@ -63,7 +74,10 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def own_response(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ rᵢ xᵢ as Σ rᵢ², where rᵢ is the residual from regressing xᵢ on other variables. Else None."""
+    """Write Σ rᵢ xᵢ as Σ rᵢ², where rᵢ is the residual from regressing xᵢ on other variables.
+
+    None for any other sum, for the residual of the model's simple regression, and if this sum is what is to be shown.
+    """
     for found, other, _ in _against_residuals(term, context):
         squares = term.with_args([found.head.with_args(term.args[1:2]) ** 2, *term.args[1:]])
         squares = squares if found.sign > 0 else -squares
@@ -74,7 +88,10 @@ def own_response(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def other_residual(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ rᵢ wᵢ as Σ rᵢ yᵢ, where wᵢ is the residual of yᵢ on the same regressors as rᵢ."""
+    """Write Σ rᵢ wᵢ as Σ rᵢ yᵢ, where wᵢ is the residual of the model's response yᵢ on the same regressors as rᵢ.
+
+    None for any other sum, or if this one is what is to be shown.
+    """
     for found, other, _ in _against_residuals(term, context):
         second = _residual(other.data, context) if other.op == Op.SYM and not context.is_claimed(term) else None
         # The sum keeps the residual of a regressor, whose orthogonality is the point, and loses that of the response.
@@ -91,7 +108,10 @@ def other_residual(term: Term, context: RuleContext) -> Change | None:
 
 
 def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rules that write a response in the line as its fit plus its residual."""
+    """Yield rewriting rules that write a response in `line` as its fit plus its residual, or yᵢ - ȳ as (ŷᵢ - ȳ) + eᵢ.
+
+    There are none for a line with no Σ, or for the residual of the model's simple regression, which lemmas cover.
+    """
     definitions = context.setting.definitions
     for name in definitions if Op.SUM in line.ops else ():
         # The model's residual is of use even to a question that has only the estimates.

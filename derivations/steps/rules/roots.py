@@ -12,7 +12,10 @@ from derivations.terms.term import ONE, Term, node, num
 
 @rule(Op.MUL, Op.DIV)
 def one_root(term: Term, context: RuleContext) -> Change | None:
-    """Put a product's roots, and the positive factors that go with them, under one root."""
+    """Put a product's square roots, and its non-negative factors in the same symbols, under one root: √a √b as √(ab).
+
+    None unless there is a root and at least two such factors, roots included.
+    """
     scale, powers, word = context.merged(context.product(term))
     roots = [power for base, power in powers if base.op == Op.SQRT]
     if not roots or word or any(part.op in MOMENTS and part.args[0].op != Op.SYM for part in term.walk()):
@@ -30,7 +33,7 @@ def one_root(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SQRT)
 def radicand(term: Term, context: RuleContext) -> Change | None:
-    """Simplify what is under a root."""
+    """Replace what is under a square root by a shorter equal form. None if there is none, or if it has a moment."""
     old = term.args[0]
     new = best_arrangement(old, context) if MOMENTS.isdisjoint(old.ops) else old
     shorter = context.size(new) < context.size(old)

@@ -10,7 +10,7 @@ from derivations.steps.algebra.naming import OPAQUE, is_correlation
 from derivations.steps.algebra.products import Product, small_integer
 from derivations.steps.algebra.recurrences import given_start, recurrence, with_plain_indices
 from derivations.steps.derivation import ABOVE, SOLVED, Lemma, Reason, listed
-from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
+from derivations.steps.rules.change import AVERAGED, Change, Rule, combine_reasons, rule
 from derivations.steps.rules.sums import averaged
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sample_formulas import coefficient_formula
@@ -27,7 +27,11 @@ def _is_squared_name(term: Term, context: RuleContext) -> bool:
 
 @rule(*_EVALUATED)
 def known(term: Term, context: RuleContext) -> Change | None:
-    """Replace a sum, a moment or a product by the value that a lemma or a constraint gives it."""
+    """Replace a sum, a moment, a product or the like by the value that a lemma or a constraint gives it.
+
+    None if there is no such value. A name such as R² is left, and a sum is not replaced by other sums, or by a product
+    that is longer than itself.
+    """
     if _is_squared_name(term, context):
         return None
     for value, reason in context.known_values(term):
@@ -92,7 +96,10 @@ def stated_value(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def name_the_sum(term: Term, context: RuleContext) -> Change | None:
-    """Replace a sum by its name, such as Sxx."""
+    """Replace a sum by its name, as Σ (xᵢ - x̄)² by Sxx; None if it has none.
+
+    A sum that an earlier result equates to a named one, as it does Σ (xᵢ - x̄) yᵢ to Sxy, may get that name too.
+    """
     if name := context.named_sums.get(context.canonical(term)):
         return Change(name, ("definition of ", name))
     for value, reason in context.known_values(term):
@@ -144,7 +151,10 @@ def at_once(*rules: Rule) -> Rule:
 
 @rule(*MOMENTS)
 def uncentre(term: Term, context: RuleContext) -> Change | None:
-    """Under a moment, replace a sum that has a random mean in it by an equal sum that has none."""
+    """Inside a moment, use an earlier result to rid a sum of a random mean: Σ (xᵢ - x̄)(yᵢ - ȳ) becomes Σ (xᵢ - x̄) yᵢ.
+
+    None if no such result applies.
+    """
     found: list[Reason] = []
 
     def has_random_mean(part: Term) -> bool:
@@ -203,7 +213,11 @@ def _by_its_name(name: Term) -> Reason:
 
 
 def unfolded(term: Term, context: RuleContext) -> Change | None:
-    """Return a symbol replaced by its definition, or data by the model's equation; None if there is neither."""
+    """Replace a symbol or a name such as Sxz by its definition, or a response by the model's equation for it.
+
+    A least-squares estimate gets its formula. None if there is no definition, or none fit to print, as for a fit on any
+    number of regressors.
+    """
     if term.op == Op.NAMED:
         return Change(term.args[0], _by_its_name(term))
     meaning = context.setting.meaning(term.data) if term.op == Op.SYM else None
@@ -241,7 +255,7 @@ def replacing(name: str, choice: int | None) -> Rule:
             if found is None:
                 return None
             mean = averaged(term.with_args([found.term, *term.args[1:]]), context)
-            return found._replace(term=mean, reason=(*found.reason, ", averaged"))
+            return found._replace(term=mean, reason=(*found.reason, AVERAGED))
         if term.data != name:
             return None
         if choice is None:

@@ -20,9 +20,10 @@ _SQUARE_OPENED = 3
 
 
 def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
-    """Return a sum or a mean taken term by term, with the constants outside: Σ(a xᵢ + yᵢ) becomes a Σxᵢ + Σyᵢ.
+    """Return the sum or mean `term` taken term by term, with the constants outside: Σ(a xᵢ + yᵢ) becomes a Σxᵢ + Σyᵢ.
 
-    `over` is called on the varying part of each summand, and returns its sum or mean.
+    `over` is called on the part of each summand that has the bound index, which is 1 for a constant, and returns its
+    sum or mean.
     """
     body, bound = term.args[:2]
     parts = []
@@ -45,7 +46,10 @@ def averaged(term: Term, context: RuleContext) -> Term:
 
 @rule(Op.SUM)
 def term_by_term(term: Term, context: RuleContext) -> Change | None:
-    """Split a sum into one for each summand, with the constants outside."""
+    """Split a Σ into one for each summand, with the constants outside: Σ (a xᵢ + b) becomes a Σ xᵢ + n b.
+
+    Brackets that are multiplied together are not opened. None if nothing changes.
+    """
 
     def over(body: Term) -> Term:
         return count if body is ONE and len(term.args) == 4 else term.with_args([body, *term.args[1:]])
@@ -109,7 +113,10 @@ def turn_the_square(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def open_one_factor(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ w (x - m)² as Σ w (x - m) x - m Σ w (x - m), where a lemma says that the last sum is zero."""
+    """Write Σ w (x - m)² as Σ w (x - m) x - m Σ w (x - m), where a lemma says that the last sum is zero. Else None.
+
+    A plain deviation xᵢ - x̄ is opened only if the first of those sums is a side of the claim.
+    """
     whole = context.merged(context.product(term.args[0]))
     for base, power in whole.powers:
         if base.op == Op.ADD and power == 2 and len(base.args) == 2 and term.args[1] not in base.args[1].free:
@@ -208,7 +215,10 @@ def centre(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def recentre(term: Term, context: RuleContext) -> Change | None:
-    """In a sum with a power of x - x̄, write a bare x as (x - x̄) + x̄."""
+    """In a sum that has xᵢ - x̄ as a factor, write a bare factor xᵢ as (xᵢ - x̄) + x̄.
+
+    None unless the deviations' powers add up to 2 or more, as in Σ (xᵢ - x̄)² xᵢ.
+    """
     product = context.product(term.args[0])
     centred = {base.args[0]: Term(Op.ADD, (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
     bare = [base for base in product.bases if base in centred]
@@ -230,7 +240,10 @@ def _is_shifted(gap: Term, bound: Term) -> bool:
 
 @rule(Op.SUM)
 def about_the_mean(term: Term, context: RuleContext) -> Change | None:
-    """Work out Σ (xᵢ - a)(yᵢ - b), or a square, as Sxy + n (x̄ - a)(ȳ - b), by adding and subtracting the means."""
+    """Work out Σ (xᵢ - a)(yᵢ - b), or a square, as Σ (xᵢ - x̄)(yᵢ - ȳ) + n (x̄ - a)(ȳ - b).
+
+    None for any other sum, or if a or b is itself a sample mean.
+    """
     whole = context.merged(context.product(term.args[0]))
     gaps = [base for base, power in whole.powers for _ in range(min(power, 3))]
     bound, size = term.args[1], term.args[3]
@@ -259,14 +272,17 @@ def about_the_mean(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def deviations_vanish(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the sum of the deviations from a mean."""
+    """Replace Σ (xᵢ - x̄) by zero. None for any other sum, or if this one is itself what is to be shown."""
     vanishes = is_deviation(term.args[0]) and not context.is_claimed(term) and context.holds(node(Op.EQ, term, ZERO))
     return Change(ZERO, DEVIATIONS_VANISH) if vanishes else None
 
 
 @rule(Op.SUM)
 def simplify_summand(term: Term, context: RuleContext) -> Change | None:
-    """Simplify the fractions inside a sum, if that halves its length."""
+    """Simplify the fractions inside a Σ.
+
+    None unless its summand is not random, and shrinks to less than half its length.
+    """
     body = term.args[0]
     neat = best_arrangement(body, context) if {Op.DIV, Op.ADD} <= body.ops and not context.random_parts(body) else body
     return (
@@ -278,7 +294,11 @@ def simplify_summand(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def exchange(term: Term, context: RuleContext) -> Change | None:
-    """Exchange the order of two sums."""
+    """Write Σᵢ Σⱼ a as Σⱼ Σᵢ a.
+
+    None unless the inner sum is the whole summand, both start at 1 and skip no index, and the inner limit does not use
+    i.
+    """
     inner = term.args[0]
     if (
         not (is_full_sum(term) and is_full_sum(inner))
@@ -320,7 +340,10 @@ def _by_definition(mean: Term) -> Reason:
 
 @rule(Op.SUM)
 def sum_to_mean(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ xᵢ as n x̄."""
+    """Write Σ xᵢ, over the whole sample, as n x̄.
+
+    None unless x is a single symbol with no definition, so not for Σ eᵢ.
+    """
     body, bound, _, size = term.args[:4]
     if not (is_full_sum(term) and body.op == Op.SYM and body.args == (bound,) and size is context.setting.size):
         return None

@@ -158,9 +158,10 @@ class Search:
         self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
 
     def steps(self, goal: Term, either_way: bool = False) -> list[Step]:
-        """Steps from the start to the goal, which the caller knows to be equal. They are not yet proved.
+        """Return steps from the start to `goal`, which the caller knows to be equal. They are not yet proved.
 
-        With `either_way` they start from the goal if most of the work is on that side.
+        A stretch that no rule explains is one step, marked as a leap. With `either_way` the steps may start from the
+        goal, or be a chain from each end to one line.
         """
         start, end = SearchNode(self._start, forward=True), SearchNode(goal, forward=False)
         searched = bool(self._work_done)
@@ -211,7 +212,11 @@ class Search:
                     self._follow(self._after(line, change))
 
     def steps_to_answer(self, answer: Term) -> list[Step]:
-        """Return the steps to the answer, ending early at a line that is far shorter, or about as good."""
+        """Return steps from the start towards `answer`, a closed form that `answer()` gave. They are not yet proved.
+
+        They stop early at a line that is far shorter, or about as good, so the last line may be another form than
+        `answer`.
+        """
         steps = self.steps(answer)
         settled, size = self._rank(answer)
         ranks = [self._rank(step.right) for step in steps]

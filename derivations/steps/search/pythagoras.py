@@ -94,7 +94,11 @@ def in_three_parts(left: Term, right: Term, search: Callable[[Term], Search], co
 
 
 def by_pythagoras(left: Term, right: Term, search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
-    """Return the steps from Σ u² to Σ v² + Σ w², where u = v + w and Σ v w = 0; no steps for any other two terms."""
+    """Return the steps from `left`, Σ u², to `right`, Σ v² + Σ w², where u = v + w and Σ v w = 0.
+
+    The vector form, from u'u to v'v + w'w, is taken too. `search` starts a search from a term. The list is empty for
+    any other two terms, or if no rules show that the cross term is zero.
+    """
     if right.op != Op.ADD or len(right.args) != 2:
         return []
     if left.op != Op.SUM:

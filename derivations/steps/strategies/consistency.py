@@ -98,7 +98,10 @@ def _conclusion(builder: DerivationBuilder, limit: Term, target: Term | None) ->
 
 
 def why_no_limit(estimator: Term, setting: Setting) -> Reason:
-    """Return the sentence that says why `derive_limit` found no probability limit for the estimator."""
+    """Return a sentence "No limit in probability is given: …" with the likely reason, for an estimator that has none.
+
+    Call it after `derive_limit` has returned None. It does not look for a limit itself.
+    """
     opening = "No limit in probability is given: "
     if setting.shapes:
         return (opening + "limits are not taken in matrices.",)

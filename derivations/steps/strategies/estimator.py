@@ -29,16 +29,16 @@ _LONGEST_CAUSE = 30
 def derive_estimator(
     builder: DerivationBuilder, estimator: Term, target: Term | None = None, lemmas: LemmaSource | None = None
 ) -> EstimatorMoments:
-    """Add the derivation of the estimator's mean, bias, variance and mean squared error, and return them.
+    """Add the derivation of the estimator's mean, bias, variance and mean squared error, and return those it finds.
 
-    If `lemmas` supplies results to cite, its probability limit is derived too. With no target, it is taken to estimate
-    the parameter that leaves the simplest bias. Where no mean can be derived, the limit alone is given; with no limit
-    either, raises NotShownError.
+    With no `target`, it is taken to estimate the parameter that its name or its mean suggests. If `lemmas` supplies
+    results to cite, its probability limit is derived too. Raises NotShownError if neither a mean nor a limit is found,
+    and InputError if the estimator has a free index or the target is not fixed.
     """
     if estimator.free or (target and (target.free or builder.context.random_parts(target))):
         raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
     is_name = (estimator.args[0] if estimator.op == Op.POW else estimator).op == Op.SYM
-    if not is_name or estimator.ops > {Op.SYM, Op.POW, Op.NUM}:
+    if not is_name or not estimator.ops <= {Op.SYM, Op.POW, Op.NUM, Op.INDEX}:
         body, estimator = estimator, builder.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         builder.announce(("Call the estimator ", equal(estimator, body), "."))
     else:

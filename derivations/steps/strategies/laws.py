@@ -219,7 +219,8 @@ _METHODS = {"normal": _normal, "chi-squared": _sum_of_squares, "t": _ratio, "F":
 def derive_law(builder: DerivationBuilder, claim: Term, words: Reason = ()) -> None:
     """Add the derivation that a statistic is normal, χ², t or F, or that two are independent, after `words`.
 
-    Raises NotShownError if the claim is not proved.
+    Where no standard argument fits, it is one step, marked as a leap. The claim is not recorded as a result. Raises
+    NotShownError if it is not proved.
     """
     builder.check(claim)
     builder.context.register(*claim.args)

@@ -56,7 +56,11 @@ def _forms_of_squares(builder: DerivationBuilder, residual: Term, own: Term, que
 
 
 def partial_out(builder: DerivationBuilder, question: Term) -> None:
-    """If the question has moments of one slope among several, let its steps write that slope as Σ r y / Σ r²."""
+    """If the question's moments are of one slope of a multiple regression, let later steps cite it as Σ r y / Σ r².
+
+    r is the residual of that slope's regressor on the others, and is defined in the builder's setting if need be.
+    Nothing is done for any other question.
+    """
     found = _lone_slope(question, builder)
     if found is None:
         return

@@ -11,9 +11,10 @@ from derivations.terms.term import Term
 
 
 def prepare_for(builder: DerivationBuilder, question: Term) -> None:
-    """Let the steps for a relation or an expression cite the standard arguments that fit it.
+    """Work out the standard preliminary results that fit the question, and let the builder's later steps cite them.
 
-    Each is shown only if it is cited.
+    Examples are a slope by partialling out, and the sums of rescaled data. New symbols may be defined for them. Each is
+    shown only if it is cited.
     """
     partial_out(builder, question)
     prepare_for_any_regressors(builder, question)

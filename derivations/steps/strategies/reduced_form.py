@@ -34,7 +34,10 @@ def endogenous(question: Term, setting: Setting) -> tuple[Assumption, Term] | No
 
 
 def with_endogenous_random(question: Term, setting: Setting) -> Setting:
-    """Return the setting in which the variable that a given equation settles is random, as the errors make it."""
+    """Return the setting with the variable that `endogenous` finds marked as random; unchanged if it finds none.
+
+    That is the variable that simultaneous equations determine, as Y in Y = C + I with C = a + b Y + u.
+    """
     found = endogenous(question, setting)
     return replace(setting, random=setting.random | {found[1].data}) if found else setting
 

@@ -28,9 +28,10 @@ from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, sym
 def derive_relation(
     builder: DerivationBuilder, claim: Term, signed_form: Term | None = None, words: Reason = ()
 ) -> None:
-    """Add the derivation of an equality or an inequality to the builder, after the opening `words`.
+    """Add the derivation of an equality, an inequality or a statement of a law, and record the claim as a result.
 
-    `signed_form` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign.
+    `words` open it. `signed_form` is a hint for an inequality: the larger side less the smaller, in a form that shows
+    its sign. Raises NotShownError unless the claim is proved.
     """
     if claim.op in LAW_RELATIONS:
         derive_law(builder, claim, words)

@@ -9,7 +9,10 @@ from derivations.terms.term import Term, equal, node
 
 
 def prepare_stationary_variance(builder: DerivationBuilder, question: Term) -> None:
-    """Where the question has second moments of a stationary series, let its steps cite that series' variance."""
+    """Where the question has moments of a stationary series such as an AR(1), let later steps cite its variance.
+
+    Its steps are shown only if cited. Nothing is done if that variance is already known, or is a side of the question.
+    """
     context = builder.context
     sides = question.args if question.op == Op.EQ else (question,)
     for name in sorted(question.names & builder.setting.definitions.keys()) if question.ops & MOMENTS else ():

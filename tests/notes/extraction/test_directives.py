@@ -3,7 +3,7 @@
 import pytest
 
 from derivations.errors import InputError
-from derivations.notes.checker import check_document
+from derivations.notes.checker import DocumentChecker
 from derivations.notes.report import CheckOptions
 from derivations.notes.sources.loading import from_text
 from tests.notes.outcomes import LINE, expect, expect_last
@@ -39,7 +39,7 @@ def test_a_directive_that_cannot_be_read_is_a_step_of_its_own():
 
 def test_an_option_that_cannot_be_read_is_bad_input():
     with pytest.raises(InputError, match="no symbol alone"):
-        check_document(from_text("$a = a$", "notes.md"), CheckOptions(define=("a + b = c",)))
+        DocumentChecker(from_text("$a = a$", "notes.md"), CheckOptions(define=("a + b = c",)))
 
 
 OWN_LETTERS = r"The model is $y_i = \beta_0 + \beta_1 x_i + u_i$. "

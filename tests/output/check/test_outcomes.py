@@ -155,3 +155,15 @@ def test_the_job_summary_says_what_does_not_fit(tmp_path, monkeypatch):
     monkeypatch.setattr(github, "SUMMARY_BYTES", 150)
     github.add_job_summary(report_of(ERROR, ERROR, ERROR))
     assert "2 more do not fit here." in (tmp_path / "summary.md").read_text(encoding="utf-8")
+
+
+def test_an_error_whose_repair_overlaps_another_is_named_as_left(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.md").touch()
+    report = report_of(ERROR, ERROR)
+    first, second = report.steps
+    rival = Fix("a = d", "d for b", (report.sources["a.md"].edit(5, 6, "d"),))
+    report.files[0].steps = [first, replace(second, fix=rival)]
+    patch, notes = to_patch(report)
+    assert b"+$a = c$" in patch
+    assert notes == ["a.md:2:4: refuted, and not repaired by the patch"]

@@ -39,8 +39,9 @@ def has_covariance_with(error: Symbol, term: Term | None) -> bool:
     for moment in moments_in(term) if term else ():
         written = {name.whole for each in moment_operands(moment) for name in each.names}
         is_product = moment.op == Op.COV or (moment.op == Op.E and moment.args[0].op == Op.MUL)
-        if is_product and moment.ops <= _OF_A_PLAIN_PRODUCT and error.whole in written and len(written) > 1:
-            return not moment_conditions(moment)
+        is_plain = is_product and moment.ops <= _OF_A_PLAIN_PRODUCT and not moment_conditions(moment)
+        if is_plain and error.whole in written and len(written) > 1:
+            return True
     return False
 
 
