@@ -199,7 +199,7 @@ class ExplicitMatrices:
         position = self._indices.normal_position(position)
         if position.op == Op.INDEX and size is not ONE and self._indices.size(position) is not size:
             raise OutOfReachError("an index of a matrix runs over another range than its side")
-        if size is ONE:
+        if size is ONE and (position is ONE or position.op != Op.NUM):
             return number(self._ring.one)
         if not self._indices.is_in_range(position, size):
             raise OutOfReachError("an index of a matrix is outside it")

@@ -110,6 +110,8 @@ class FunctionOfMeans:
         self._summands: dict[Term, Term] = {}
         # False once something was dropped, or met, that need not be smaller than 1/√n.
         self._is_precise = True
+        # True once a log n was met. It may magnify a remainder of which nothing is known but that it tends to 0.
+        self._has_log_of_the_size = False
 
     @property
     def has_no_means(self) -> bool:
@@ -135,7 +137,7 @@ class FunctionOfMeans:
         if self._size.op != Op.SYM:
             raise OutOfReachError("the sample size cannot grow")
         order, function = self.of_ratio(body)
-        if order > 0:
+        if order > 0 or (self._has_log_of_the_size and not self._is_precise):
             raise OutOfReachError("it may grow with the sample size")
         if self._summands:
             self._require_one_random_sample()
@@ -220,6 +222,7 @@ class FunctionOfMeans:
         if atom.op == Op.SQRT:
             return LeadingTerm(order / 2, node(Op.SQRT, coefficient))
         if atom.op == Op.LOG:
+            self._has_log_of_the_size |= order != 0
             return LeadingTerm(
                 Fraction(0), num(order) * node(Op.LOG, self._size) + node(Op.LOG, node(Op.ABS, coefficient))
             )

@@ -24,7 +24,6 @@ _ALWAYS_FUNCTIONS = frozenset(
 _USUALLY_FUNCTIONS = frozenset(["F", "G", "O", "o", r"\varphi", r"\psi"])
 _COEFFICIENTS = frozenset([r"\beta", "b"])
 _FUNCTIONS_OF_A_LAG = frozenset([r"\gamma", r"\rho", r"\phi"])
-_LAG_OPERATORS = ("L", "B")
 
 
 def function_key(head: WrittenSymbol) -> str:
@@ -189,12 +188,12 @@ def _is_lag_polynomial(factor: SyntaxNode) -> bool:
     r"""True for L or B, a power of one, or a bracket such as (1 - \phi L)."""
     base, below, above = scripts(factor)
     if base.kind != "group":
-        return base.is_("letter", *_LAG_OPERATORS) and below is EMPTY and above.kind != "mark" and above.text != "T"
+        return base.is_("letter", *lags.LAG_OPERATORS) and below is EMPTY and above.kind != "mark" and above.text != "T"
     terms = base.children[0].parts("add")
     return (
         len(terms) > 1
         and terms[0].text in ("1", "I")
-        and any(part.is_("letter", *_LAG_OPERATORS) for part in base.walk())
+        and any(part.is_("letter", *lags.LAG_OPERATORS) for part in base.walk())
     )
 
 
