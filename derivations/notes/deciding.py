@@ -13,6 +13,7 @@ from derivations.notes.repair import EditSize
 from derivations.notes.repair.step_repair import ProvedRepair, repair_step
 from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, CheckedStep, Verdict
 from derivations.notes.scope import StepScope
+from derivations.notes.scope.contested import with_contested_as_guesses
 from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.scope.relations.hidden_dependence import (
     reason_a_letter_may_vary,
@@ -155,7 +156,9 @@ def _decide_proved(scope: StepScope, proof: Proof, note: str = "") -> Decision:
         return Decision(new_step(scope.link, "undecided", "out-of-reach", reason))
     if reason := reason_a_letter_may_vary(*about):
         return Decision(replace(new_step(scope.link, "undecided", "no-meaning", reason), help=_HELP["no-meaning"]))
-    return _confirmed(scope.link, proof.dependencies, note)
+    return _confirmed(
+        scope.link, with_contested_as_guesses(scope.text, scope.facts, scope.link, proof.dependencies), note
+    )
 
 
 def _decide_wrong_solution(failure: UnprovedStep, unchecked: Decision) -> Decision:
@@ -285,7 +288,10 @@ def _what_would_settle(failure: UnprovedStep) -> str:
             if each not in failure.reading.dependencies.values()
         ]
         return f"it holds if {'; '.join(needed)}; {_HOW_TO_STATE}"
-    return f"it is only a warning, and not an error, because {failure.doubts[0].reason}" if failure.doubts else ""
+    reasons = [each.reason for each in failure.doubts]
+    if failure.special_letters:
+        reasons.append(f"it may rest on what the words say of {phrasing.name_list(failure.special_letters)}")
+    return f"it is only a warning, and not an error, because {reasons[0]}" if reasons else ""
 
 
 def _unreadable(link: ChainLink) -> CheckedStep:

@@ -21,7 +21,7 @@ from derivations.notes.solving.step_solver import StepSolver
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.shapes import ShapeError
-from derivations.terms.symbol import HAT
+from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term
 
 # How many edits are tried where a repair would be the evidence of a slip, by the number of doubts about the step.
@@ -58,6 +58,13 @@ class UnprovedStep:
     def is_false(self) -> bool:
         """True if the step fails on a sample as it is read, or if its shapes do not fit."""
         return self.solver.on_samples in ("differs", "shapes")
+
+    @cached_property
+    def special_letters(self) -> list[Symbol]:
+        """The step's sequences that have no formula, and that its paragraph explains in words which were not read."""
+        facts, position = self.solver.scope.facts, self.link.position
+        arbitrary = (name for name in self.link.names if name.slots and name not in self.reading.setting.definitions)
+        return [name for name in arbitrary if facts.property_of(name.bare, position, "special")]
 
     @cached_property
     def special_case(self) -> Proof | None:

@@ -14,6 +14,7 @@ from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
+from derivations.terms.symbol import Symbol
 from derivations.terms.term import Shape, Term
 
 # A position past the end of any document.
@@ -61,6 +62,10 @@ SymbolProperty: TypeAlias = Literal[
     "explained",  # It is the explained sum of squares.
     "least_squares",  # It is a least-squares estimate.
     "described",  # It is introduced in words that were not understood.
+    "usual",  # Words give it its conventional meaning. This and the next are kept under the whole name, or `mean_key`.
+    "unusual",  # Words may give it another.
+    "maybe_random",  # Words explain it, and do not show that it is a constant.
+    "special",  # Words explain a sequence, and may restrict its values.
 ]
 
 # A subject that the text mentions, and that may bear on the steps after the mention.
@@ -85,7 +90,17 @@ Topic: TypeAlias = Literal[
     "testing",  # A test, whose null hypothesis may be taken for granted.
     "binary",
     "matrices",
+    "unbalanced",  # Groups of unequal sizes.
+    "balanced",
+    "missing_moments",  # A mean or a variance may not exist.
+    "coding",  # The data take special values, as ranks do.
     # These are inferred from cue words or from formulas.
+    "random_effects",
+    "omission",  # The sentence leaves some terms out.
+    "dots_as_means",
+    "other_difference",  # Δ is no first difference.
+    "other_base",  # Logarithms are not natural.
+    "deviation_as_parameter",  # N(m, s) may be written with the standard deviation.
     "least_squares",
     "independence",
     "stationarity",
@@ -95,6 +110,7 @@ Topic: TypeAlias = Literal[
     "quiz",
     "units",
     "errors",  # Something that was not understood is said about the errors.
+    "correlated_shocks",  # Correlation is spoken of together with errors or shocks that have no equation.
     "condition",  # A condition is given in words alone.
     "unread",  # Prose in a language that has no word list, or a sentence that betahat failed on.
 ]
@@ -307,6 +323,11 @@ class DocumentFacts:
         found = [each for each in applying if each.word in words]
         agreeing = takewhile(lambda each: each.word == found[0].word, found)
         return next((each for each in agreeing if each.span.covers(position)), found[0] if found else None)
+
+
+def mean_key(name: Symbol) -> str:
+    """Return the key under which the properties of the mean of the sequence `name` are stored."""
+    return f"mean of {name}"
 
 
 def definition_key(head: Term) -> str:

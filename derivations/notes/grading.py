@@ -27,7 +27,7 @@ def grade(step: UnprovedStep) -> Grade:
     if is_about_a_law_or_limit(step.solver.scope, step.reading):
         return _grade_of_law_or_limit(step)
     if step.gravest is not DoubtWeight.SERIOUS and _is_certainly_a_slip(step):
-        return "error"
+        return "warning" if step.special_letters else "error"
     return "warning" if _is_likely_a_slip(step) else "not-checked"
 
 

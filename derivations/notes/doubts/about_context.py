@@ -10,6 +10,7 @@ from derivations.notes.parsing.term_forms import (
 )
 from derivations.notes.phrasing import name_list
 from derivations.notes.scope import StepScope
+from derivations.notes.scope.contested import contested_notation, contested_symbols
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.terms.operators import Op
 from derivations.terms.sampling import has_limits
@@ -39,6 +40,14 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         yield doubt(DoubtWeight.SLIGHT, "its reading rests on what the text does not state nearby")
     if _uses_a_later_conclusion(scope, reading):
         yield Doubt(DoubtWeight.GRAVE, "no-meaning", "one of its symbols has a formula only in what follows from it")
+    for usual in contested_notation(scope.text, facts, link, reading.dependencies.values()):
+        yield doubt(DoubtWeight.GRAVE, f"the words put in doubt that {usual}")
+    if contested_symbols(facts, link, reading.dependencies.values()):
+        yield doubt(DoubtWeight.SERIOUS, "words may give one of its symbols another meaning than the usual one")
+    if link.is_first and facts.topic_at("omission", link.position):
+        yield doubt(DoubtWeight.GRAVE, "its sentence says that some terms are left out")
+    if facts.topic_at("coding", link.position):
+        yield doubt(DoubtWeight.SERIOUS, "it may rest on what the words say of the values of the data")
     if facts.topic_at("quiz", link.position):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
     for topic, reason in _TOPICS.items():

@@ -8,6 +8,7 @@ from derivations.notes.extraction import (
     model_forms,
     named_laws,
     named_slopes,
+    rival_meanings,
     roles,
     topics,
     treatments,
@@ -40,6 +41,7 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
             reader.read(prose)
             estimate_names.record_estimate_names(found, prose)
             descriptions.record_descriptions(found, prose)
+            rival_meanings.record_rival_meanings(found, prose)
             named_slopes.record_named_slopes(found, prose)
             named_laws.record_named_laws(found, prose)
             auxiliary_fits.read(prose)

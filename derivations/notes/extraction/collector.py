@@ -82,13 +82,17 @@ class FactCollector:
         prose: TokenisedSentence,
         place: FilePlace | None,
         link: ChainLink | None = None,
+        is_qualified: bool = False,
     ) -> None:
         """Record assumptions made in the sentence `prose`, to hold over the text that the sentence governs.
 
         `place` and `link` are the file position and the step that state them. A mere reminder ("recall that") of an
-        assumption that is in force is skipped.
+        assumption that is in force is skipped. `is_qualified` says that words which are not understood may limit the
+        assumptions, so that they are guesses from the start.
         """
         span, guessed_until = prose.assumption_scope
+        if is_qualified:
+            span = Span(span.start, span.start)
         for each in assumptions:
             if "reminder" in prose.cues and self._is_in_force(each, span.start):
                 continue

@@ -4,10 +4,11 @@ A word counts only in a sentence that neither negates nor hedges, and only for t
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import product, takewhile
 
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
+from derivations.notes.extraction.qualifiers import is_about_errors_alone, is_limited, is_weakened
 from derivations.notes.extraction.word_lists import Cue
 from derivations.notes.facts import FOREVER, PropertyFact, SymbolProperty
 from derivations.notes.parsing.parsed import Span
@@ -193,6 +194,8 @@ class _DescriptionReader:
         subjects = self._nearest_subjects(at, -1) if cues & _MOMENT_CUES else self._subjects(at)
         if not subjects and "observations" in self._cues(at + 1) and self._states_a_model():
             subjects = self._errors()  # As in "a linear model with independent observations".
+        if not subjects and (written := self._after_a_law(at)):
+            subjects = written
         if not subjects and not self.prose.cues.isdisjoint({"population", "drawn"}):
             subjects = self._listed_sample()  # As in "X_1, ..., X_n are drawn from a population with mean μ".
         subjects = [each for each in subjects if not each.data.accents and all(arg.op == Op.INDEX for arg in each.args)]
@@ -203,7 +206,23 @@ class _DescriptionReader:
         else:
             assumptions = [*self._common_variance(at, subjects), *self._distribution_words(at, subjects)]
         place = next((token.formula.maths.place() for token in self.tokens if token.formula), None)
-        self.found.add_stated_assumptions(assumptions, self.prose, place)
+        is_lesser = cues.isdisjoint(_MOMENT_CUES) and is_weakened(self.prose, at)
+        for each in assumptions:
+            is_qualified = is_lesser or (is_limited(self.prose, at) and not is_about_errors_alone(each))
+            self.found.add_stated_assumptions([each], self.prose, place, is_qualified=is_qualified)
+        if is_lesser and not is_limited(self.prose, at):
+            self.found.add_stated_assumptions(self._mean_independence(at, subjects), self.prose, place)
+
+    def _mean_independence(self, at: int, subjects: Sequence[Term]) -> Iterator[Assumption]:
+        """Yield E[U | X] = E[U] if the words are "U is mean independent of X"."""
+        if "independent" in self._cues(at) and "mean" in self._cues(at - 1) and "of" in self._cues(at + 1):
+            for each, other in product(subjects, self._listed_variables(at + 2, 1)):
+                yield Assumption("constraint", (each, other), equal(node(Op.E, each, other), node(Op.E, each)))
+
+    def _after_a_law(self, at: int) -> list[Term]:
+        """Return the subjects in words such as "independent N(0, σ²) errors", where a law stands between."""
+        is_between = at + 2 < len(self.tokens) and self.tokens[at + 1].formula and "errors" in self._cues(at + 2)
+        return self._nearest_subjects(at + 1, 1) if is_between and not self.tokens[at + 1].is_relation else []
 
     def _listed_sample(self) -> list[Term]:
         """Return, as a list, the X_i of the sentence's X_1, ..., X_n, if it lists just one sample."""
@@ -244,6 +263,7 @@ class _DescriptionReader:
         """Yield the assumptions in "independent", "iid", "uncorrelated" or "normal", and in "independent of Z"."""
         cues = self.tokens[at].cues
         is_between = "of" in self._cues(at + 1) and cues.isdisjoint({"identical", "normal"})
+        is_between = is_between and not self._introduces_a_moment(at + 1)
         others = self._listed_variables(at + 2, 1) if is_between else []
         if is_between and "independent" in cues and "all_others" in self._cues(at + 2):
             yield from (Assumption("unrelated", (each,)) for each in subjects)
@@ -255,6 +275,11 @@ class _DescriptionReader:
                 yield from (fact for group in groups for fact in _unrelatedness(kind, group))
             if not is_between:
                 yield from (Assumption(kind, (each,)) for each in subjects if each.args or kind == "normal")
+
+    def _introduces_a_moment(self, at: int) -> bool:
+        """True for the "with" of "uncorrelated with mean zero", which relates nothing to another variable."""
+        words = takewhile(lambda each: each.cues & _SKIPPED_CUES and each.text != "the", self.tokens[at + 1 : at + 4])
+        return "filler" in self._cues(at) and any(each.cues & {*_MOMENT_CUES, "homoskedastic"} for each in words)
 
     def _value_of_moment(self, at: int) -> Term | None:
         """Return the value that follows "mean" or "variance", or the square of one after "standard deviation"."""

@@ -11,6 +11,7 @@ from derivations.notes.extraction.assumption_forms import from_distribution
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.descriptions import variables_named_by
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
+from derivations.notes.extraction.qualifiers import is_about_errors_alone, is_limited
 from derivations.notes.extraction.word_lists import Cue
 from derivations.notes.parsing.term_forms import has_value
 from derivations.terms.distributions import CHI_SQUARED, NAMED_LAWS, NORMAL, in_usual_order, law
@@ -50,13 +51,17 @@ def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
             continue
         place = next((formula.maths.place() for _, formula in prose.formulas()), None)
         label = "iid" if "identical" in prose.cues else ""
-        for subject in _subjects(
-            found, tokens[max(at - _SUBJECT_REACH, 0) : at], not prose.cues.isdisjoint({"follows", "identical"})
-        ):
+        has_verb = not prose.cues.isdisjoint({"follows", "identical"})
+        subjects = _subjects(found, tokens[max(at - _SUBJECT_REACH, 0) : at], has_verb)
+        if token.formula and any("errors" in each.cues for each in tokens[at + 1 : at + 2]):
+            subjects = _errors_named(found, tokens[at + 2 : at + 3]) or subjects
+        for subject in subjects:
             if not distribution.args:
                 found.add_stated_assumptions([Assumption("law", (subject,), distribution)], prose, place)
             elif subject.data not in distribution.names:
-                found.add_stated_assumptions(from_distribution(subject, distribution, label), prose, place)
+                for each in from_distribution(subject, distribution, label):
+                    is_qualified = is_limited(prose, at) and not is_about_errors_alone(each)
+                    found.add_stated_assumptions([each], prose, place, is_qualified=is_qualified)
 
 
 def _is_in_a_list_of_laws(tokens: Sequence[ProseToken], at: int) -> bool:
@@ -127,6 +132,12 @@ def _could_be_a_parameter(term: Term) -> bool:
     return has_value(term) and Op.CALL not in term.ops and not has_a_variable
 
 
+def _errors_named(found: FactCollector, after: Sequence[ProseToken]) -> list[Term]:
+    """Return what "errors" stands for in "N(0, σ²) errors": the variable in the tokens `after` it, or the model's."""
+    named = [each for token in after if not token.is_relation for each in variables_named_by(token)]
+    return named or [sym(model.error.member, i) for model in found.regressions[:1]]
+
+
 def _subjects(found: FactCollector, before: Sequence[ProseToken], has_verb: bool) -> list[Term]:
     """Return the variables that the nearest formula names, or the errors, if a verb joins them to the law.
 
@@ -141,7 +152,7 @@ def _subjects(found: FactCollector, before: Sequence[ProseToken], has_verb: bool
             if not variables:
                 break
         elif "errors" in token.cues and not subjects and has_verb:
-            return [sym(model.error.member, i) for model in found.regressions[:1]]
+            return _errors_named(found, ())
         elif subjects and not token.joins_a_list:
             break
         has_verb = has_verb or (not subjects and not token.cues.isdisjoint({"is", "follows", "identical"}))

@@ -155,7 +155,10 @@ class TokenisedSentence:
         is_negated = any("not" in token.cues for token in beside) and not any(
             token.text in ",:" and token.text for token in beside
         )
-        is_called_wrong = any("deny" in token.cues for token in (*self.opening, *clause, *self.sequel))
+        # "The naive comparison is …" is about what comes next, but "This is naive" is about this formula.
+        points_back = any("pointer" in token.cues for token in self.sequel[:1])
+        sequel = [token for token in self.sequel if points_back or "lure" not in token.cues]
+        is_called_wrong = any("deny" in token.cues for token in (*self.opening, *clause, *sequel))
         return is_negated or is_called_wrong or self.tokens[-1].text == "?"
 
 

@@ -1,14 +1,17 @@
 """Record the topics that a sentence mentions. A topic's word is enough, whatever the grammar around it."""
 
+from itertools import pairwise
+
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.parsing.parsed import Span
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 
-# These topics last for a sentence or a passage. Any other lasts to the end of its section and subsections.
-_SENTENCE_TOPICS = frozenset({"approximation", "unbiased"})
-_PASSAGE_TOPICS = frozenset({"change", "centring", "matrices"})
+# These topics last for a sentence, a passage or a paragraph. Any other lasts to the end of its section.
+_SENTENCE_TOPICS = frozenset({"approximation", "unbiased", "omission"})
+_PASSAGE_TOPICS = frozenset({"change", "centring", "matrices", "missing_moments"})
+_PARAGRAPH_TOPICS = frozenset({"coding"})
 _INDEPENDENCE_CUES = frozenset({"independent", "independence", "identical", "uncorrelated"})
 _PROPERTY_CUES = _INDEPENDENCE_CUES | {"normal", "constant", "random", "symmetric", "idempotent", "homoskedastic"}
 
@@ -28,15 +31,26 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
         topics |= {"intercept"}
     if "removal" in cues and "assumption" in cues:
         topics |= {"change"}
+    if _speaks_of_random_effects(prose):
+        topics |= {"random_effects"}
+    if _leaves_terms_out(prose):
+        topics |= {"omission"}
+    if _codes_as_zero_and_one(prose):
+        topics |= {"binary"}
     for topic in sorted(topics):
         if topic in _SENTENCE_TOPICS:
             found.add_topic(topic, extents.sentence)
+        elif topic in _PARAGRAPH_TOPICS:
+            found.add_topic(topic, Span(start, extents.paragraph.end))
         else:
             found.add_topic(topic, in_passage if topic in _PASSAGE_TOPICS else lasting)
     if "least_squares" in cues and "fit" not in prose.topics and "not" not in cues:
         found.add_topic("least_squares", lasting)
     if not cues.isdisjoint(_INDEPENDENCE_CUES):
         found.add_topic("correlation" if "not" in cues and "require" not in cues else "independence", lasting)
+    is_denied = "not" in cues and not cues.isdisjoint(_INDEPENDENCE_CUES)
+    if ("correlation" in topics or is_denied) and _speaks_of_shocks(found, prose):
+        found.add_topic("correlated_shocks", lasting)
     if "not" in cues and "homoskedastic" in cues:
         found.add_topic("variance", lasting)
     if "solve" in cues or "optimum" in cues:
@@ -45,7 +59,7 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
         found.add_topic("conclusion", extents.sentence)
     if "deny" in cues and prose.tokens[-1].text == "?":
         found.add_topic("quiz", in_passage)
-    if "stationary" in cues and cues.isdisjoint({"not", "hedge"}):
+    if "stationary" in cues and cues.isdisjoint({"not", "hedge", "differenced"}):
         found.add_topic("stationarity", lasting)
     if "unit" in cues:
         found.add_topic("units", extents.sentence)
@@ -71,12 +85,55 @@ def _removes_the_intercept(prose: TokenisedSentence) -> bool:
     )
 
 
+def _speaks_of_random_effects(prose: TokenisedSentence) -> bool:
+    """True for "random coefficients" or "the effects are random", but not for "effects" beside a "random error"."""
+    words = [each for each in prose.tokens if not each.formula and each.cues.isdisjoint({"is", "filler", "wholly"})]
+    return any(each.text.startswith("random effect") for each in words) or any(
+        ("random" in a.cues and "effects" in b.cues) or ("effects" in a.cues and b.text in ("random", "drawn"))
+        for a, b in pairwise(words)
+    )
+
+
+def _leaves_terms_out(prose: TokenisedSentence) -> bool:
+    """True for words such as "dropping the terms that do not involve μ"."""
+    tokens = prose.tokens
+    return any(
+        ("removal" in token.cues or token.text.startswith("ignor"))
+        and any("terms" in each.cues for each in tokens[at + 1 : at + 4])
+        for at, token in enumerate(tokens)
+    )
+
+
+def _codes_as_zero_and_one(prose: TokenisedSentence) -> bool:
+    """True for "1 for women and 0 for men", but not for "between 0 and 1" or "mean 0 and variance 1"."""
+    if not prose.cues.isdisjoint({"mean", "variance", "deviation"}):
+        return False
+    written = [token.formula.maths.text.strip() if token.formula else token.text for token in prose.tokens]
+    ones = [at for at, each in enumerate(written) if each == "1" or "one" in prose.tokens[at].cues]
+    zeros = [at for at, each in enumerate(written) if each == "0" or "zero" in prose.tokens[at].cues]
+    if len(ones) != 1 or len(zeros) != 1:
+        return False
+    first, last = sorted([*ones, *zeros])
+    between = prose.tokens[first + 1 : last]
+    # Each value is followed or preceded by its case, in the same words: "as one … as zero", "1 for … 0 for".
+    is_parallel = any(written[first + k : first + k + 1] == written[last + k : last + k + 1] for k in (-1, 1))
+    return is_parallel and len(between) > 1 and any(each.joins_a_list for each in between)
+
+
 def _speaks_of_errors(prose: TokenisedSentence) -> bool:
     """True if the sentence has a word for the errors, or an error's letter as a formula of its own."""
     lone = [formula.sides[0].term for _, formula in prose.formulas() if formula.sides and not formula.links]
     return "errors" in prose.cues or any(
         term and term.op == Op.SYM and term.data.bare in ERROR_LETTERS for term in lone
     )
+
+
+def _speaks_of_shocks(found: FactCollector, prose: TokenisedSentence) -> bool:
+    """True if the sentence names a sequence that has no equation, or else has a word for the errors or points back."""
+    lone = {term.data for token in prose.tokens for term in token.listed_terms if term.op == Op.SYM and term.args}
+    if lone:
+        return not lone <= {each.head.data for each in found.indexed_models}
+    return "errors" in prose.cues or any(token.text in ("they", "them") for token in prose.tokens)
 
 
 def _has_a_condition_in_words(prose: TokenisedSentence) -> bool:

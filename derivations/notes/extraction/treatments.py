@@ -13,6 +13,7 @@ from derivations.latex.names import spell
 from derivations.latex.tree import SyntaxNode, joined
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
+from derivations.notes.extraction.qualifiers import conditions_in_words, is_weakened
 from derivations.notes.facts import FOREVER, DefinitionFact, PropertyFact
 from derivations.notes.parsing.parsed import ParsedFormula, Span
 from derivations.notes.parsing.term_forms import indexed_by_i
@@ -22,7 +23,6 @@ from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, equal, node, sym
 
 _INDEPENDENCE_SIGN = re.compile(r"(?<!\\not)\s*(?:\\perp|\\bot|\\indep|⊥|⫫)")
-_CONDITIONING_WORDS = frozenset({"given", "conditional", "conditionally", "conditioning", "within", "controlling"})
 # The usual letters of a treatment or an instrument, the likeliest first.
 _TREATMENTS = "DTWAXZ"
 # Each usual name of an average effect, with the value of the treatment in the group that it averages over.
@@ -47,8 +47,8 @@ def record_treatments(found: FactCollector, sentences: Sequence[TokenisedSentenc
     outcomes = dict(_potential_outcomes(found.text.symbol_counts))
     potential = {name for pair in outcomes.values() for name in pair}
     for prose in sentences:
-        for _, formula in prose.formulas():
-            _read_binary_and_independence_signs(found, prose, formula, potential)
+        for at, formula in prose.formulas():
+            _read_binary_and_independence_signs(found, prose, at, formula, potential)
         if "independent" in prose.cues and prose.cues.isdisjoint({"not", "hedge"}):
             _read_independence_in_words(found, prose, potential)
     for observed, pair in outcomes.items():
@@ -127,9 +127,12 @@ def _accept_as_definition(found: FactCollector, head: Term, body: Term) -> None:
 
 
 def _read_binary_and_independence_signs(
-    found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, potential: set[Symbol]
+    found: FactCollector, prose: TokenisedSentence, at: int, formula: ParsedFormula, potential: set[Symbol]
 ) -> None:
-    """Record D ∈ {0, 1}, and Y_0 ⊥ D. Without a potential outcome in it, ⊥ may only mean orthogonal."""
+    """Record D ∈ {0, 1}, and Y_0 ⊥ D, in the formula at token `at`.
+
+    Without a potential outcome in it, ⊥ may only mean orthogonal.
+    """
     for left, right in pairwise(formula.sides):
         if left.tree is None or right.tree is None or left.maths is not right.maths:
             continue
@@ -143,8 +146,11 @@ def _read_binary_and_independence_signs(
             with suppress(LatexError):
                 stated = latex.lower(joined("relation", [left.tree, sign, right.tree]), formula.section.vocabulary)
                 if not stated.names.isdisjoint(potential):
-                    facts = independence(stated.args[0], stated.args[1], stated.args[2:])
-                    found.add_stated_assumptions(facts, prose, left.maths.place(left.start, right.end))
+                    # A condition that is written out is taken to be the one that the words speak of.
+                    given = stated.args[2:] or conditions_in_words(prose, at)
+                    facts = independence(stated.args[0], stated.args[1], given or ())
+                    place = left.maths.place(left.start, right.end)
+                    found.add_stated_assumptions(facts, prose, place, is_qualified=given is None)
 
 
 def _has_only_zero_and_one(sign: str, side: SyntaxNode) -> bool:
@@ -160,8 +166,10 @@ def _read_independence_in_words(found: FactCollector, prose: TokenisedSentence, 
     lone = {k: formula.sides[0] for k, formula in prose.formulas() if len(formula.sides) == 1}
     before, after = [lone[k] for k in lone if k < at], [lone[k] for k in lone if k > at]
     # A further formula may be what the statement is conditional on, as may words such as "given".
-    if len(before) != 1 or len(after) != 1 or any(token.text in _CONDITIONING_WORDS for token in prose.tokens):
+    if len(before) != 1 or len(after) != 1 or "conditioning" in prose.cues or is_weakened(prose, at):
         return
     left, right = before[0].term, after[0].term
     if left and right and Op.MATRIX in (left.op, right.op) and not potential.isdisjoint(left.names | right.names):
-        found.add_stated_assumptions(independence(left, right, ()), prose, after[0].maths.place())
+        is_qualified = conditions_in_words(prose, max(lone)) is None
+        facts = independence(left, right, ())
+        found.add_stated_assumptions(facts, prose, after[0].maths.place(), is_qualified=is_qualified)

@@ -280,6 +280,18 @@ class _Editor:
                     FACTOR, before.start, factor.end, new, f"with {new} for {self.tex[before.start : factor.end]}"
                 )
 
+    def with_last_factor(self, term: SyntaxNode, new: str) -> Iterator[CandidateEdit]:
+        """Yield the term with the factor `new` at its end. After a slash that is ambiguous, so yield each meaning."""
+        written = self.text(term)
+        message = f"with a factor {new} in {written}"
+        slashes = [each for each in term.parts("product") if each.is_("mark", "/")]
+        if not slashes:
+            yield self.swap(FACTOR, term, f"{written} {new}", message)
+            return
+        above, below = self.tex[term.start : slashes[-1].start].strip(), self.tex[slashes[-1].end : term.end].strip()
+        yield self.swap(FACTOR, term, f"{above}/({below} {new})", f"with a divisor {new} in {written}")
+        yield self.swap(FACTOR, term, f"{above} {new}/{below}", message)
+
     def dropped(self, term: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that put in a factor or a divisor that may have been dropped."""
         habits, factors, written = self.habits, factors_of(term), self.text(term)
@@ -308,7 +320,7 @@ class _Editor:
                     size, term, new + (r" \cdot " if factors[0].kind == "number" else " ") + written, message
                 )
             if new not in usual:
-                yield self.swap(FACTOR, term, f"{written} {new}", message)
+                yield from self.with_last_factor(term, new)
                 yield from (CandidateEdit(FACTOR, at, at, new + " ", message) for at in inner)
             if not habits.transpose and not new.startswith(r"\frac") and new != written and len(new) < _SHORT:
                 yield self.swap(OTHER, term, rf"\frac{{{written}}}{{{new}}}")

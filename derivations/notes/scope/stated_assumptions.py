@@ -45,11 +45,14 @@ def _content(fact: AssumptionFact) -> tuple[Kind, tuple[Term, ...], Term | None]
     return fact.assumption.kind, fact.assumption.subjects, fact.assumption.value
 
 
-def assumption_source(builder: InterpretationBuilder, fact: AssumptionFact, is_error: bool) -> FactSource:
+def assumption_source(
+    builder: InterpretationBuilder, fact: AssumptionFact, is_error: bool, is_shock: bool = False
+) -> FactSource:
     """Say how surely an assumption of the notes holds at the builder's step: "stated" or "guess".
 
     It is a guess past the end of its section or block, or once the text has raised a doubt, as "heteroskedastic" does
     for a variance. `is_error` says that it is about the model's errors, which more kinds of remark put in doubt.
+    `is_shock` says that it is about the shocks of a series. Talk of correlation is then usually about the series.
     """
     if fact.is_from_directive:
         return "stated"
@@ -63,6 +66,9 @@ def assumption_source(builder: InterpretationBuilder, fact: AssumptionFact, is_e
             topics = (*topics, "correlation")
     # These do not count in the sentence that states the assumption.
     later_topics: tuple[Topic, ...] = ("change", "unread", "errors") if is_error else ("change", "unread")
+    if is_shock and "correlation" in topics:
+        topics = tuple(each for each in topics if each != "correlation")
+        later_topics = (*later_topics, "correlated_shocks")
     start = fact.span.start
     is_doubted = builder.has_topic(*topics, since=start) or builder.has_topic(*later_topics, since=start + 1)
     return "guess" if is_doubted else "stated"

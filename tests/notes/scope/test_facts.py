@@ -42,7 +42,7 @@ MODELS = {
     "a sample follows a regression": (
         LINE + "\n\n# Samples\n\nLet $x_1, \\dots, x_n$ be independent with mean $\\mu$ and variance $\\sigma^2$."
         " Then $Var(\\bar x) = \\sigma^2/n$ and $E[\\bar x^2] = \\mu^2 - \\sigma^2/n$.",
-        "given, conditional, error or warning or not-checked",
+        "given, proved, error",
     ),
     "two slips do not outvote the model just stated": (
         LINE + "\n\n# Next\n\n"

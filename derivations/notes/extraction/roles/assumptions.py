@@ -5,7 +5,7 @@ from derivations.notes.extraction import assumption_forms
 from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
 from derivations.notes.facts import Role, Topic
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
-from derivations.notes.parsing.term_forms import has_value, is_formula_subject
+from derivations.notes.parsing.term_forms import has_value, is_formula_subject, moment_conditions
 from derivations.terms.distributions import CHI_SQUARED, FISHER, NORMAL, STUDENT
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
@@ -58,7 +58,10 @@ def _read_moment(context: LinkContext, moment: Term, value: Term) -> Role | None
     if assumptions := assumption_forms.from_moment(moment, value):
         context.add_assumptions(assumptions)
     else:
-        context.add_premise(equal(moment, value), "hypothesis", *context.prose.assumption_scope)
+        span, guessed_until = context.prose.assumption_scope
+        if context.is_limited_in_words and not moment_conditions(moment):
+            span = Span(span.start, span.start)
+        context.add_premise(equal(moment, value), "hypothesis", span, guessed_until)
     return "assumption"
 
 
@@ -123,4 +126,8 @@ def record_departure(context: LinkContext) -> None:
     letters = (part for part in first.walk() if part.op == Op.SYM and part.data.bare in ERROR_LETTERS)
     is_of_residuals = any(context.definitions.has_meaning(each) and not _is_error(context, each) for each in letters)
     if not is_of_residuals:
-        context.found.add_topic(topic, Span(link.position, context.extents.division.end))
+        span = Span(link.position, context.extents.division.end)
+        context.found.add_topic(topic, span)
+        series = {each.head.data for each in context.found.indexed_models}
+        if topic == "correlation" and first.names.isdisjoint(series):
+            context.found.add_topic("correlated_shocks", span)

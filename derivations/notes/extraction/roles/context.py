@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from derivations.latex.syntax.sign_labels import LIMIT_SIGNS
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
+from derivations.notes.extraction.qualifiers import is_about_errors_alone, is_limited
 from derivations.notes.extraction.roles.definitions import DefinitionReader
 from derivations.notes.facts import PremiseFact, PremiseKind
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
@@ -56,7 +57,15 @@ class LinkContext:
 
     def add_assumptions(self, assumptions: Iterable[Assumption]) -> None:
         """Record distributional assumptions stated by this step, to hold over the text that its sentence governs."""
-        self.found.add_stated_assumptions(assumptions, self.prose, self.link.place, self.link)
+        for each in assumptions:
+            is_qualified = not (each.given or is_about_errors_alone(each)) and self.is_limited_in_words
+            self.found.add_stated_assumptions([each], self.prose, self.link.place, self.link, is_qualified)
+
+    @property
+    def is_limited_in_words(self) -> bool:
+        """True if words such as "given Z" or "among women" may make the step hold only under a condition."""
+        at = next(at for at, formula in self.prose.formulas() if formula is self.formula)
+        return is_limited(self.prose, at)
 
     def is_defined(self, symbol: Term) -> bool:
         """True if the text so far, or a convention, defines the symbol. For x_i and y_i only the text counts."""

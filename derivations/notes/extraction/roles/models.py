@@ -30,6 +30,8 @@ def read_model(context: LinkContext) -> Role | None:
         if model:
             _add_model(context, model, has_equation=True)
         return "model" if model else None
+    if _is_a_cell_mean(context, left, right):
+        return None
     if role := nested_models.read_smaller_fit(context.found, context.prose, context.formula, link):
         return role
     if model := _written_model(left, right, context.usual_error):
@@ -44,6 +46,14 @@ def read_model(context: LinkContext) -> Role | None:
         _add_model(context, replace(model, parameters=parameters), has_equation=False)
         return None
     return _read_mean_or_fitted_line(context, left, right)
+
+
+def _is_a_cell_mean(context: LinkContext, left: Term, right: Term) -> bool:
+    """True for E[Y | D = 1] = α + δ in the letters of the model in force. It follows from that model, or is a slip."""
+    if left.op != Op.E or not any(each.op == Op.EQ and each.args[1].op == Op.NUM for each in left.args[1:]):
+        return False
+    stated = [each for each in context.found.models[-1:] if each.span.covers(context.link.position)]
+    return any(right.names <= {*each.regression.names, *each.regression.all_parameters} for each in stated)
 
 
 def _written_model(left: Term, right: Term, error: Symbol) -> Regression | None:

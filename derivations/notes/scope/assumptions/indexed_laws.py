@@ -82,11 +82,16 @@ class IndexedLaws:
     def _facts(self, name: Symbol) -> list[AssumptionFact]:
         """What the text assumes of this very sequence, or of "the errors" if it is those."""
         facts = stated_assumptions(self._builder, name)
-        if self._is_noise(name) and not any(each.assumption.kind == "variance" for each in facts):
+        position = self._builder.position
+        variances = [each for each in facts if each.assumption.kind == "variance"]
+        if self._is_noise(name) and not any(each.span.covers(position) for each in variances):
             of_errors = [
                 stated_assumptions(self._builder, each.error) for each in self._builder.facts.assumed_models[:1]
             ]
-            facts += [each for found in of_errors for each in found if each.link is None and each.place]
+            in_words = [each for found in of_errors for each in found if each.link is None and each.place]
+            # What an earlier section said of this very sequence yields only to what is stated here.
+            facts = [*[each for each in in_words if variances and each.span.covers(position)], *facts]
+            facts += [] if variances else in_words
         return [each for each in facts if self._is_noise(name) or each.assumption.subjects[0].data == name]
 
     def _written_deviation(self, name: Symbol, in_the_step: bool) -> Symbol | None:
@@ -199,7 +204,8 @@ class IndexedLaws:
                 continue
             said = builder.facts.property_of(name.bare, builder.position, "constant")
             is_of_anova = name in effects and layout is not None and "t" not in layout.limits
-            is_sure = is_of_anova and (self._zero_sums(name, effects[name]) or not self._written_deviation(name, False))
+            may_be_random = self._written_deviation(name, False) or builder.has_topic("random_effects")
+            is_sure = is_of_anova and (self._zero_sums(name, effects[name]) or not may_be_random)
             source: FactSource = (said and said.source_at(builder.position)) or ("convention" if is_sure else "guess")
             builder.depend_on(f"{member_name(name)} is fixed", source, said)
             if not (said or name in effects or any(name in body_of(each).names for each in self._equations)):
@@ -249,7 +255,13 @@ class IndexedLaws:
         """Return the source of an assumption. That the u_it are uncorrelated is a guess: it may be of units alone."""
         is_about_pairs = fact.assumption.kind in _NO_CORRELATION and len(subject.args) > 1
         is_partial = is_about_pairs and (PERIOD in subject.free or (fact.link is not None and fact.link.sign != "~"))
-        return "guess" if is_partial else assumption_source(self._builder, fact, is_error=False)
+        is_shock = self._is_shock(subject.data)
+        return "guess" if is_partial else assumption_source(self._builder, fact, is_error=False, is_shock=is_shock)
+
+    def _is_shock(self, name: Symbol) -> bool:
+        """True if the sequence drives a series whose equation the text has written, as ε_t drives an autoregression."""
+        series = (each for each in self._models.models.values() if each.link and each.head.args == (PERIOD,))
+        return self._is_noise(name) and any(name in body_of(each).names for each in series)
 
     def _assume_independence(self, random: Sequence[Symbol], effects: dict[Symbol, DefinitionFact]) -> None:
         """Take random effects to be independent of each other and of the errors: a guess, unless the text says so."""

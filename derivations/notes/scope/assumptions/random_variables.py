@@ -33,7 +33,7 @@ def choose_random(builder: InterpretationBuilder, claims: list[Term], setting: S
     )
     if arbitrary := sorted(filter(builder.is_primitive, constants)):
         names = ", ".join(map(member_name, arbitrary))
-        is_in_doubt = any(_is_defined_by_an_estimate(builder, name) for name in arbitrary)
+        is_in_doubt = any(_is_defined_by_an_estimate(builder, name) or _may_vary(builder, name) for name in arbitrary)
         builder.depend_on(
             f"{names} {'are' if len(arbitrary) > 1 else 'is'} fixed", "guess" if is_in_doubt else "convention"
         )
@@ -43,6 +43,13 @@ def _is_defined_by_an_estimate(builder: InterpretationBuilder, name: Symbol) -> 
     """True if a definition in force makes the letter a function of an estimate such as β̂, and so not a constant."""
     bodies = [each.body for each in stated_definitions(builder, name)[:1] if each.span.covers(builder.position)]
     return any(other.accent == HAT for body in bodies if body for other in body.names)
+
+
+def _may_vary(builder: InterpretationBuilder, name: Symbol) -> bool:
+    """True if words explain the letter without showing it to be a constant, or speak of random effects such as it."""
+    if name.is_greek:
+        return bool(name.slots) and builder.has_topic("random_effects")
+    return builder.facts.property_of(name.bare, builder.position, "maybe_random") is not None
 
 
 def _apply_stated_properties(builder: InterpretationBuilder, moments: list[Term]) -> None:

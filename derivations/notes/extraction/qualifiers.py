@@ -1,0 +1,72 @@
+"""Find the words that limit a statement to a condition, as "given X" and "within each school" limit Y_0 ⊥ D."""
+
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+
+from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
+from derivations.terms.regression import ERROR_LETTERS
+from derivations.terms.setting import Assumption, is_definable
+from derivations.terms.term import Term
+
+# After one of these cues, the words give a reason or begin another statement.
+_ENDS_A_STATEMENT = frozenset({"and", "then", "reason", "define", "suppose"})
+# Words that are filler elsewhere, but count in "for people of one age" and "in the population".
+_KEPT = frozenset({"place", "population"})
+_PUNCTUATION = (",", ";", ":", "|", "—")
+
+
+def conditions_in_words(prose: TokenisedSentence, at: int) -> tuple[Term, ...] | None:
+    """Return the variables on which words make the statement at token `at` conditional: (X,) for "given X".
+
+    Return () if it has no condition, and None if it may have one that is not understood. Any unknown word straight
+    after the statement may be one.
+    """
+    rest = list(takewhile(lambda each: not _ends_a_statement(each), prose.tokens[at + 1 :]))
+    if not is_limited(prose, at):
+        return () if all(each.formula or each.cues & {"filler", "where", "is"} for each in rest) else None
+    marks = [k for k, token in enumerate(prose.tokens) if "conditioning" in token.cues]
+    return _listed_after(prose.tokens[marks[0] + 1 :]) if len(marks) == 1 and marks[0] > at else None
+
+
+def is_limited(prose: TokenisedSentence, at: int) -> bool:
+    """True if a word such as "given" or "among" stands before token `at`, or after it and before any conclusion."""
+    later = takewhile(lambda each: "then" not in each.cues and each.text != ";", prose.tokens[at + 1 :])
+    tokens = (*prose.opening, *prose.tokens[: at + 1], *later)
+    # In "we are given" and "is given by" no condition follows.
+    return any(
+        "conditioning" in token.cues and not (token.text == "given" and "is" in before.cues)
+        for before, token in pairwise((ProseToken(), *tokens))
+    )
+
+
+def is_about_errors_alone(assumption: Assumption) -> bool:
+    """True for an assumption on a model's errors and nothing else. Its condition is the regressors, which are fixed."""
+    return all(each.data.bare in ERROR_LETTERS for each in assumption.subjects) and len(assumption.subjects) == 1
+
+
+def is_weakened(prose: TokenisedSentence, at: int) -> bool:
+    """True if words lessen the property at token `at`: "weakly independent", "independent for people of one age"."""
+    before = prose.tokens[at - 1] if at else ProseToken()
+    is_an_adverb = before.text.endswith("ly") and "wholly" not in before.cues and "then" not in before.cues
+    rest = takewhile(lambda each: not _ends_a_statement(each), prose.tokens[at + 1 :])
+    is_local = any(
+        "place" in word.cues and not (then.formula or then.cues & {"population", "pointer", "regress"})
+        for word, then in pairwise(each for each in rest if each.cues.isdisjoint({"filler"}) or each.cues & _KEPT)
+    )
+    return is_an_adverb or is_local or _is_a_bare_moment(before)
+
+
+def _is_a_bare_moment(token: ProseToken) -> bool:
+    return not token.cues.isdisjoint({"mean", "variance"}) and "zero" not in token.cues
+
+
+def _ends_a_statement(token: ProseToken) -> bool:
+    return token.is_relation or token.text in _PUNCTUATION or not token.cues.isdisjoint(_ENDS_A_STATEMENT)
+
+
+def _listed_after(tokens: Sequence[ProseToken]) -> tuple[Term, ...] | None:
+    """Return the variables of "X and Z" if they are all that is left of a sentence, and otherwise None."""
+    if not all(token.listed_terms or token.joins_a_list for token in tokens):
+        return None
+    variables = tuple(term for token in tokens for term in token.listed_terms)
+    return variables if variables and all(map(is_definable, variables)) else None
