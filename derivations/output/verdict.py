@@ -11,7 +11,7 @@ def as_json(result: Result) -> dict[str, object]:
         "verdict": result.verdict,
         "claim": result.statement(to_latex),
         "reason": result.reason or None,
-        "assumptions": [wording.assumption(fact) for fact in result.assumptions],
+        "assumptions": result.hypotheses(),
         "conditions": [to_latex(condition) for condition in result.conditions],
         "counterexample": example
         and {

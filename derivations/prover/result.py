@@ -11,7 +11,7 @@ from derivations.prover import wording
 from derivations.prover.search import attempt
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import Term
+from derivations.terms.term import Term, equal
 from numeric.judge import Counterexample
 
 Verdict = Literal["proved", "refuted", "undecided"]
@@ -49,6 +49,14 @@ class Result:
                 setting = setting.without(fact)
         return setting.assumptions
 
+    def hypotheses(self, write: wording.Writer = to_text) -> list[str]:
+        """Return as text the `assumptions`, and then each given value, such as β₁ = 0, that the proof used."""
+        used = [each for link in self.links or [self] if link.theorem for each in link.theorem.definitions]
+        values = dict.fromkeys(
+            equal(each.head, each.body) for each in used if each.origin == "given" and not each.body.names
+        )
+        return [*[wording.assumption(fact, write) for fact in self.assumptions], *map(write, values)]
+
     @property
     def conditions(self) -> tuple[Term, ...]:
         """The side conditions under which both sides are defined, such as S_xx != 0 and n - 2 != 0."""
@@ -71,8 +79,8 @@ class Result:
             worst = next(link for link in self.links if link.verdict == self.verdict)
             return [("link", write(worst.claim)), *worst.details(write)]
         lines = []
-        if self.assumptions:
-            lines.append(("assuming", "; ".join(wording.assumption(fact, write) for fact in self.assumptions)))
+        if hypotheses := self.hypotheses(write):
+            lines.append(("assuming", "; ".join(hypotheses)))
         if self.conditions:
             lines.append(("defined where", ", ".join(map(write, self.conditions))))
         if self.counterexample:

@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from derivations import derive
+from derivations import derive, prove
 from derivations.cli.derive import command
 from tests.steps.test_directness import shown
 
@@ -111,3 +111,9 @@ def test_an_estimator_with_no_limit_says_why(estimator, model, why):
 @pytest.mark.parametrize(("question", "status"), [("Cov(X, Y)", 3), (r"\sum x_i^2 y_i", 0)])
 def test_a_moment_that_nothing_settles_is_undecided_but_a_sum_is_its_own_closed_form(question, status):
     assert CliRunner().invoke(command, [question, "--model", "none"]).exit_code == status
+
+
+def test_a_null_hypothesis_is_stated_though_no_step_writes_it():
+    claim, null = r"\frac{(n-2) R^2}{1 - R^2} \sim F_{1,n-2}", [r"\beta_1 = 0"]
+    assert "β₁ = 0" in str(derive(claim, given=null, model="normal"))
+    assert prove(claim, null, "normal").hypotheses()[-1] == "β₁ = 0"

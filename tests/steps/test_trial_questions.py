@@ -18,6 +18,10 @@ FILES = [
 ]
 
 
+def derived(name):
+    return [derive(**json.loads(line)).derivation for line in (DATA / name).read_text("utf-8").splitlines()]
+
+
 def is_vague(step):
     """To rearrange an equation is a plain step; to rearrange a formula is not."""
     return step.reason in VAGUE and not step.follows
@@ -25,7 +29,13 @@ def is_vague(step):
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_exercise_is_derived_with_no_leap_and_no_vague_reason(name):
-    derivations = [derive(**json.loads(line)).derivation for line in (DATA / name).read_text("utf-8").splitlines()]
+    derivations = derived(name)
     assert {each.verdict for each in derivations} == {"proved"}
     rough = [step for each in derivations for step in each.steps if step.leap or is_vague(step)]
     assert rough == []
+
+
+def test_all_but_one_of_the_fourth_set_are_derived_with_no_leap():
+    derivations = derived("fourth_trial_questions.jsonl")
+    assert {each.verdict for each in derivations} == {"proved"}
+    assert sum(any(step.leap for step in each.steps) for each in derivations) <= 1

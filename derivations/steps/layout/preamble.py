@@ -40,6 +40,14 @@ def _needs_model(derivation: Derivation) -> bool:
     ) or bool(setting.shapes or any(fact.kind == "normal" for fact in setting.assumptions))
 
 
+def _parameters_with_a_value(derivation: Derivation) -> list[Term]:
+    """Return the model's parameters that a given sets, as β₁ = 0 does. A step may rest on one without writing it."""
+    setting = derivation.setting
+    of_the_model = frozenset().union(*[each.body.names for each in setting.equations.values()])
+    values = [each for each in setting.definitions.values() if each.origin == "given" and not each.body.names]
+    return [each.head for each in values if each.head.data in of_the_model] if _needs_model(derivation) else []
+
+
 def _has_limits(derivation: Derivation) -> bool:
     """True for a result of the catalogue about limits. A user's question says how they are taken in a remark."""
     return bool(derivation.name) and any(map(has_limits, derivation.statements))
@@ -145,7 +153,8 @@ class Preamble:
         if any(fact.kind == "equation" for fact in facts):  # Its errors are new ones, so their law is said again.
             facts += [part for part in parts if isinstance(part, Assumption) and part.subjects and part not in facts]
         terms = [part for part in parts if isinstance(part, Term)] + [written(lemma.statement) for lemma in lemmas]
-        if words := self._definitions([*terms, *[written(t) for f in facts for t in f.terms], *also], derivation):
+        supposed = [*[written(t) for f in facts for t in f.terms], *_parameters_with_a_value(derivation)]
+        if words := self._definitions([*terms, *supposed, *also], derivation):
             yield Paragraph(words)
         if facts:
             yield Paragraph("Suppose that:")
