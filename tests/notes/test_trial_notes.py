@@ -47,3 +47,12 @@ def test_lectures_on_probability_and_treatments_are_confirmed_and_their_slips_re
     assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
     assert counts["T", "proved"] + counts["T", "conditional"] == 45
     assert counts["F", "error"] + counts["F", "warning"] == 10
+
+
+def test_lectures_of_a_first_course_in_econometrics_are_confirmed_and_their_slips_reported():
+    counts = tally(FOLDER / "first_course")
+    assert counts["F", "proved"] == counts["F", "conditional"] == 0
+    assert counts["T", "error"] == counts["T", "warning"] == 0
+    assert counts["T", "proved"] >= 81
+    assert counts["T", "proved"] + counts["T", "conditional"] >= 87
+    assert counts["F", "error"] + counts["F", "warning"] >= 16

@@ -25,9 +25,12 @@ from derivations.notes.facts import (
     definition_key,
 )
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Sentence, Span
+from derivations.notes.parsing.term_forms import summands
 from derivations.notes.sources.places import FilePlace
-from derivations.terms.regression import Regression
+from derivations.terms.operators import Op
+from derivations.terms.regression import ERROR_LETTERS, Regression, i
 from derivations.terms.setting import Assumption
+from derivations.terms.term import Term, sym
 
 _Key = TypeVar("_Key", bound=str)
 _F = TypeVar("_F", bound=ScopedFact)
@@ -66,6 +69,16 @@ class FactCollector:
         They are the last two that it stated, and then the default ones that its letters suggest.
         """
         return [*[each.regression for each in self.models[:-3:-1]], *self.assumed_models]
+
+    @property
+    def errors(self) -> list[Term]:
+        """As a list, what "the errors" stand for: the ε_ij of a layout if that is the latest model, or else an ε_i."""
+        for model in self.indexed_models[-1:]:
+            is_latest = not self.models or self.models[-1].span.start <= model.span.start
+            if is_latest and model.link and model.body and len(model.head.args) > 1:
+                members = [each for _, each in summands(model.body) if each.op == Op.SYM]
+                return [each for each in members if each.args == model.head.args and each.data.letter in ERROR_LETTERS]
+        return [sym(model.error.member, i) for model in self.regressions[:1]]
 
     def add_definition(self, fact: DefinitionFact) -> None:
         """Record a definition under the key of its symbol or function."""

@@ -14,7 +14,6 @@ from derivations.notes.facts import FOREVER, PropertyFact, SymbolProperty
 from derivations.notes.parsing.parsed import Span
 from derivations.notes.parsing.term_forms import has_value, variable_in
 from derivations.terms.operators import Op
-from derivations.terms.regression import i
 from derivations.terms.setting import Assumption, Kind
 from derivations.terms.symbol import symbol
 from derivations.terms.term import ZERO, Term, equal, node, sym
@@ -127,7 +126,7 @@ class _DescriptionReader:
         while 0 <= at < len(self.tokens):
             token = self.tokens[at]
             if "errors" in token.cues:
-                return self._listed_variables(at + 1, 1) or self._errors()
+                return self._listed_variables(at + 1, 1) or self.found.errors
             if token.formula and not self._is_value(at):
                 return self._listed_variables(at, step)
             is_skipped = (
@@ -154,10 +153,6 @@ class _DescriptionReader:
 
     def _joins_a_list(self, at: int) -> bool:
         return 0 <= at < len(self.tokens) and self.tokens[at].joins_a_list
-
-    def _errors(self) -> list[Term]:
-        """Return, as a list, the ε_i of the likeliest model. The words "the errors" stand for it."""
-        return [sym(model.error.member, i) for model in self.found.regressions[:1]]
 
     def _states_a_model(self) -> bool:
         """True if this sentence has stated the latest model."""
@@ -193,7 +188,7 @@ class _DescriptionReader:
             return
         subjects = self._nearest_subjects(at, -1) if cues & _MOMENT_CUES else self._subjects(at)
         if not subjects and "observations" in self._cues(at + 1) and self._states_a_model():
-            subjects = self._errors()  # As in "a linear model with independent observations".
+            subjects = self.found.errors  # As in "a linear model with independent observations".
         if not subjects and (written := self._after_a_law(at)):
             subjects = written
         if not subjects and not self.prose.cues.isdisjoint({"population", "drawn"}):
@@ -255,7 +250,7 @@ class _DescriptionReader:
             return []
         value = _lone_term(self.tokens[at + 1]) if at + 1 < len(self.tokens) else None
         if value is None:
-            errors = [each for each in self._errors() if each in subjects]
+            errors = [each for each in self.found.errors if each in subjects]
             return [Assumption("variance", (each,), sym(symbol(r"\sigma")) ** 2) for each in errors]
         return [] if value.free else [Assumption("variance", (each,), value) for each in subjects]
 

@@ -16,9 +16,8 @@ from derivations.notes.extraction.word_lists import Cue
 from derivations.notes.parsing.term_forms import has_value
 from derivations.terms.distributions import CHI_SQUARED, NAMED_LAWS, NORMAL, in_usual_order, law
 from derivations.terms.operators import Op
-from derivations.terms.regression import i
 from derivations.terms.setting import Assumption
-from derivations.terms.term import Term, sym
+from derivations.terms.term import Term
 
 _LAW_OF_CUE: dict[Cue, str] = {
     "normal": NORMAL,
@@ -135,7 +134,7 @@ def _could_be_a_parameter(term: Term) -> bool:
 def _errors_named(found: FactCollector, after: Sequence[ProseToken]) -> list[Term]:
     """Return what "errors" stands for in "N(0, σ²) errors": the variable in the tokens `after` it, or the model's."""
     named = [each for token in after if not token.is_relation for each in variables_named_by(token)]
-    return named or [sym(model.error.member, i) for model in found.regressions[:1]]
+    return named or found.errors
 
 
 def _subjects(found: FactCollector, before: Sequence[ProseToken], has_verb: bool) -> list[Term]:
@@ -152,7 +151,7 @@ def _subjects(found: FactCollector, before: Sequence[ProseToken], has_verb: bool
             if not variables:
                 break
         elif "errors" in token.cues and not subjects and has_verb:
-            return _errors_named(found, ())
+            return found.errors
         elif subjects and not token.joins_a_list:
             break
         has_verb = has_verb or (not subjects and not token.cues.isdisjoint({"is", "follows", "identical"}))

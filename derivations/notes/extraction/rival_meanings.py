@@ -42,8 +42,9 @@ def _read_gloss(found: FactCollector, prose: TokenisedSentence, gloss: Gloss) ->
     for term in gloss.subject.listed_terms:
         base = term.args[0] if term.op == Op.POW else variable_in(term) or term
         if base.op == Op.MEAN:
-            for name in base.args[0].names if (word := _how_usual(gloss, is_of_a_mean=True)) else ():
-                add(mean_key(name), word)
+            if word := _how_usual(gloss, is_of_a_mean=True):
+                for name in base.args[0].names:
+                    add(mean_key(name), word)
         elif base.op == Op.SYM:
             if word := _how_usual(gloss, is_of_a_mean=False):
                 add(base.data, word)

@@ -82,16 +82,11 @@ class IndexedLaws:
     def _facts(self, name: Symbol) -> list[AssumptionFact]:
         """What the text assumes of this very sequence, or of "the errors" if it is those."""
         facts = stated_assumptions(self._builder, name)
-        position = self._builder.position
-        variances = [each for each in facts if each.assumption.kind == "variance"]
-        if self._is_noise(name) and not any(each.span.covers(position) for each in variances):
+        if self._is_noise(name) and not any(each.assumption.kind == "variance" for each in facts):
             of_errors = [
                 stated_assumptions(self._builder, each.error) for each in self._builder.facts.assumed_models[:1]
             ]
-            in_words = [each for found in of_errors for each in found if each.link is None and each.place]
-            # What an earlier section said of this very sequence yields only to what is stated here.
-            facts = [*[each for each in in_words if variances and each.span.covers(position)], *facts]
-            facts += [] if variances else in_words
+            facts += [each for found in of_errors for each in found if each.link is None and each.place]
         return [each for each in facts if self._is_noise(name) or each.assumption.subjects[0].data == name]
 
     def _written_deviation(self, name: Symbol, in_the_step: bool) -> Symbol | None:
