@@ -21,7 +21,7 @@ from derivations.steps.layout import DerivationLayout
 from derivations.terms.notation import Notation
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
-from derivations.terms.term import Term, rewrite
+from derivations.terms.term import Term, num, rewrite
 
 _POINTS = 4
 _LINES_TO_LEAVE = 12
@@ -88,6 +88,8 @@ def is_claim_of(derivation: Derivation, relation: Term) -> bool:
     setting, notation = derivation.setting, derivation.notation
 
     def written_out(part: Term) -> Term:
+        if part.op == Op.NEG and part.args[0].op == Op.NUM:
+            return num(-part.args[0].data)  # The −1 of n − 1 may be stored in either way.
         meaning = setting.definitions.get(part.data) if part.op == Op.SYM else None
         # A symbol for a sum or for a deviation only abbreviates. To put in any other definition is a step of a proof.
         is_abbreviation = meaning and (meaning.body.op == Op.SUM or notation.written(meaning.body) is meaning.head)

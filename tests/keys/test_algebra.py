@@ -114,3 +114,8 @@ def test_a_free_text_question_has_its_own_answer_and_rubric():
 def test_a_sheet_does_not_offer_one_of_its_own_claims_as_a_result(notation):
     assert "You may use" not in render(question_sheet(paper_with("prove", "sxy", notation)))
     assert "You may use" in render(question_sheet(paper_with("prove", "residual-sum", notation)))
+
+
+def test_a_result_that_only_abbreviates_the_claim_is_not_on_offer():
+    paper = paper_with("claim", r"E[\sum (x_i - \bar x)^2] = (n - 1) \sigma^2", model="iid")
+    assert paper.fields[0].maths.lemmas == ()
