@@ -176,8 +176,9 @@ class WordAlgebra:
             join = self.pair_rules.get(letter.op)
             if join and (joined := join(word[k], letter)) is not None:
                 return k, k + 2, joined
-        for left, (right, facts) in self._rules.items():
-            if left[0] not in word or left[-1] not in word:
+        letters = set(word)
+        for left, (right, facts) in self._rules.items() if word else ():
+            if not letters.issuperset(left):
                 continue
             for k in range(len(word) - len(left) + 1):
                 if word[k : k + len(left)] == left:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from itertools import compress, count
 from math import comb
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
 from derivations.kernel import work_limits
-from derivations.kernel.scalar.factoring import SpelledPolynomial, as_fraction, factored, spelled
+from derivations.kernel.scalar import polynomials
 from derivations.kernel.scalar.monomials import Monomial, multiple, product, sorted_monomial
+from derivations.kernel.scalar.polynomials import Polynomial, as_fraction
 from derivations.kernel.work_limits import UndefinedError, WorkBudget, check_limit
-from derivations.terms.term import ONE, Term, add
+from derivations.terms.term import Term, add
+
+# A ring starts with this many variables, and doubles them as needed.
+_FIRST_CONTEXT = fmpq_mpoly_ctx.get(("a", 24), "lex")
 
 
 class Ring:
@@ -25,7 +28,7 @@ class Ring:
 
     def __init__(self, budget: WorkBudget | None = None) -> None:
         self.budget = budget or WorkBudget()
-        self.context = fmpq_mpoly_ctx.get(("a", 24), "lex")
+        self.context = _FIRST_CONTEXT
         self.atoms: list[Term] = []
         self.primes: list[Ratio] = []
         self._variables: dict[Term, Ratio] = {}
@@ -38,7 +41,7 @@ class Ring:
         """Return a rational number as a Ratio."""
         key = value.numerator, value.denominator
         if key not in self._constants:
-            self._constants[key] = Ratio(self, self.context.constant(fmpq(*key)), {})
+            self._constants[key] = self._whole(polynomials.constant(self.context, *key))
         return self._constants[key]
 
     def atom(self, term: Term) -> Ratio:
@@ -49,19 +52,25 @@ class Ring:
             if position == self.context.nvars():
                 self.context = fmpq_mpoly_ctx.get(("a", 2 * position), "lex")
             self.atoms.append(term)
-            variable = self._variables[term] = Ratio(self, self.context.gen(position), {})
-            variable._atoms, variable._term = [position], term
+            variable = self._variables[term] = self._whole(polynomials.variable(self.context, position))
+            variable._term = term
         return self._variables[term]
 
-    def prime(self, irreducible: SpelledPolynomial) -> int:
+    def prime(self, irreducible: Polynomial) -> int:
         """Return the position of an irreducible polynomial in `primes`, adding it if it is new.
 
         FLINT gives a factor in one form: primitive, with a positive leading coefficient.
         """
         number = self._numbers.setdefault(irreducible.spelling, len(self.primes))
         if number == len(self.primes):
-            self.primes.append(Ratio(self, irreducible.polynomial, {}))
+            self.primes.append(self._whole(irreducible))
         return number
+
+    def _whole(self, polynomial: Polynomial) -> Ratio:
+        """The polynomial as a Ratio, with no denominator."""
+        value = Ratio(self, polynomial.flint, {})
+        value._known = polynomial
+        return value
 
     def times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
         """Return the product of two polynomials.
@@ -86,7 +95,7 @@ class Ring:
 
     def sum(self, values: Iterable[Ratio]) -> Ratio:
         """Return the sum of the values, in lowest terms."""
-        parts = [value for value in values if not value._top.is_zero()]
+        parts = [value for value in values if value._top]
         if len(parts) < 2:
             return parts[0] if parts else self.zero
         # A prime can cancel only if two parts have it to its highest power.
@@ -139,11 +148,11 @@ class Ratio:
     denominator to its power. Equal values have equal parts. It is false just if it is zero.
     """
 
-    __slots__ = ("_atoms", "_factors", "_term", "_top", "below", "ring")
+    __slots__ = ("_factors", "_known", "_term", "_top", "below", "ring")
 
     def __init__(self, ring: Ring, top: fmpq_mpoly, below: dict[int, int]) -> None:
         self.ring, self._top, self.below = ring, top, below
-        self._atoms: list[int] | None = None
+        self._known: Polynomial | None = None
         self._term: Term | None = None
         self._factors: tuple[Fraction, dict[int, int]] | None = None
 
@@ -151,8 +160,15 @@ class Ratio:
     def top(self) -> fmpq_mpoly:
         """The numerator, as a FLINT polynomial in all the ring's variables."""
         if self._top.context() is not self.ring.context:
-            self._top = self._top.project_to_context(self.ring.context)
+            self._known = polynomials.widened(self._polynomial(), self.ring.context)
+            self._top = self._known.flint
         return self._top
+
+    def _polynomial(self) -> Polynomial:
+        """The numerator, with what is known of it."""
+        if self._known is None:
+            self._known = polynomials.polynomial_of(self._top)
+        return self._known
 
     @property
     def numerator(self) -> Ratio:
@@ -167,7 +183,7 @@ class Ratio:
         return as_fraction(self._top.leading_coefficient()) if self else Fraction(0)
 
     def __bool__(self) -> bool:
-        return not self._top.is_zero()
+        return bool(self._top)
 
     def _over(self, below: dict[int, int]) -> fmpq_mpoly:
         """The numerator of this value when it is written over a multiple of its denominator."""
@@ -233,30 +249,28 @@ class Ratio:
         """
         if self._factors is None:
             check_limit(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
-            scale, primes = factored(spelled(self.top))
+            scale, primes = polynomials.shared(self.top).factors
             powers = {self.ring.prime(prime): power for prime, power in primes}
             self._factors = scale, powers | {prime: -power for prime, power in self.below.items()}
         return self._factors
 
-    def _positions(self) -> list[int]:
-        """The numbers of the atoms in the numerator."""
-        if self._atoms is None:
-            self._atoms = [] if self._top.is_constant() else list(compress(count(), self._top.degrees()))
-        return self._atoms
+    def _atoms_above(self) -> tuple[Term, ...]:
+        """The atoms in the numerator, in the order that the ring met them."""
+        return tuple(map(self.ring.atoms.__getitem__, self._polynomial().variables))
 
     def degrees(self) -> dict[Term, int]:
         """Return the highest power to which each atom, or variable, occurs in the numerator."""
         degrees = self._top.degrees()
-        return {self.ring.atoms[at]: int(degrees[at]) for at in self._positions()}
+        return {self.ring.atoms[at]: int(degrees[at]) for at in self._polynomial().variables}
 
     def atoms(self) -> list[Term]:
         """Return the terms that are the variables of the numerator and the denominator, in the order that the ring
         met them.
         """
         if not self.below:
-            return list(map(self.ring.atoms.__getitem__, self._positions()))
+            return list(self._atoms_above())
         parts = [self, *[self.ring.primes[prime] for prime in self.below]]
-        return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._positions()})]
+        return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._polynomial().variables})]
 
     def collect(self, chosen: Callable[[Term], bool]) -> list[tuple[Monomial, Ratio]]:
         """Group the value by the variables that `chosen` picks, and return pairs of a monomial in them and its
@@ -265,9 +279,9 @@ class Ratio:
         With x chosen, ax² + bx² + c gives x² with a + b, and the empty monomial with c.
         """
         groups, rest = self._grouped(chosen)
-        return [(monomial, self.ring.lowest(part, rest, rest)) for monomial, part in groups]
+        return [(monomial, self.ring.lowest(part.top, rest, rest)) for monomial, part in groups]
 
-    def _grouped(self, chosen: Callable[[Term], bool]) -> tuple[list[tuple[Monomial, fmpq_mpoly]], dict[int, int]]:
+    def _grouped(self, chosen: Callable[[Term], bool]) -> tuple[list[tuple[Monomial, Ratio]], dict[int, int]]:
         """As `collect`, with the coefficients over one denominator."""
         ring = self.ring
         under: dict[Term, int] = {}
@@ -277,24 +291,15 @@ class Ratio:
                 under[ring.primes[prime].term()] = -power
             else:
                 rest[prime] = power
-        groups: list[tuple[dict[Term, int], fmpq_mpoly]] = [(under, self.top)] if self else []
-        for at in self._positions():
-            atom = ring.atoms[at]
-            if chosen(atom):
-                whole, groups, variable = groups, [], ring.atom(atom).top
-                for group in whole:
-                    powers, polynomial = group
-                    higher, part = divmod(polynomial, variable)
-                    if higher.is_zero():
-                        groups.append(group)
-                        continue
-                    for power in count(powers.get(atom, 0)):
-                        if not part.is_zero():
-                            groups.append((powers | {atom: power}, part))
-                        if higher.is_zero():
-                            break
-                        higher, part = divmod(higher, variable)
-        return [(sorted_monomial(powers), part) for powers, part in groups], rest
+        polynomial = self._polynomial()
+        numbers = tuple([at for at in polynomial.variables if chosen(ring.atoms[at])])
+        groups = []
+        for powers, part in polynomials.grouped(polynomial, numbers):
+            monomial = under.copy()
+            for at, power in zip(numbers, powers, strict=True):
+                monomial[ring.atoms[at]] = under.get(ring.atoms[at], 0) + power
+            groups.append((sorted_monomial(monomial), ring._whole(part)))
+        return groups, rest
 
     def map_linearly(
         self, chosen: Callable[[Term], bool], image: Callable[[Monomial], Ratio], is_nonzero: Callable[[Ratio], bool]
@@ -306,7 +311,7 @@ class Ratio:
         """
         ring, images = self.ring, []
         for groups, rest in [part._grouped(chosen) for part in self._partial_fractions(chosen, is_nonzero)]:
-            top = ring.sum([Ratio(ring, part, {}) * value for each, part in groups if (value := image(each))])
+            top = ring.sum([part * value for each, part in groups if (value := image(each))])
             images.append(top * Ratio(ring, ring.one.top, rest) if rest else top)
         return ring.sum(images)
 
@@ -351,16 +356,23 @@ class Ratio:
 
     def monomials(self) -> list[tuple[Fraction, Monomial]]:
         """Return the terms of the numerator, each as its coefficient and its monomial."""
-        atoms, positions = self.ring.atoms, self._positions()
-        return [
-            (as_fraction(scale), sorted_monomial({atoms[at]: int(powers[at]) for at in positions}))
-            for powers, scale in self._top.terms()
-        ]
+        return _monomials(self._polynomial(), self._atoms_above())
 
     def term(self) -> Term:
         """Return a term with this value. Within one ring, equal values give the same term."""
         if self._term is None:
-            top = add(*[multiple(scale, monomial) for scale, monomial in self.monomials()])
-            below = product((self.ring.primes[prime].term(), power) for prime, power in sorted(self.below.items()))
-            self._term = top if below is ONE else top / below
+            top = _as_term(self._polynomial(), self._atoms_above())
+            below = [(self.ring.primes[prime].term(), power) for prime, power in sorted(self.below.items())]
+            self._term = top / product(below) if below else top
         return self._term
+
+
+def _monomials(polynomial: Polynomial, atoms: tuple[Term, ...]) -> list[tuple[Fraction, Monomial]]:
+    """The coefficient and monomial of each of a polynomial's terms. `atoms` are what its variables stand for."""
+    return [(scale, sorted_monomial(dict(zip(atoms, powers, strict=True)))) for scale, powers in polynomial.terms]
+
+
+@polynomials.remembered
+def _as_term(polynomial: Polynomial, atoms: tuple[Term, ...]) -> Term:
+    """The polynomial written as a term. `atoms` are what its variables stand for."""
+    return add(*[multiple(scale, monomial) for scale, monomial in _monomials(polynomial, atoms)])

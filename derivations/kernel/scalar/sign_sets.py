@@ -17,9 +17,11 @@ class SignSet:
 
     possible: frozenset[int]
 
+    @cache  # noqa: B019
     def __mul__(self, other: SignSet) -> SignSet:
         return sign_set(*[a * b for a in self.possible for b in other.possible])
 
+    @cache  # noqa: B019
     def __add__(self, other: SignSet) -> SignSet:
         pairs = [(a, b) for a in self.possible for b in other.possible]
         return ANY if any(a * b < 0 for a, b in pairs) else sign_set(*[a or b for a, b in pairs])
@@ -27,6 +29,7 @@ class SignSet:
     def __and__(self, other: SignSet) -> SignSet:
         return _the_sign(self.possible & other.possible)
 
+    @cache  # noqa: B019
     def __pow__(self, power: int) -> SignSet:
         return sign_set(*[a ** abs(power) for a in self.possible if a or power >= 0])
 

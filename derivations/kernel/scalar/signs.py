@@ -96,8 +96,15 @@ class Signs:
     def by_form(self, term: Term) -> SignSet:
         """Return the possible signs of a term from its operator and the signs of its arguments."""
         match term:
+            case Term(Op.SYM, args, name):
+                if definition := self._core.setting.definitions.get(name):
+                    return self.of(definition.at(args))
+                if name in self._core.setting.positive or self._indices.is_size(term):
+                    return POSITIVE
+                if not args and self._indices.bounds.is_positive(term):
+                    return POSITIVE
             case Term(Op.NUM, _, number):
-                return sign_set((number > 0) - (number < 0))
+                return sign_set((number.numerator > 0) - (number.numerator < 0))
             case Term(Op.PI | Op.EXP | Op.INDEX):
                 return POSITIVE
             case Term(Op.SQRT | Op.ABS, (argument,)):
@@ -126,13 +133,6 @@ class Signs:
                 return self.of_sum(body, variable, last)
             case Term(Op.MEAN, (body, variable, size)):
                 return self.of_sum(body, variable, size)
-            case Term(Op.SYM, args, name):
-                if definition := self._core.setting.definitions.get(name):
-                    return self.of(definition.at(args))
-                if name in self._core.setting.positive or self._indices.is_size(term):
-                    return POSITIVE
-                if not args and self._indices.bounds.is_positive(term):
-                    return POSITIVE
         rule = self._rules.sign.get(term.op)
         return rule(term) if rule else ANY
 

@@ -11,9 +11,9 @@ from flint import fmpq_poly
 
 from derivations.kernel import work_limits
 from derivations.kernel.scalar.core import NormaliserCore
-from derivations.kernel.scalar.factoring import as_fraction
 from derivations.kernel.scalar.indices import Indices, is_plain_size
 from derivations.kernel.scalar.monomials import Monomial, product
+from derivations.kernel.scalar.polynomials import as_fraction
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.rules import first_answer
 from derivations.kernel.scalar.side_conditions import SideConditions
