@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from derivations.terms import models
 from derivations.terms.operators import LIMITS, MATRIX_OPS, MOMENTS, Op
 from derivations.terms.randomness import is_customary_constant, with_random_letters
 from derivations.terms.sampling import changes_with_the_sample, with_random_sample
@@ -30,6 +29,8 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     statistics of a straight line. A claim with matrices rests on the limits that it is given, so it gains none of
     these.
     """
+    from derivations.terms import models  # It builds every model, which `check` seldom needs.
+
     if setting.has_matrices or not MATRIX_OPS.isdisjoint(claim.ops):
         facts = tuple(fact for fact in setting.assumptions if fact.kind in ("equation", "constraint"))
         return replace(setting, assumptions=facts, random=frozenset()) if MOMENTS.isdisjoint(claim.ops) else setting

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -101,6 +101,28 @@ class Assumption:
         return (*self.subjects, *self.given, *([] if self.value is None else [self.value]))
 
 
+def equations_among(assumptions: Iterable[Assumption]) -> dict[str, Definition]:
+    """Return the assumptions that are model equations, each as a `Definition` under its left side's name."""
+    return {
+        fact.subjects[0].data: Definition(fact.subjects[0], fact.value, fact.origin)
+        for fact in assumptions
+        if fact.kind == "equation" and fact.value is not None
+    }
+
+
+def names_reached(
+    terms: Sequence[Term], definitions: Mapping[str, Definition], equations: Mapping[str, Definition]
+) -> frozenset[Symbol]:
+    """Return the names that the terms use, directly or through these definitions and model equations."""
+    found = terms[0].names if len(terms) == 1 else _NO_NAMES.union(*[term.names for term in terms])
+    waiting = list(found)
+    for name in waiting:
+        if (meaning := definitions.get(name) or equations.get(name)) and (new := meaning.body.names - found):
+            found |= new
+            waiting += new
+    return found
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Setting:
     """The definitions, assumptions and kinds of symbols under which a claim is judged.
@@ -129,11 +151,7 @@ class Setting:
     @cached_property
     def equations(self) -> Mapping[str, Definition]:
         """The model's equations, such as y_i = β₀ + β₁x_i + ε_i, each as a `Definition` under its left side's name."""
-        return {
-            fact.subjects[0].data: Definition(fact.subjects[0], fact.value, fact.origin)
-            for fact in self.assumptions
-            if fact.kind == "equation" and fact.value is not None
-        }
+        return equations_among(self.assumptions)
 
     @cached_property
     def constraints(self) -> tuple[Term, ...]:
@@ -162,12 +180,7 @@ class Setting:
 
     def names_used_by(self, *terms: Term) -> frozenset[Symbol]:
         """Return the names that the terms use, directly or through definitions and equations."""
-        found = new = terms[0].names if len(terms) == 1 else _NO_NAMES.union(*[term.names for term in terms])
-        definitions, equations = self.definitions, self.equations if self.assumptions else {}
-        while bodies := [each.body.names for name in new if (each := definitions.get(name) or equations.get(name))]:
-            new = _NO_NAMES.union(*bodies) - found
-            found |= new
-        return found
+        return names_reached(terms, self.definitions, self.equations if self.assumptions else {})
 
     def defining(self, *definitions: Definition) -> Setting:
         """Return the setting with these definitions added. Each replaces any earlier one of its symbol."""

@@ -80,13 +80,13 @@ class Term:
         return mul(other, self)
 
     def __truediv__(self, other: Operand) -> Term:
-        return node(Op.DIV, self, other)
+        return _term(Op.DIV, (self, as_term(other)), None)
 
     def __rtruediv__(self, other: Operand) -> Term:
         return node(Op.DIV, other, self)
 
     def __pow__(self, other: Operand) -> Term:
-        return node(Op.POW, self, other)
+        return _term(Op.POW, (self, as_term(other)), None)
 
     def __neg__(self) -> Term:
         return _term(Op.NEG, (self,), None)
@@ -166,7 +166,10 @@ def node(op: Operator, *args: Operand, data: Any = None) -> Term:
 
     `data` is what the node holds besides its arguments, such as the name of a symbol or of a called function.
     """
-    return _term(op, tuple([arg if isinstance(arg, Term) else num(arg) for arg in args]), data)
+    for arg in args:
+        if not isinstance(arg, Term):
+            return _term(op, tuple(map(as_term, args)), data)
+    return _term(op, args, data)
 
 
 def sym(name: str, *indices: Operand) -> Term:
@@ -287,7 +290,10 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
 
     The rule must add no free index.
     """
-    return rule(_term(term.op, tuple([rewrite(arg, rule) for arg in term.args]), term.data) if term.args else term)
+    if not term.args:
+        return rule(term)
+    args = tuple([rewrite(arg, rule) if arg.args else rule(arg) for arg in term.args])
+    return rule(term if args == term.args else _term(term.op, args, term.data))
 
 
 def rename(term: Term, names: Mapping[str, str]) -> Term:

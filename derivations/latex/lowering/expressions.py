@@ -20,7 +20,7 @@ from derivations.latex.names import WrittenSymbol, as_symbol, spell
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, ZERO, Term, add, mul, node
+from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num
 
 MAX_STEPS = 30_000
 MAX_DEPTH = 60
@@ -76,7 +76,7 @@ class Lowering(LoweringContext):
         kind, text, children = at.kind, at.text, at.children
         match kind:
             case "number":
-                return Term(Op.NUM, (), Fraction(text) if "." in text else Fraction(int(text)))
+                return num(Fraction(text) if "." in text else int(text))
             case "product" | "frac" | "big":
                 return self.product(at.parts("product"))
             case "add":

@@ -12,7 +12,6 @@ from derivations.notes.parsing.term_forms import as_definition
 from derivations.notes.report import CheckedStep, CheckOptions
 from derivations.notes.sources.places import FilePlace
 from derivations.terms.laws import assume_law
-from derivations.terms.notation import notation
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
@@ -44,6 +43,8 @@ def _apply(
 ) -> None:
     """Record one directive, or raise InputError. `names` holds the model and the notation named so far."""
     if kind in ("model", "notation"):
+        from derivations.terms.notation import notation  # It builds every model, and few documents name one.
+
         names[kind] = value
         setting = notation(names.get("notation", "default")).setting(names.get("model", "simple"))
         found.named_models.append(NamedModelFact(span=span, place=place, setting=setting, has_model="model" in names))

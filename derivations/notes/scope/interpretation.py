@@ -12,7 +12,7 @@ from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedFo
 from derivations.notes.parsing.term_forms import summands
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
-from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.setting import Assumption, Definition, Setting, equations_among, names_reached
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
@@ -218,7 +218,7 @@ class InterpretationBuilder:
 
     def names_used_by(self, *terms: Term) -> frozenset[Symbol]:
         """Return the symbols of these terms, and of the definitions and model equations that they lead to."""
-        return Setting(self.definitions, tuple(self.assumptions)).names_used_by(*terms)
+        return names_reached(terms, self.definitions, equations_among(self.assumptions))
 
     def is_primitive(self, name: str) -> bool:
         """True if the symbol occurs in the reading, and has neither a definition nor a model equation."""

@@ -55,7 +55,7 @@ from derivations.terms.term import Term, equal, node, sym
 _MAX_ALTERNATIVES = (10, 5, 4, 2)
 _QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
 _INDEXED = "layout or series"
-_NO_SUPPOSITIONS = Suppositions()
+_NO_SUPPOSITIONS, _NO_MODEL = Suppositions(), Setting()
 _AMBIGUITY_WORDING = {
     "moment-power": "the power is {} the expectation",
     "slash": "the slash divides by {} of what follows it",
@@ -410,7 +410,7 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
     proxies.fit_to_what_is_observed(resolver, is_likely=has_limits(terms[0]))
     if has_limits(terms[0]):
         return _setting_for_limits(resolver, terms), terms
-    base = named_model.setting if named_model and named_model.has_model else Setting()
+    base = named_model.setting if named_model and named_model.has_model else _NO_MODEL
     data = RegressionData(resolver, resolver.model) if resolver.model else None
     is_random = any(map(has_moments, (*terms, *[each.body for each in builder.definitions.values()])))
     sample_sizes = builder.formula.section.vocabulary.sizes.values()

@@ -5,6 +5,8 @@ r"""Writing terms: as LaTeX that reads back to the same value, and as Unicode fo
 \frac{x_i - \bar{x}}{S_{xx}}  and  (xᵢ − x̄) / Sxx
 """
 
+from functools import lru_cache
+
 from derivations.terms.printing.formats import LATEX, TEXT
 from derivations.terms.printing.style import DEFAULT_STYLE, PrintStyle
 from derivations.terms.printing.writer import TermWriter
@@ -16,6 +18,8 @@ __all__ = ["DEFAULT_STYLE", "LATEX_SIGNS", "TEXT_SIGNS", "PrintStyle", "to_latex
 LATEX_SIGNS, TEXT_SIGNS = LATEX.signs, TEXT.signs
 
 
+# A report prints the same few definitions at step after step, so both printers remember their latest terms.
+@lru_cache(maxsize=1024)
 def to_latex(term: Term) -> str:
     """Return the term as LaTeX for amsmath and amssymb. No command in it comes from a user's text.
 
@@ -24,6 +28,7 @@ def to_latex(term: Term) -> str:
     return TermWriter(LATEX, term.free).text(term)
 
 
+@lru_cache(maxsize=1024)
 def to_text(term: Term) -> str:
     """Return the term as one line of Unicode. Raises LookupError as `to_latex` does."""
     return TermWriter(TEXT, term.free).text(term)

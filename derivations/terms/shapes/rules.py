@@ -48,8 +48,9 @@ def _product(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: Size
             fitted = unify.multipliable([each for _, each in run], fitted)
             factors[row_places[-1] :] = [(Term(Op.MUL, tuple(part for part, _ in run)), NUMBER)]
     matrices = [shape for _, shape in factors if shape != NUMBER] or [NUMBER]
-    product = Term(Op.MUL, tuple(part for part, _ in factors)) if len(factors) > 1 else factors[0][0]
-    return [(product, (matrices[0][0], matrices[-1][1]), unify.multipliable(matrices, fitted))]
+    if len(factors) < len(shapes):
+        term = term.with_args([part for part, _ in factors]) if len(factors) > 1 else factors[0][0]
+    return [(term, (matrices[0][0], matrices[-1][1]), unify.multipliable(matrices, fitted))]
 
 
 def _quotient(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeUnifier) -> Ways:

@@ -13,6 +13,7 @@ from derivations.terms.shapes.sizes import ShapeGuess, SizeUnifier
 from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, equal, node
 
 MAX_STEPS = 5_000
+_OF_ANY_SIZE, _PLAIN_NUMBERS = frozenset({Op.IDENTITY, Op.ONES}), frozenset({Op.NUM, Op.INDEX})
 
 # A term with its sizes filled in, its shape, and the guess under which it has that shape.
 _Fitted: TypeAlias = tuple[Term, Shape, ShapeGuess]
@@ -60,17 +61,17 @@ class ShapeSearch:
             yield [], [], guess
             return
         fitted, shapes = list(terms), [NUMBER] * len(terms)
-        stack = [iter(self.fit(terms[0], guess))]
-        while stack:
-            at, found = len(stack) - 1, next(stack[-1], None)
-            if found is None:
-                stack.pop()
-                continue
-            fitted[at], shapes[at], guess = found
-            if len(stack) < len(terms):
-                stack.append(iter(self.fit(terms[at + 1], guess)))
+        stack, at, last = [iter(self.fit(terms[0], guess))], 0, len(terms) - 1
+        while at >= 0:
+            for fitted[at], shapes[at], partial in stack[-1]:
+                if at < last:
+                    at += 1
+                    stack.append(iter(self.fit(terms[at], partial)))
+                    break
+                yield fitted.copy(), shapes.copy(), partial
             else:
-                yield fitted.copy(), shapes.copy(), guess
+                stack.pop()
+                at -= 1
 
     def fit(self, term: Term, guess: ShapeGuess) -> Iterable[_Fitted]:
         """Return each way to extend `guess`, a choice of dimensions for letters, so that this term conforms.
@@ -83,10 +84,10 @@ class ShapeSearch:
             raise ShapeError("too many ways to read its letters as matrices or numbers")
         if term.op == Op.SYM:
             return self._fit_symbol(term, guess)
-        if term.op in (Op.IDENTITY, Op.ONES):
+        if term.op in _OF_ANY_SIZE:
             size = term.args[0] if term.args else self.unifier.unknown()
             return [(term.with_args([size]), (size, size if term.op == Op.IDENTITY else ONE), guess)]
-        return [(term, NUMBER, guess)] if term.op in (Op.NUM, Op.INDEX) else self._fit_operation(term, guess)
+        return [(term, NUMBER, guess)] if term.op in _PLAIN_NUMBERS else self._fit_operation(term, guess)
 
     def _fit_operation(self, term: Term, guess: ShapeGuess) -> Iterator[_Fitted]:
         rule = SHAPE_RULES[term.op.shape_rule]

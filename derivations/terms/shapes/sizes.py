@@ -42,7 +42,9 @@ class ShapeGuess(NamedTuple):
 
     def resolved_shape(self, shape: Shape) -> Shape:
         """Return (rows, columns) with each unknown in them replaced by what it has been found to equal."""
-        return shape if shape is NUMBER else (self.resolved(shape[0]), self.resolved(shape[1]))
+        rows, columns = shape
+        is_settled = not (rows in self.sizes or columns in self.sizes or rows.args or columns.args)
+        return shape if is_settled else (self.resolved(rows), self.resolved(columns))
 
 
 class SizeUnifier:
@@ -67,8 +69,8 @@ class SizeUnifier:
 
     def same_size(self, a: Term, b: Term, guess: ShapeGuess | None) -> ShapeGuess | None:
         """Return `guess` extended so that the dimensions a and b are equal; None if they cannot be, or it is None."""
-        if guess is None:
-            return None
+        if guess is None or a is b:
+            return guess
         a, b = guess.resolved(a), guess.resolved(b)
         if b.op == Op.UNKNOWN_SIZE and (a.op != Op.UNKNOWN_SIZE or a in self.rows_of_capitals):
             a, b = b, a
@@ -110,7 +112,7 @@ class SizeUnifier:
 
         Return None if they cannot be, or if `guess` is None.
         """
-        for a, b in pairwise(shape for shape in shapes if shape != NUMBER):
+        for a, b in pairwise([shape for shape in shapes if shape != NUMBER]):
             guess = self.same_size(a[1], b[0], guess)
         return guess
 

@@ -1,6 +1,5 @@
 """List what a symbol or a function may stand for at one step. The resolver chooses among these options."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource, definition_key
@@ -132,7 +131,8 @@ def _for_likely_estimands(
     return [CandidateMeaning(each.readings[0], "guess") for each in found if each]
 
 
-def with_definition_bodies(builder: InterpretationBuilder, written: Sequence[Term]) -> list[Term]:
+@once_per_step
+def with_definition_bodies(builder: InterpretationBuilder, *written: Term) -> list[Term]:
     """Return the terms, followed by the bodies of the notes' definitions that they use, directly or not."""
     terms = list(written)
     seen: set[str] = set()

@@ -50,7 +50,7 @@ class SymbolResolver:
         self.builder = builder
         chain, at = builder.link.chain, builder.link.chain_index
         self._near = [side.term for side in chain[max(at - 6, 0) : at + 8] if side.term]
-        written = options.with_definition_bodies(builder, [*terms, *self._near])
+        written = options.with_definition_bodies(builder, *terms, *self._near)
         self.names = _names_in(written)
         self._speaks_of_moments = any(has_moments(each) or has_limits(each) for each in written)
         self._functions = UnknownFunctions(builder, [*terms, *self._near], written, self._is_defined)
@@ -79,7 +79,7 @@ class SymbolResolver:
         """Return the model's fit. If it does not list its regressors, their number is chosen to suit `terms`."""
         column_count = None
         if regression.is_matrix or not regression.regressors:
-            names = _names_in(options.with_definition_bodies(self.builder, terms))
+            names = _names_in(options.with_definition_bodies(self.builder, *terms))
             column_count = models.choose_column_count(self.builder, names)
         return models.fit_of(regression, self.builder.size, column_count)
 
