@@ -36,10 +36,13 @@ def glosses_in(prose: TokenisedSentence) -> Iterator[Gloss]:
             continue
         is_introduced = any(each.cues & {"define", "where"} for each in tokens[max(at - _REACH, 0) : at])
         verb = _after_its_list(tokens, at)
-        if words := _predicate(tokens, verb, is_introduced):
+        name = _name_before(tokens, at)
+        # In "for an integer k, the moment is …" the comma only ends a phrase.
+        is_named = bool(name) and verb < len(tokens) and tokens[verb].text == ","
+        if not is_named and (words := _predicate(tokens, verb, is_introduced)):
             yield Gloss(tokens[at], formula, words, is_introduced or "define" in tokens[verb].cues)
-        if words := _name_before(tokens, at):
-            yield Gloss(tokens[at], formula, words, is_defining=False)
+        if name:
+            yield Gloss(tokens[at], formula, name, is_defining=False)
 
 
 def _after_its_list(tokens: Sequence[ProseToken], at: int) -> int:
@@ -72,7 +75,9 @@ def _name_before(tokens: Sequence[ProseToken], at: int) -> tuple[ProseToken, ...
     for start in range(at - 1, max(at - _REACH, 0) - 1, -1):
         token = tokens[start]
         if "article" in token.cues or "pointer" in token.cues:
-            return tuple(tokens[start + 1 : at])
+            # In "an estimate of the population mean x̄" the symbol may be either thing.
+            is_estimated = start > 1 and "of" in tokens[start - 1].cues and "estimates" in tokens[start - 2].cues
+            return () if is_estimated else tuple(tokens[start + 1 : at])
         if token.formula or token.text in _PUNCTUATION or token.cues & {"of", "preposition", "is", "and", "then"}:
             break
     return ()

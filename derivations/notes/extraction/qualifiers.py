@@ -32,9 +32,9 @@ def is_limited(prose: TokenisedSentence, at: int) -> bool:
     """True if a word such as "given" or "among" stands before token `at`, or after it and before any conclusion."""
     later = takewhile(lambda each: "then" not in each.cues and each.text != ";", prose.tokens[at + 1 :])
     tokens = (*prose.opening, *prose.tokens[: at + 1], *later)
-    # In "we are given" and "is given by" no condition follows.
+    # In "we are given", "is given by" and "a given dose" no condition follows.
     return any(
-        "conditioning" in token.cues and not (token.text == "given" and "is" in before.cues)
+        "conditioning" in token.cues and not (token.text == "given" and before.cues & {"is", "article"})
         for before, token in pairwise((ProseToken(), *tokens))
     )
 

@@ -71,9 +71,10 @@ def _how_usual(gloss: Gloss, is_of_a_mean: bool) -> SymbolProperty | None:
     is_of_other_data = is_of_a_mean and names_a_mean and any(each.cues & {"rival", "subset"} for each in gloss.words)
     if is_of_other_data or any("rival" in each.cues for each in name):
         return "unusual"
-    if not (gloss.is_defining and "article" in gloss.words[0].cues and name):
-        return None
-    return "usual" if all(map(_is_usual, name)) and (names_a_mean or not is_of_a_mean) else "unusual"
+    is_definition = gloss.is_defining and "definite" in gloss.words[0].cues and bool(name)
+    if all(map(_is_usual, name)) and (names_a_mean or not is_of_a_mean):
+        return "usual" if is_definition else None
+    return "unusual" if is_definition else None
 
 
 def _how_fixed(gloss: Gloss, letter: Symbol) -> SymbolProperty | None:

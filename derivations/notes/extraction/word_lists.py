@@ -37,6 +37,7 @@ Cue: TypeAlias = Literal[
     "has",
     "equals",
     "article",
+    "definite",
     "preposition",
     "filler",
     "errors",

@@ -30,6 +30,7 @@ SLIP = r" $$\sum (z_i - \bar z)^2 = \sum z_i^2 - n \bar z$$"
         "unknown words": (DUMMY + r"Assume $(Y_0, Y_1) \perp W$ once age is matched." + NO_SELECTION, "conditional"),
         "a covariance": ("Assume $Cov(V, Z) = 0$." + PRODUCT, "proved"),
         "a covariance in a subgroup": ("Assume $Cov(V, Z) = 0$ among graduates." + PRODUCT, "conditional"),
+        "a given day": ("On a given day, let $V$ and $Z$ have $Cov(V, Z) = 0$." + PRODUCT, "proved"),
         "independent": ("Let $V$ and $Z$ be independent random variables." + PRODUCT, "proved"),
         "independent in a subgroup": ("Let $V$ and $Z$ be independent for twins." + PRODUCT, "conditional"),
         "errors, given the regressors": (
@@ -62,6 +63,7 @@ def test_a_lesser_independence_is_not_independence(text, expected):
         "its variance": (r"Let $c$ be an estimator of $\theta$. Then $Var(c) = E[c^2] - (E[c])^2$.", "proved"),
         "unread words": ("Let $a$ be the winning bid. Then $E[aZ] = a E[Z]$.", "conditional"),
         "a number": ("Let $a$ be a real number. Then $E[aZ] = a E[Z]$.", "proved"),
+        "a comma after a number": ("For an integer $a$, the product has $E[aZ] = a E[Z]$.", "proved"),
         "no words": ("Note that $E[aZ] = a E[Z]$.", "proved"),
         "fixed effects": (GROUPS + NORMAL_ERRORS + GROUP_MEAN, "proved"),
         "random effects": (GROUPS + NORMAL_ERRORS + "The levels are random." + GROUP_MEAN, "conditional"),
@@ -98,6 +100,8 @@ def test_a_letter_that_words_may_make_random_is_no_sure_constant(text, expected)
         "another base": (r"We take logs in base two. Then $\frac{d}{dz} \log z^2 = 2/z$.", "conditional"),
         "dots as totals": (GROUPS + r"A dot marks a sum. Then $y_{i.} = m \bar y_{i.}$.", "proved"),
         "dots as means": (GROUPS + r"A dot marks a mean. Then $y_{i.} = m \bar y_{i.}$.", "conditional"),
+        "an inequality's name": ("Before Cauchy-Schwarz, note that $Var(2Z) = 4 Var(Z)$.", "proved"),
+        "what it estimates": (r"We have an estimate of the true mean $\bar z$." + DEVIATIONS, "proved"),
         "no variance": ("Let $Z$ have infinite variance. Then $Var(2Z) = 4 Var(Z)$.", "conditional"),
     }
 )
