@@ -71,6 +71,8 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
         )
     else:
         derivation = derive(spec.subject, spec.given, spec.model, notation, self_contained=False)
+        if not derivation.name and _cites_its_claim(derivation):
+            derivation = derive(spec.subject, spec.given, spec.model, notation)
     claim = to_text(derivation.statement)
     if derivation.verdict == "refuted":
         cause = wording.counterexample(derivation.counterexample) if derivation.counterexample else derivation.reason
@@ -78,6 +80,15 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
     if derivation.verdict != "proved":
         raise UnprovedError(f"{claim} could not be derived: {derivation.reason}", "undecided")
     return derivation
+
+
+def _cited(derivation: Derivation) -> list[Lemma]:
+    return [part for part in derivation.parts() if isinstance(part, Lemma) and part.source != ABOVE]
+
+
+def _cites_its_claim(derivation: Derivation) -> bool:
+    """True if an earlier result that the derivation cites is one of the statements that it is to prove."""
+    return any(is_claim_of(derivation, lemma.statement) for lemma in _cited(derivation))
 
 
 def is_claim_of(derivation: Derivation, relation: Term) -> bool:
@@ -123,10 +134,8 @@ class _AlgebraQuestion:
         self._layout = DerivationLayout(handout=True)
         self._setup = self._layout.setup(derivation)
         self._solution = list(self._layout.working(derivation))
-        cited = [part for part in derivation.parts() if isinstance(part, Lemma) and part.source != ABOVE]
-        lemmas = tuple(dict.fromkeys(derivation.notation.written(lemma.statement) for lemma in cited))
-        gives_a_claim_away = any(is_claim_of(derivation, lemma.statement) for lemma in cited)
-        self._withholds_lemmas = bool(lemmas) and (not spec.lemmas or gives_a_claim_away)
+        lemmas = tuple(dict.fromkeys(derivation.notation.written(lemma.statement) for lemma in _cited(derivation)))
+        self._withholds_lemmas = bool(lemmas) and (not spec.lemmas or _cites_its_claim(derivation))
         if self._withholds_lemmas:
             self._move_lemmas_to_solution()
         model = catalogue.MODEL_OF[derivation.name] if derivation.name and spec.model == "simple" else spec.model

@@ -118,4 +118,4 @@ def test_a_sheet_does_not_offer_one_of_its_own_claims_as_a_result(notation):
 
 def test_a_result_that_only_abbreviates_the_claim_is_not_on_offer():
     paper = paper_with("claim", r"E[\sum (x_i - \bar x)^2] = (n - 1) \sigma^2", model="iid")
-    assert paper.fields[0].maths.lemmas == ()
+    assert "E[Sxx] = (n − 1) σ²" not in map(to_text, paper.fields[0].maths.lemmas)
