@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -13,9 +12,6 @@ _OTHER_SCRIPTS = (
     *("cp1251", "koi8-r", "cp866", "cp1253", "cp1255", "cp1256", "cp874"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# Valid UTF-8 may still be something else, if it has a control character or starts in one of these ways.
-_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r")
-_TELLING_STARTS = (codecs.BOM_UTF8, b"%PDF-")
 # A few accents fit many code pages, so the commonest gets a head start by this factor.
 _WESTERN_ODDS = 2
 # The score of a reading that looks garbled is divided by this.
@@ -45,11 +41,6 @@ def decode(data: bytes, expected: Sequence[str] = ()) -> Decoded | None:
     >>> decode("año".encode("cp1252"), expected=["ańo"]).encoding
     'cp1250'
     """
-    # Nearly every file is plain UTF-8, and chardet takes a tenth of a second to start.
-    if not data.startswith(_TELLING_STARTS) and len(data.translate(None, _CONTROLS)) == len(data):
-        with suppress(UnicodeDecodeError):
-            return Decoded(data.decode("utf-8"), "utf-8")
-
     import chardet
 
     # chardet scores only the start of what it is given, and ASCII says nothing of a code page. UTF-16 holds zeros.

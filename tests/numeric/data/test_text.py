@@ -25,15 +25,6 @@ def test_a_few_western_letters_are_not_taken_for_another_script(words):
     assert decode(text.encode("cp1252")).text == text
 
 
-def test_ascii_is_utf8():
-    assert decode(b"x,y\r\n1,2\r\n").encoding == "utf-8"
-
-
-@pytest.mark.parametrize("data", [b"%PDF-1.4\n1 0 obj\n", bytes(range(1, 32)) * 4])
-def test_valid_utf8_need_not_be_text(data):
-    assert decode(data) is None
-
-
 def test_a_file_that_is_partly_utf8_is_in_doubt():
     assert decode("Zoë\n".encode() + "José\n".encode("cp1252")).is_doubtful
 
