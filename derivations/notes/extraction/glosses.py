@@ -23,9 +23,9 @@ class Gloss(NamedTuple):
 
     @property
     def name(self) -> list[ProseToken]:
-        """The words before the first preposition or formula, less any article: "weighted mean"."""
-        head = takewhile(lambda each: not (each.formula or each.cues & {"of", "preposition"}), self.words)
-        return [each for each in head if "article" not in each.cues]
+        """The words before the first preposition, less any article or formula: "weighted mean"."""
+        head = takewhile(lambda each: each.cues.isdisjoint({"of", "preposition"}), self.words)
+        return [each for each in head if "article" not in each.cues and not each.formula]
 
 
 def glosses_in(prose: TokenisedSentence) -> Iterator[Gloss]:
@@ -64,7 +64,9 @@ def _predicate(tokens: Sequence[ProseToken], verb: int, is_introduced: bool) -> 
     words: list[ProseToken] = []
     for k, token in enumerate(tokens[verb + 1 :], verb + 1):
         starts_another = token.joins_a_list and any(each.formula for each in tokens[k + 1 : k + 2])
-        if token.is_relation or token.text in _PUNCTUATION or starts_another or "then" in token.cues:
+        if first.text == "," and token.cues & {"is", "then"}:
+            return ()  # The words are the subject of the next clause.
+        if token.is_relation or token.text in _PUNCTUATION or starts_another or token.cues & {"then", "define"}:
             break
         words.append(token)
     return tuple(words)

@@ -31,6 +31,7 @@ SLIP = r" $$\sum (z_i - \bar z)^2 = \sum z_i^2 - n \bar z$$"
         "a covariance": ("Assume $Cov(V, Z) = 0$." + PRODUCT, "proved"),
         "a covariance in a subgroup": ("Assume $Cov(V, Z) = 0$ among graduates." + PRODUCT, "conditional"),
         "a given day": ("On a given day, let $V$ and $Z$ have $Cov(V, Z) = 0$." + PRODUCT, "proved"),
+        "conditionally": ("Conditionally on $W$, let $V$ and $Z$ be independent." + PRODUCT, "conditional"),
         "independent": ("Let $V$ and $Z$ be independent random variables." + PRODUCT, "proved"),
         "independent in a subgroup": ("Let $V$ and $Z$ be independent for twins." + PRODUCT, "conditional"),
         "errors, given the regressors": (
@@ -64,6 +65,7 @@ def test_a_lesser_independence_is_not_independence(text, expected):
         "unread words": ("Let $a$ be the winning bid. Then $E[aZ] = a E[Z]$.", "conditional"),
         "a number": ("Let $a$ be a real number. Then $E[aZ] = a E[Z]$.", "proved"),
         "a comma after a number": ("For an integer $a$, the product has $E[aZ] = a E[Z]$.", "proved"),
+        "the next clause": ("Multiplying by $a$, the usual rule implies $E[aZ] = a E[Z]$.", "proved"),
         "no words": ("Note that $E[aZ] = a E[Z]$.", "proved"),
         "fixed effects": (GROUPS + NORMAL_ERRORS + GROUP_MEAN, "proved"),
         "random effects": (GROUPS + NORMAL_ERRORS + "The levels are random." + GROUP_MEAN, "conditional"),
@@ -88,6 +90,7 @@ def test_a_letter_that_words_may_make_random_is_no_sure_constant(text, expected)
         ),
         "a step that fails": (r"Let $\bar z$ denote the midrange." + SLIP, "not-checked"),
         "residuals": (LINE + r"Let $e_i$ be the OLS residual. Then $\sum e_i = 0$.", "proved"),
+        "two names": (LINE + r"Let $e_i$ be the residual and let $m = 2n$. Then $\sum e_i = 0$.", "proved"),
         "other residuals": (LINE + r"Let $e_i$ be the studentised residual. Then $\sum e_i = 0$.", "conditional"),
         "equal groups": (GROUPS + GRAND_MEAN, "proved"),
         "unequal groups": (GROUPS + "In fact the design is unbalanced." + GRAND_MEAN, "conditional"),
