@@ -243,6 +243,8 @@ class Timeline(Generic[_F]):
     def __init__(self, facts: Iterable[_F] = ()) -> None:
         self._facts = sorted(facts, key=lambda fact: fact.span.start)
         self._starts = [fact.span.start for fact in self._facts]
+        # What `applying` has found so far. Every reading of a step asks again.
+        self._applying: dict[tuple[int, int], list[_F]] = {}
 
     def before(self, position: int, count: int = _MAX_RECENT) -> list[_F]:
         """Return the last `count` facts that begin at or before `position`, the latest first."""
@@ -258,7 +260,9 @@ class Timeline(Generic[_F]):
 
         Only the last `count` facts to begin at or before that position are looked at.
         """
-        return [fact for fact in self.before(position, count) if fact.source_at(position)]
+        if (key := (position, count)) not in self._applying:
+            self._applying[key] = [fact for fact in self.before(position, count) if fact.source_at(position)]
+        return self._applying[key].copy()
 
     def after(self, position: int) -> _F | None:
         """Return the first fact that begins after `position`, or None."""

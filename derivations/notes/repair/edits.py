@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,13 +50,19 @@ class _Editor:
     def __init__(self, tex: str, tree: SyntaxNode, habits: WritingHabits) -> None:
         self.tex, self.tree, self.habits = tex, tree, habits
         self.parts = list(tree.walk())
+        # Where each part starts, by its kind and text.
+        self._starts: dict[tuple[str, str], list[int]] = {}
+        for part in self.parts:
+            self._starts.setdefault((part.kind, self.text(part)), []).append(part.start)
+        # Many edits start at one place.
+        self._is_argument = cache(lambda start: bool(_BEFORE_ARGUMENT.search(tex[max(start - 40, 0) : start])))
 
     def text(self, node: SyntaxNode) -> str:
         return self.tex[node.start : node.end]
 
     def which(self, node: SyntaxNode) -> str:
         """Return the node's text and, if the expression has it more than once, which one it is."""
-        alike = [part.start for part in self.parts if part.kind == node.kind and self.text(part) == self.text(node)]
+        alike = self._starts.get((node.kind, self.text(node)), [])
         at = alike.index(node.start) if len(alike) > 1 and node.start in alike else len(_ORDINALS)
         return f"the {_ORDINALS[at]} {self.text(node)}" if at < len(_ORDINALS) else self.text(node)
 
@@ -72,7 +79,7 @@ class _Editor:
 
         As the bare argument of a command or script, the new text gets braces.
         """
-        is_argument = len(new) > 1 and _BEFORE_ARGUMENT.search(self.tex[max(node.start - 40, 0) : node.start])
+        is_argument = len(new) > 1 and self._is_argument(node.start)
         message = message or f"with {new} for {self.which(node)}"
         return CandidateEdit(size, node.start, node.end, f"{{{new}}}" if is_argument else new, message)
 

@@ -105,6 +105,16 @@ def _shared_summands(tree: SyntaxNode, other: SyntaxNode) -> list[SyntaxNode]:
     return shared if unmatched and len(shared) < len(tree.parts("add")) else []
 
 
+def _drift(own: Counter[str], other: Counter[str], tex: str, edit: CandidateEdit) -> int:
+    """Return how much further apart an edit of `tex` takes the counts of pieces in its `own` side and the `other`."""
+    added, removed = _PIECES.findall(edit.new), _PIECES.findall(tex, edit.start, edit.end)
+    drift = 0
+    for piece in {*added, *removed}:
+        gap = own.get(piece, 0) - other.get(piece, 0)
+        drift += abs(gap + added.count(piece) - removed.count(piece)) - abs(gap)
+    return drift
+
+
 def _candidates(
     sources: Sequence[EditableText], trees: dict[int, SyntaxNode], habits: WritingHabits, first: int
 ) -> Iterator[tuple[int, CandidateEdit]]:
@@ -120,15 +130,12 @@ def _candidates(
         for edit in edits(sources[k].tex, tree, habits) if sources[k].largest else ():
             if edit.size > sources[k].largest or any(it.start <= edit.start and edit.end <= it.end for it in shared):
                 continue
-            # A definition is likeliest to be edited by something that the step itself has.
-            drift = -any(edit.new in tex[start:end] for tex, start, end, _ in sources[:2] if len(edit.new) > 1)
-            if k < 2 and is_a_formula and edit.size >= EditSize.FACTOR:
+            if k >= 2:  # A definition is likeliest to be edited by something that the step itself has.
+                drift = -any(edit.new in tex[start:end] for tex, start, end, _ in sources[:2] if len(edit.new) > 1)
+            elif is_a_formula and edit.size >= EditSize.FACTOR:
                 drift = 0  # A formula for one symbol is no likelier for having that symbol in it.
-            elif k < 2:
-                change = Counter(_PIECES.findall(edit.new))
-                change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
-                gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
-                drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
+            else:
+                drift = _drift(pieces[k], pieces[1 - k], sources[k].tex, edit)
                 if edit.size is EditSize.MARK and "^" in edit.new and _bare(edit.new) in factors.get(1 - k, ()):
                     drift = min(drift, -1)  # It restores a mark that the other side has on the same factor.
             if edit.size is EditSize.MARK and sources[k].tex.startswith(edit.new + "^", edit.start):
@@ -157,8 +164,7 @@ def _copies(other: SyntaxNode, old: SyntaxNode, new: SyntaxNode) -> bool:
             for at in range(len(run) - len(factors) + 1)
         )
 
-    had, has = holds_it(old), holds_it(new)
-    return new.same(other) or (has and not had)
+    return new.same(other) or (holds_it(new) and not holds_it(old))
 
 
 def search_edits(

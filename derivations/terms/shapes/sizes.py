@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -35,10 +36,7 @@ class ShapeGuess(NamedTuple):
         """Return a count of rows or columns with each unknown in it replaced by what it has been found to equal."""
         while size in self.sizes:
             size = self.sizes[size]
-        if size.op != Op.ADD:
-            return size
-        parts = [self.resolved(part) for part in size.args]
-        return num(sum(part.data for part in parts)) if all(part.op == Op.NUM for part in parts) else add(*parts)
+        return _total(*map(self.resolved, size.args)) if size.op == Op.ADD else size
 
     def resolved_shape(self, shape: Shape) -> Shape:
         """Return (rows, columns) with each unknown in them replaced by what it has been found to equal."""
@@ -115,6 +113,12 @@ class SizeUnifier:
         for a, b in pairwise([shape for shape in shapes if shape != NUMBER]):
             guess = self.same_size(a[1], b[0], guess)
         return guess
+
+
+@lru_cache(maxsize=1024)
+def _total(*sizes: Term) -> Term:
+    """Return the sum of some sizes, as one number if they are all numbers."""
+    return num(sum(size.data for size in sizes)) if all(size.op == Op.NUM for size in sizes) else add(*sizes)
 
 
 def _blocks(size: Term) -> tuple[Term, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import add, mul
 
@@ -81,6 +82,7 @@ def diagonal(values: Sequence[Value]) -> Value:
     return tabulate(len(values), len(values), lambda row, column: values[row] if row == column else NIL)
 
 
+@lru_cache(maxsize=32)
 def identity(size: int) -> Value:
     """Return the identity matrix of this size."""
     return diagonal([UNIT] * size)
@@ -188,9 +190,13 @@ def blocks(grid: Rows) -> Value:
     for height, row in zip(heights, grid, strict=True):
         lines: Rows = [[] for _ in range(height)]
         for width, block in zip(widths, row, strict=True):
-            if not is_zero(block) and shape(block) != (height, width):
+            if is_zero(block):
+                parts = [[NIL] * width] * height
+            elif shape(block) == (height, width):
+                parts = rows(block)
+            else:
                 raise CannotEvaluateError("the blocks of a matrix do not fit")
-            for line, part in zip(lines, [[NIL] * width] * height if is_zero(block) else rows(block), strict=True):
+            for line, part in zip(lines, parts, strict=True):
                 line.extend(part)
         joined.extend(lines)
     return matrix(joined)

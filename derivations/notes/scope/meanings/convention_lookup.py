@@ -6,7 +6,7 @@ from functools import cached_property
 
 from derivations.notes.facts import FactSource, NamedModelFact
 from derivations.notes.parsing.term_forms import is_only_squared
-from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.interpretation import InterpretationBuilder, once_per_step
 from derivations.notes.scope.meanings import models
 from derivations.notes.scope.meanings.groups import group_statistic
 from derivations.notes.scope.meanings.models import ModelInForce
@@ -252,7 +252,7 @@ class ConventionLookup:
             return weighted
         if name.letter in (r"\mu", r"\sigma", r"\rho") and not name.accents:
             return self._as_population_moment(name)
-        sequences = self._sequences_by_letter()
+        sequences = _sequences_by_letter(builder, self.model and self.model.regression)
         sequence = sequences.get(name.below[:1], "")
         # The data of a model all have its sample size, whatever else their letters have counted.
         is_of_the_model = self.model is not None and sequence in self.model.regression.names
@@ -291,18 +291,20 @@ class ConventionLookup:
         in_either_case.update(variables.items())
         return conventions.of_variables(name, in_either_case)
 
-    def _sequences_by_letter(self) -> dict[str, Symbol]:
-        """Return the sequence that each letter in a name like S_xy stands for."""
-        text = self.builder.text
-        regressions = [*([self.model.regression] if self.model else []), *self.builder.facts.assumed_models]
-        lines = [each for each in regressions if not (each.is_matrix or each.run)][:1]
-        own = [name for line in lines for name in (line.response.member, *sorted(line.regressor_names))]
-        names = [
-            Symbol(letter).member
-            for letter in _VARIABLE_LETTERS
-            if letter in "xy" or text.symbol_counts[Symbol(letter).member]
-        ]
-        names = sorted([*names, *own], key=lambda name: (name in own, text.mean_counts[name], text.symbol_counts[name]))
-        if self.model and self.model.regression.regressors and not self.model.regression.is_matrix:
-            names.append(self.model.regression.response.with_accent(HAT).member)
-        return {each.whole: name for name in names for each in (name.other_case, name)}
+
+@once_per_step
+def _sequences_by_letter(builder: InterpretationBuilder, model: Regression | None) -> dict[str, Symbol]:
+    """Return the sequence that each letter in a name like S_xy stands for, under the `model` in force."""
+    text = builder.text
+    regressions = [*([model] if model else []), *builder.facts.assumed_models]
+    lines = [each for each in regressions if not (each.is_matrix or each.run)][:1]
+    own = [name for line in lines for name in (line.response.member, *sorted(line.regressor_names))]
+    names = [
+        Symbol(letter).member
+        for letter in _VARIABLE_LETTERS
+        if letter in "xy" or text.symbol_counts[Symbol(letter).member]
+    ]
+    names = sorted([*names, *own], key=lambda name: (name in own, text.mean_counts[name], text.symbol_counts[name]))
+    if model and model.regressors and not model.is_matrix:
+        names.append(model.response.with_accent(HAT).member)
+    return {each.whole: name for name in names for each in (name.other_case, name)}

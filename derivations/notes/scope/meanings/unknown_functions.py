@@ -4,13 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from derivations.notes.parsing.term_forms import DISTRIBUTION_FUNCTIONS, has_events, moment_conditions, moments_in
-from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.interpretation import InterpretationBuilder, once_per_step
 from derivations.terms.mass_functions import DensityReader
 from derivations.terms.opaque import as_opaque, is_smooth_function
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, rewrite
+
+
+@once_per_step
+def _density_reader(builder: InterpretationBuilder, *terms: Term) -> DensityReader:
+    return DensityReader(terms)
 
 
 class UnknownFunctions:
@@ -34,7 +39,7 @@ class UnknownFunctions:
     @cached_property
     def _densities(self) -> DensityReader:
         # A density may exceed 1, so only an equation is judged as if it were a probability.
-        return DensityReader(self._terms if self._terms[0].op == Op.EQ else ())
+        return _density_reader(self._builder, *(self._terms if self._terms[0].op == Op.EQ else ()))
 
     @cached_property
     def _are_read_by_value(self) -> bool:
