@@ -52,6 +52,8 @@ class Polynomial:
     @cached_property
     def factors(self) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
         """Its constant factor, and its irreducible factors with their powers."""
+        if (twin := _shared(self.flint)) is not self:  # Factoring is worth sharing at any size.
+            return twin.factors
         scale, primes = self.flint.factor()
         return as_fraction(scale), [(polynomial_of(prime), int(power)) for prime, power in primes]
 
@@ -63,21 +65,21 @@ class _Spelling(str):
     flint: fmpq_mpoly
 
 
-def shared(flint: fmpq_mpoly) -> Polynomial:
+def _shared(flint: fmpq_mpoly) -> Polynomial:
     """Return the one Polynomial that serves all who ask for this polynomial, in this context."""
     spelling = _Spelling(flint)
     spelling.flint = flint
-    return _shared(flint.context(), spelling)
+    return _first_spelled(flint.context(), spelling)
 
 
 @lru_cache(maxsize=1 << 13)
-def _shared(context: fmpq_mpoly_ctx, spelling: _Spelling) -> Polynomial:
+def _first_spelled(context: fmpq_mpoly_ctx, spelling: _Spelling) -> Polynomial:
     return Polynomial(spelling.flint)
 
 
 def polynomial_of(flint: fmpq_mpoly) -> Polynomial:
     """Return a FLINT polynomial as a Polynomial, which is shared if it is small."""
-    return shared(flint) if len(flint) <= _MOST_SHARED_TERMS else Polynomial(flint)
+    return _shared(flint) if len(flint) <= _MOST_SHARED_TERMS else Polynomial(flint)
 
 
 def remembered(
@@ -96,13 +98,13 @@ def remembered(
 @lru_cache(maxsize=1024)
 def variable(context: fmpq_mpoly_ctx, number: int) -> Polynomial:
     """Return the variable with this number."""
-    return shared(context.gen(number))
+    return _shared(context.gen(number))
 
 
 @lru_cache(maxsize=1024)
 def constant(context: fmpq_mpoly_ctx, numerator: int, denominator: int) -> Polynomial:
     """Return a rational number as a polynomial."""
-    return shared(context.constant(fmpq(numerator, denominator)))
+    return _shared(context.constant(fmpq(numerator, denominator)))
 
 
 @remembered

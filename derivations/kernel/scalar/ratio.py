@@ -12,7 +12,7 @@ from flint.utils.flint_exceptions import DomainError
 from derivations.kernel import work_limits
 from derivations.kernel.scalar import polynomials
 from derivations.kernel.scalar.monomials import Monomial, multiple, product, sorted_monomial
-from derivations.kernel.scalar.polynomials import Polynomial, as_fraction
+from derivations.kernel.scalar.polynomials import Polynomial
 from derivations.kernel.work_limits import UndefinedError, WorkBudget, check_limit
 from derivations.terms.term import Term, add
 
@@ -180,7 +180,7 @@ class Ratio:
         """The value as a rational number, or None if it has a variable in it."""
         if self.below or not self._top.is_constant():
             return None
-        return as_fraction(self._top.leading_coefficient()) if self else Fraction(0)
+        return self._polynomial().terms[0][0] if self else Fraction(0)
 
     def __bool__(self) -> bool:
         return bool(self._top)
@@ -249,7 +249,7 @@ class Ratio:
         """
         if self._factors is None:
             check_limit(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
-            scale, primes = polynomials.shared(self.top).factors
+            scale, primes = self._polynomial().factors
             powers = {self.ring.prime(prime): power for prime, power in primes}
             self._factors = scale, powers | {prime: -power for prime, power in self.below.items()}
         return self._factors

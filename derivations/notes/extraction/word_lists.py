@@ -208,7 +208,11 @@ class WordList:
         """Yield the words grouped into phrases. At each place the longest listed phrase is taken, or else one word."""
         at = 0
         while at < len(words):
-            found = [each for each in self._starting_with(words[at]) if _matches(each.words, words, at)]
+            if not (listed := self._starting_with(words[at])):  # As for most words.
+                yield Phrase(words[at])
+                at += 1
+                continue
+            found = [each for each in listed if _matches(each.words, words, at)]
             length = max([len(each.words) for each in found], default=1)
             found = [each for each in found if len(each.words) == length]
             cues = frozenset(cast(Cue, each.key) for each in found if each.table == "cues")

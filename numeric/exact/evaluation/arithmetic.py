@@ -16,6 +16,8 @@ from numeric.exact.numbers.scalars import Value, invert, sign
 from numeric.exact.terms import DefinitionLike, TermLike
 from numeric.operators import OpName
 
+_TWO = fmpq(2)
+
 
 # The same few numbers occur in every claim, so no sample can own this cache.
 @lru_cache(maxsize=1024)
@@ -54,7 +56,7 @@ def divide(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 def power(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
     """Return a number to any power, or a square matrix to a whole power from -64 to 64."""
-    if term.args[1].op == OpName.NUM and rational(term.args[1]) == 2:
+    if term.args[1].op == OpName.NUM and rational(term.args[1]) == _TWO:
         return _square(evaluator, term.args[0], at)
     exponent = evaluator.number(term.args[1], at)
     if type(exponent) is fmpq and exponent.q == 1 and exponent.p % 2 == 0:
