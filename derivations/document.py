@@ -60,6 +60,8 @@ class Paragraph:
     text: Text
     leads: bool = False
     topic: str = ""
+    # It says what is to be shown, and so belongs on as early a slide as has room for it.
+    is_the_aim: bool = False
 
 
 @dataclass(frozen=True)

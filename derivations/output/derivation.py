@@ -18,7 +18,7 @@ from derivations.prover import wording
 from derivations.steps import layout
 from derivations.steps.derivation import Derivation
 from derivations.steps.sympy_forms import in_sympy
-from derivations.terms.operators import RELATIONS, Op
+from derivations.terms.operators import LAW_RELATIONS, RELATIONS, Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import Term, rewrite
 
@@ -114,7 +114,8 @@ class WorkedDerivation:
         if self.verdict == "proved":
             return layout.document(self.derivations, self.detail, self.blanks, preamble=self.preamble, names=names)
         statement = self.derivation.statement
-        label = "no optimum" if self.verdict == "refuted" and statement.op not in RELATIONS else self.verdict
+        is_an_objective = statement.op not in RELATIONS | LAW_RELATIONS
+        label = "no optimum" if self.verdict == "refuted" and is_an_objective else self.verdict
         lines: list[Text] = [[Strong(f"{label}: "), statement], *self._why().values()]
         return Document("", [*map(Paragraph, lines), *layout.DerivationLayout().terms_of(self.derivation)])
 

@@ -1,78 +1,30 @@
 """Building one derivation: passages are added in order, and each step is proved as it will be printed."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Self
 
 from derivations import prover
-from derivations.steps.algebra.closed_forms import shortest_form, with_share_shown
+from derivations.steps.algebra.closed_forms import with_share_shown
 from derivations.steps.algebra.context import RuleContext, setting_for
-from derivations.steps.algebra.joining import SQUARING, same_but_for, spliced, with_indices_apart, with_square_shown
-from derivations.steps.algebra.products import positive_first
-from derivations.steps.algebra.recurrences import recurrence
-from derivations.steps.algebra.signs import is_never_negative
-from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, Topic, listed
+from derivations.steps.algebra.joining import same_but_for, spliced, with_indices_apart, with_square_shown
+from derivations.steps.course_wording import worded, written_step
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, Topic
+from derivations.steps.proving import NotShownError, proved_steps
 from derivations.steps.rules import steps_to_the_data
-from derivations.steps.rules.limits import of_the_population
-from derivations.steps.rules.moments import covariance
-from derivations.steps.search import LEAP, Search
+from derivations.steps.search import Search
 from derivations.steps.search.chains import split_at_the_second_chain
 from derivations.steps.search.parts import part_by_part
 from derivations.steps.search.polishing import fits_a_slide, room_for, without_loops
 from derivations.steps.search.pythagoras import by_pythagoras, in_three_parts
+from derivations.steps.side_conditions import conditions_to_print, in_factors, in_the_population
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
-from derivations.terms.printing import to_text
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ZERO, Term, add, equal, node, sym
+from derivations.terms.term import Term, equal, node, sym
 
 _FIRST, _NEXT, _LIKEWISE = ("First,",), ("Next,",), ("Likewise,",)
-
-
-class NotShownError(Exception):
-    """Raised when a question has no derivation. `result` is the prover's verdict, with the reason."""
-
-    def __init__(self, result: prover.Result) -> None:
-        super().__init__(result.reason)
-        self.result = result
-
-
-def _count(term: Term, names: Set[str]) -> int:
-    """Return how often symbols with these names occur in the term."""
-    return term.data in names if term.op == Op.SYM else sum(_count(arg, names) for arg in term.args)
-
-
-def _visible_definitions(reason: Reason, left: Term, right: Term) -> Reason:
-    """Return "definitions of a, b and c" without those that make no difference as the course writes the two lines."""
-    names = [part for part in reason if isinstance(part, Term)]
-    unseen = [
-        each
-        for each in names
-        if each.op == Op.SUM or (each.args and each in left.walk() and each in right.walk() and each.op == Op.SYM)
-    ]
-    kept = [each for each in names if each not in unseen]
-    if not unseen or not kept or not all(part in (", ", " and ") for part in reason[1:] if not isinstance(part, Term)):
-        return reason
-    return ("definitions of " if len(kept) > 1 else "definition of ", *listed((each,) for each in kept))
-
-
-def _is_algebra(step: Step, setting: Setting) -> bool:
-    """True if the kernel proves the step for arbitrary numbers, which is quicker than putting in definitions."""
-    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, *LIMITS, Op.DIFF})
-    uncited = all(isinstance(part, str) for part in step.reason)
-    return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
-
-
-def _hold_together(steps: Sequence[Step], setting: Setting) -> bool:
-    """Whether the kernel proves Σ cₖ (leftₖ - rightₖ) = 0 for arbitrary cₖ, and so each of these equations.
-
-    Neighbouring lines have most of their parts in common, and in one claim each part is worked out once.
-    """
-    if len(steps) < 2 or setting.shapes or any(step.relation.ops & LIMITS for step in steps):
-        return False
-    differences = [sym(f"line {at}") * (step.left - step.right) for at, step in enumerate(steps)]
-    return prover.holds(equal(add(*differences), ZERO), setting)
 
 
 class DerivationBuilder:
@@ -150,7 +102,7 @@ class DerivationBuilder:
             raise NotShownError(result)
         conditions = result.conditions
         if claim.ops & LIMITS:
-            conditions = tuple(self._in_the_population(each) for each in conditions if each.ops & MOMENTS)
+            conditions = tuple(in_the_population(each, self.context) for each in conditions if each.ops & MOMENTS)
         if claim.op in LAW_RELATIONS:
             # A statistic with a continuous law is zero with probability zero, and σ is positive.
             conditions = tuple(
@@ -160,18 +112,6 @@ class DerivationBuilder:
             )
         self._conditions |= dict.fromkeys(conditions)
         return result
-
-    def _in_the_population(self, condition: Term) -> Term:
-        """Return a limit's side condition in the population's variables, with E[xz] - E[x] E[z] as Cov(x, z)."""
-        condition = of_the_population(condition, self.setting)
-        variables = [part.args[0] for part in condition.walk() if part.op == Op.E and part.args[0].op == Op.SYM]
-        spreads = [covariance(variables[0], variables[-1], (), self.context)] if 0 < len(variables) <= 2 else []
-        # The condition has the model put in, where the question has the response.
-        spreads += [node(Op.VAR, each.head) for each in self.setting.equations.values() if not each.head.args]
-        for spread in spreads if condition.op == Op.NE else ():
-            if any(self.context.holds(equal(condition.args[0], each)) for each in (spread, -spread)):
-                return node(Op.NE, spread, ZERO)
-        return condition
 
     def undecided(self, question: Term, reason: str) -> NotShownError:
         """Return the error that reports the question as undecided, for this reason."""
@@ -195,7 +135,7 @@ class DerivationBuilder:
     def announce(self, words: Reason) -> None:
         """Add a sentence, if there are any words, that leads into the passages that follow."""
         if words:
-            self._passages.append(Passage(self._worded(words), topic=self.topic, leads=True))
+            self._passages.append(Passage(worded(words, self.notation), topic=self.topic, leads=True))
 
     def introduce(self, symbol: Term, words: Reason) -> None:
         """Add a sentence that says what a symbol is. It is left out if no step turns out to have the symbol."""
@@ -228,7 +168,8 @@ class DerivationBuilder:
         steps = without_loops(whole, self.context) if len(whole) > len(steps) else whole
         words = self._add_side_calculations(words, steps, setting)
         steps = with_indices_apart([each for step in steps for each in with_square_shown(step, self.context)])
-        shown = self._proved([self._written(step) for step in steps], setting or self.setting)
+        written = [written_step(step, self.notation, self.context) for step in steps]
+        shown = proved_steps(written, setting or self.setting, self._conditions, self.context)
         # A way round by the estimates needs them to exist, even where the result does not.
         used = self.setting.names_used_by(*[step.right for step in shown]) & self.setting.definitions.keys()
         fits = [
@@ -240,7 +181,7 @@ class DerivationBuilder:
             self.check(equal(fits[0], fits[0]))
             self._fitted = True
         if words or shown:
-            self._passages.append(Passage(self._worded(words), tuple(shown), self.topic))
+            self._passages.append(Passage(worded(words, self.notation), tuple(shown), self.topic))
 
     def _add_side_calculations(self, words: Reason, steps: Sequence[Step], setting: Setting | None) -> Reason:
         """Add the side calculations that the steps cite, and return the words that then lead into the steps."""
@@ -338,175 +279,16 @@ class DerivationBuilder:
             self.change_setting(self.setting.assuming(apart), claim)
             self.check(claim)
 
-    def _worded(self, reason: Reason) -> Reason:
-        return tuple(self.notation.written(part) if isinstance(part, Term) else part for part in reason)
-
-    def _written(self, step: Step) -> Step:
-        """Return the step in the course's notation.
-
-        Where that writes X - X̄ as one letter, a step that opens the bracket cites the letter's definition.
-        """
-        left, right, reason = (
-            self.notation.written(step.left),
-            self.notation.written(step.right),
-            self._worded(step.reason),
-        )
-        if reason[:1] == ("definitions of ",):
-            reason = _visible_definitions(reason, left, right)
-        if all(isinstance(part, str) for part in reason) and not step.follows:
-            for name in sorted((left.names | right.names) - step.left.names - step.right.names):
-                meaning = self.setting.definitions.get(name)
-                gained = (
-                    [_count(right, names) - _count(left, names) for names in ({name}, meaning.body.names)]
-                    if meaning
-                    else []
-                )
-                if meaning and gained[0] * gained[1] < 0:
-                    reason = (equal(meaning.head, meaning.body), "; ", *reason)
-        for mirrored in self._mirrored(step):
-            reason = (*reason, "; ", self.notation.written(mirrored), " by symmetry")
-        return replace(step, left=left, right=right, reason=reason)
-
-    def _mirrored(self, step: Step) -> Iterator[Term]:
-        """Each equation such as hⱼᵢ = hᵢⱼ that the step needs. The rules take the two for one."""
-        before, after = (
-            [part for part in self.context.by_operator(side).get(Op.SYM, ()) if len(part.args) == 2]
-            for side in (step.left, step.right)
-        )
-        for part in before:
-            mirror = part.with_args(part.args[::-1])
-            gone = part not in after and mirror in after and self.context.alike(part, mirror)
-            if gone and not prover.holds(step.relation, self.setting.undefining(part.data)):
-                yield equal(part, mirror)
-
-    def _distinct(self, steps: list[Step]) -> list[Step]:
-        """Return the steps without those whose two sides are the same in the course's notation."""
-        kept: list[Step] = []
-        for step in steps:
-            same = step.sign == Op.EQ and not step.follows and self.context.alike(step.left, step.right)
-            # A mean with no symbol of its own is printed as its sum.
-            same |= step.reason[:1] == ("definition of ",) and to_text(step.left) == to_text(step.right)
-            if not same or step.reason in SQUARING:
-                carries_on = kept and not step.follows and self.context.alike(kept[-1].right, step.left)
-                kept.append(replace(step, left=kept[-1].right) if carries_on else step)
-        return kept
-
-    def _proved(self, steps: list[Step], setting: Setting) -> list[Step]:
-        """Return the steps that the kernel proves.
-
-        After a line that it does not prove, the next is marked as a leap.
-        """
-        kept: list[Step] = []
-        skipped = None
-        steps = self._distinct(steps)
-        hard = [step for step in steps if step.sign == Op.EQ and not _is_algebra(step, setting)]
-        together = _hold_together(hard, setting)
-        for step in steps:
-            if skipped:
-                step = replace(step, left=skipped.left, reason=LEAP, leap=True)
-            elif step.sign == Op.EQ and (together or step not in hard):
-                kept.append(self._with_assumptions(step, setting) if step.leap else step)
-                continue
-            # A line may need a side condition, such as n > 1, that only the first line shows.
-            start = [equal(steps[0].left, step.right)] if step.sign == Op.EQ and not step.follows else []
-            is_proved = any(prover.holds(claim, setting_for(claim, setting)) for claim in [step.relation, *start])
-            if is_proved or self._holds_where_defined(step.relation, setting):
-                kept.append(self._with_assumptions(step, setting) if step.leap else step)
-                skipped = None
-            else:
-                skipped = step
-        if skipped:
-            raise self.undecided(skipped.relation, "the kernel could not prove one of the steps")
-        return kept
-
-    def _holds_where_defined(self, claim: Term, setting: Setting) -> bool:
-        """True if the claim follows from the derivation's side conditions, as n > 1 does from xₙ − x₁ ≠ 0."""
-        conditions = [Assumption("constraint", value=each) for each in self._conditions]
-        return bool(conditions) and prover.holds(claim, setting_for(claim, setting.assuming(*conditions)))
-
-    @staticmethod
-    def _with_assumptions(step: Step, setting: Setting) -> Step:
-        """Return a leap with the assumptions that its proof needs added to its reason."""
-        if (
-            not setting.constraints
-            and setting.random.isdisjoint(step.relation.names)
-            and MOMENTS.isdisjoint(step.relation.ops)
-        ):
-            return step
-        facts: tuple[Assumption, ...] = prover.decide(step.relation, setting_for(step.relation, setting)).assumptions
-        return replace(step, reason=(*step.reason, *facts))
-
     def side_conditions(self) -> Iterator[Term]:
-        """Yield what the claims checked so far need in order to be defined, such as Sxx ≠ 0. There may be repeats.
-
-        A product that must not be zero gives a condition for each factor, except one that is plainly positive, as n or
-        σ is.
-        """
-        for condition in self._conditions:
-            subject = self.context.cleaned(condition.args[0])
-            condition = condition.with_args([subject, *condition.args[1:]])
-            if condition.op != Op.NE or self.context.is_matrix(subject):
-                yield condition
-                continue
-            subject = subject if self.context.size(subject) < 6 else shortest_form(subject, self.context)
-            factors = [base for base, power in self.context.product(subject).powers if power > 0]
-            # A root is zero just where what is under it is.
-            under = [self.context.product(base.args[0] if base.op == Op.SQRT else base) for base in factors]
-            factors = [base for product in under for base, power in product.powers if power > 0]
-            for factor in [factor for factor in factors if not self._is_plainly_positive(factor)]:
-                yield node(Op.NE, self.context.added(positive_first(self.context.summands(factor))), ZERO)
-
-    def _is_plainly_positive(self, term: Term) -> bool:
-        """True for a term such as σ or 1/n + x̄²/Sxx: no summand is negative, and one is positive by convention."""
-        positive = self.setting.size.names | self.setting.positive
-        return (
-            is_never_negative(term, self.context)
-            and any(
-                part.scale > 0 and all(base.op == Op.SYM and base.data in positive for base in part.bases)
-                for part in self.context.summands(term)
-            )
-            and all(part.scale > 0 for part in self.context.summands(term))
-        )
-
-    def _distinct_conditions(self) -> list[Term]:
-        """Return the side conditions without repeats. Of two forms of one moment, the shorter is kept."""
-        context = self.context
-        distinct = list({context.canonical(each): each for each in self.side_conditions()}.values())
-
-        def has_shorter_form(condition: Term) -> bool:
-            shorter = [each for each in distinct if context.size(each) < context.size(condition)]
-            moments = [each for each in shorter if each.ops & MOMENTS and each.op == condition.op]
-            return any(context.holds(equal(each.args[0], condition.args[0])) for each in moments)
-
-        distinct = [each for each in distinct if not self._is_for_a_solved_recurrence(each)]
-        return [each for each in distinct if Op.E not in each.ops or not has_shorter_form(each)]
-
-    def _is_for_a_solved_recurrence(self, condition: Term) -> bool:
-        """True for ρ ≠ 0, where ρ is the factor in uₜ = ρ uₜ₋₁ + εₜ and nothing that is shown needs it.
-
-        The kernel asks for it to work with the powers ρᵗ⁻ˢ in the recurrence's solution. Lines that neither divide by ρ
-        nor have such a power are continuous at ρ = 0, and so hold there too.
-        """
-        context, subject = self.context, condition.args[0]
-        recurrences = filter(None, map(recurrence, self.setting.definitions.values()))
-        carried = [context.product(each.args[-2]) for each in recurrences]
-        if condition.op != Op.NE or not any(subject in each.bases for each in carried):
-            return False
-        shown = [*self.statements, *[step.relation for passage in self._passages for step in passage.steps]]
-        used = self.setting.names_used_by(*shown)
-        shown += [each.body for name, each in self.setting.definitions.items() if name in used and not recurrence(each)]
-        parts = [part for term in shown for part in term.walk()]
-        divisors = [part.args[1] for part in parts if part.op == Op.DIV]
-        divisors += [part.args[0] for part in parts if part.op == Op.POW and part.args[1].op != Op.NUM]
-        divisors += [part.args[0] for part in parts if part.op == Op.POW and context.product(part.args[1]).scale < 0]
-        at_zero = [context.replaced(each, {subject: ZERO}.get) for each in divisors if subject.names <= each.names]
-        return not any(context.fingerprint(each) == 0 for each in at_zero)
+        """Yield what the claims checked so far need in order to be defined, such as Sxx ≠ 0. There may be repeats."""
+        return in_factors(self._conditions, self.context)
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         """Return the finished derivation. With no `answer`, its answer is the last result."""
         written = self.notation.written
         statements = tuple(map(written, self.statements))
-        conditions = tuple(map(written, self._distinct_conditions()))
+        shown = [*self.statements, *[step.relation for passage in self._passages for step in passage.steps]]
+        conditions = tuple(map(written, conditions_to_print(self._conditions, shown, self.context)))
         answer = written(answer) if answer else statements[-1]
         citable = tuple(lemma for lemma in self.context.lemmas if lemma.source != ABOVE)
         used = frozenset().union(*[step.relation.names for passage in self._passages for step in passage.steps])

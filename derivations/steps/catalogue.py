@@ -8,12 +8,13 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.steps.algebra.naming import with_names
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.chapters import ALIASES, CHAPTERS
 from derivations.steps.chapters.entry import CatalogueEntry
 from derivations.steps.derivation import Derivation, Lemma, Reason
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.proving import NotShownError
 from derivations.steps.strategies.consistency import ready_for_limits
 from derivations.steps.strategies.relations import derive_relation
 from derivations.terms import models

@@ -9,8 +9,9 @@ import pytest
 
 from derivations import derive, prove
 from derivations.steps import Derivation
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Step
+from derivations.steps.proving import NotShownError
 from derivations.terms.models import Sxx, i, k, x, x_bar
 from derivations.terms.notation import notation
 from derivations.terms.printing import to_text

@@ -13,6 +13,7 @@ FILES = [
     "trial_questions.jsonl",
     "second_trial_questions.jsonl",
     "third_trial_questions.jsonl",
+    "fourth_trial_questions.jsonl",
     "further_questions.jsonl",
     "chapter_questions.jsonl",
 ]
@@ -33,9 +34,3 @@ def test_every_exercise_is_derived_with_no_leap_and_no_vague_reason(name):
     assert {each.verdict for each in derivations} == {"proved"}
     rough = [step for each in derivations for step in each.steps if step.leap or is_vague(step)]
     assert rough == []
-
-
-def test_all_but_one_of_the_fourth_set_are_derived_with_no_leap():
-    derivations = derived("fourth_trial_questions.jsonl")
-    assert {each.verdict for each in derivations} == {"proved"}
-    assert sum(any(step.leap for step in each.steps) for each in derivations) <= 1

@@ -316,6 +316,8 @@ class RuleContext(Algebra):
         lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
         if not self.random_parts(moment.args[0]):
             return False
+        if moment.op != Op.E and Op.ADD in moment.ops and self._has_a_given_covariance(moment):
+            return False
         if (lawful or self.setting.random).isdisjoint(self.setting.names_used_by(moment)):
             return True
         match moment:
@@ -326,6 +328,11 @@ class RuleContext(Algebra):
                 )
                 return bool(plain) and not is_constrained and not self.assumptions_about(("normal",), base.names)
         return False
+
+    def _has_a_given_covariance(self, moment: Term) -> bool:
+        """True if a given states the covariance of two variables in the moment, as Cov(x, v) = 0 for Var(x + v)."""
+        names = self.setting.names_used_by(moment)
+        return any(each.args[0].op == Op.COV and each.args[0].names <= names for each in self.setting.constraints)
 
     def _pending_moments(self, term: Term) -> tuple[Term, ...]:
         """Return the innermost moments in the term that are not yet settled."""
@@ -341,6 +348,14 @@ class RuleContext(Algebra):
         """
         names = set(names)
         return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
+
+    def needed(self, facts: list[Assumption], claim: Term) -> list[Assumption]:
+        """Return the `facts` without those that the proof of the claim can do without. At least one is kept."""
+        idle: list[Assumption] = []
+        for fact in facts:
+            if len(idle) + 1 < len(facts) and prover.holds(claim, self.setting.without(fact, *idle)):
+                idle.append(fact)
+        return [fact for fact in facts if fact not in idle]
 
     def explained(self, fact: Assumption) -> Reason:
         """Return the justification for a step that uses this assumption.

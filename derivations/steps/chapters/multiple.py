@@ -91,7 +91,7 @@ MULTIPLE = Chapter(
             slope,
             sum_i(r * y) / sum_i(r**2),
             given=_PARTIAL,
-            about=("So ", r, " is the residual from regressing ", x_1, " on a constant and ", x_2, "."),
+            about=("Here ", r, " is the residual from regressing ", x_1, " on a constant and ", x_2, "."),
         ),
         equalities(
             "partial-residual-squares",
@@ -101,7 +101,7 @@ MULTIPLE = Chapter(
             sum_i(r**2),
             S_11 * (1 - R_1**2),
             given=_SHARE,
-            about=("So ", R_1**2, " is the share of the variation in ", x_1, " that ", x_2, " explains."),
+            about=("Here ", R_1**2, " is the share of the variation in ", x_1, " that ", x_2, " explains."),
             hints=1,
         ),
         equalities(

@@ -1,6 +1,6 @@
 """Derivations as blocks of a document: the model and definitions first, the lemmas numbered, then the steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -132,7 +132,7 @@ class DerivationLayout:
         (alone,) = derivations
         conditions = self.words(listed(_in_words(alone.conditions)))
         ending = [Paragraph(["This holds wherever ", *conditions, "."])] if conditions else []
-        return [*self.setup(alone), *self.working(alone), *ending]
+        return [*self._model([alone]), *self.terms_of(alone, self._aim(alone)), *self._passages(alone), *ending]
 
     def setup(self, derivation: Derivation) -> list[Block]:
         """Return the blocks that come before the steps: the model, definitions, givens and cited results."""
@@ -141,14 +141,14 @@ class DerivationLayout:
     def _model(self, derivations: Sequence[Derivation]) -> list[Block]:
         return list(self._preamble.model(derivations)) if self._states_model else []
 
-    def terms_of(self, derivation: Derivation) -> list[Block]:
+    def terms_of(self, derivation: Derivation, aim: Iterable[Block] = ()) -> list[Block]:
         """Return the blocks that state the derivation's definitions, givens and cited results, but not its model.
 
-        Any remarks on how the question was interpreted come last.
+        The blocks of the `aim` come before the cited results. Any remarks on how the question was read come last.
         """
         remarks = [part for each in derivation.remarks for part in (" ", *self.words_in(derivation, each))][1:]
         conditions = [each for each in derivation.conditions if each.args[0].op != Op.DESIGN]
-        stated = list(self._preamble.own(derivation, conditions))
+        stated = list(self._preamble.own(derivation, conditions, aim))
         return [*stated, Paragraph(remarks)] if remarks else stated
 
     def _numbered(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
@@ -168,13 +168,19 @@ class DerivationLayout:
 
         A named result opens with "To show:" and its statements, unless this is a handout.
         """
+        yield from self._aim(derivation)
+        yield from self._passages(derivation)
+
+    def _aim(self, derivation: Derivation) -> Iterator[Block]:
         self._citations.derivation = derivation
         if derivation.about:
             yield Paragraph(self.words(derivation.about))
         if derivation.name and not self._handout:
-            yield Paragraph(
-                [Strong("To show:"), " ", *self.words(listed((each,) for each in derivation.statements)), "."]
-            )
+            statements = self.words(listed((each,) for each in derivation.statements))
+            yield Paragraph([Strong("To show:"), " ", *statements, "."], is_the_aim=True)
+
+    def _passages(self, derivation: Derivation) -> Iterator[Block]:
+        self._citations.derivation = derivation
         for passage in derivation.passages:
             if passage.words:
                 yield Paragraph(self.words(passage.words), passage.leads, _TOPICS.get(passage.topic, ""))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from derivations.document import Citation, Inline
+from derivations.steps.algebra.context import LAWS
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Reason, listed
 from derivations.steps.layout.assumptions import course_name, in_words
 from derivations.terms.operators import RELATIONS
@@ -61,6 +62,8 @@ class Citations:
             # `check` takes an equation for grouped data to start a new model, without the old one's side conditions.
             is_of_groups = cited.kind == "equation" and len(cited.subjects[0].args) > 1
             is_spelled_out = cited.kind == "constraint" and cited.value in reason
+            # "The errors are uncorrelated" is all that such an assumption says, unless it is conditional.
+            is_spelled_out |= cited.kind in LAWS and not cited.given and f" are {LAWS[cited.kind]}" in reason
             return [] if is_of_groups or is_spelled_out else in_words(cited, self.derivation.notation, brief=True)
         spelled_out = any(isinstance(part, Term) and part.op in RELATIONS for part in reason)
         return [] if spelled_out else [self.derivation.notation.written(cited.statement)]

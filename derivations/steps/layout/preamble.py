@@ -16,6 +16,7 @@ from derivations.steps.layout.citations import Citations
 from derivations.terms.notation.assumptions import AssumptionName
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sampling import has_limits
+from derivations.terms.series import lags_in_the_sample
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ONE, ZERO, Term, equal, node, total
 
@@ -40,12 +41,12 @@ def _needs_model(derivation: Derivation) -> bool:
     ) or bool(setting.shapes or any(fact.kind == "normal" for fact in setting.assumptions))
 
 
-def _parameters_with_a_value(derivation: Derivation) -> list[Term]:
-    """Return the model's parameters that a given sets, as β₁ = 0 does. A step may rest on one without writing it."""
+def _given_values(derivation: Derivation) -> list[Definition]:
+    """Return the givens that set a parameter of the model, as β₁ = 0 does. A step may rest on one unwritten."""
     setting = derivation.setting
     of_the_model = frozenset().union(*[each.body.names for each in setting.equations.values()])
     values = [each for each in setting.definitions.values() if each.origin == "given" and not each.body.names]
-    return [each.head for each in values if each.head.data in of_the_model] if _needs_model(derivation) else []
+    return [each for each in values if each.head.data in of_the_model] if _needs_model(derivation) else []
 
 
 def _has_limits(derivation: Derivation) -> bool:
@@ -135,13 +136,15 @@ class Preamble:
                 self._stated.add(series[0])
                 formula = equal(series[0].head, recurrence(series[0]) or ZERO)
                 bounds = self._list(fact.value for fact in start if fact.kind == "constraint" and fact.value)
-                items.insert(1, [f"({start[0].origin}) ", formula, " is stationary, with ", *bounds])
+                item: list[Inline] = [f"({start[0].origin}) ", formula, " is stationary, with ", *bounds]
+                items.insert(sum(_number_of_label(each) < _number_of_label(item) for each in items), item)
             yield Items(items)
 
-    def own(self, derivation: Derivation, also: Sequence[Term] = ()) -> Iterator[Block]:
+    def own(self, derivation: Derivation, also: Sequence[Term] = (), aim: Iterable[Block] = ()) -> Iterator[Block]:
         """Yield the document blocks that state the definitions, givens and earlier results that this derivation uses.
 
-        The symbols in the formulas `also`, which are printed beside the derivation, are defined too.
+        The symbols in the formulas `also`, which are printed beside the derivation, are defined too. The blocks of the
+        `aim` come as soon as their symbols are defined, before the earlier results.
         """
         self._citations.derivation = derivation
         # A result's own letters are defined again for each result that uses them, so that it can be shown alone.
@@ -150,21 +153,31 @@ class Preamble:
         lemmas = [part for part in parts if isinstance(part, Lemma) and not self._citations.is_shown(part)]
         lemmas.sort(key=lambda lemma: _ORDER.index(lemma.source))
         facts = [fact for fact in given_facts(derivation.setting) if fact not in self._stated]
+        observed = lags_in_the_sample(derivation.statements)
+        lags = [fact.value for fact in facts if fact.value and fact.value in observed and fact not in parts]
+        facts = [fact for fact in facts if fact.value not in lags]
         if any(fact.kind == "equation" for fact in facts):  # Its errors are new ones, so their law is said again.
             facts += [part for part in parts if isinstance(part, Assumption) and part.subjects and part not in facts]
         terms = [part for part in parts if isinstance(part, Term)] + [written(lemma.statement) for lemma in lemmas]
-        supposed = [*[written(t) for f in facts for t in f.terms], *_parameters_with_a_value(derivation)]
+        supposed = [written(t) for f in facts for t in f.terms]
+        values = _given_values(derivation)
+        self._stated.update(values)
         if words := self._definitions([*terms, *supposed, *also], derivation):
             yield Paragraph(words)
+        if values:
+            yield Paragraph(["Suppose that ", *self._list(equal(each.head, each.body) for each in values), "."])
         if facts:
             yield Paragraph("Suppose that:")
             yield Items([self._assumption(fact, derivation) for fact in facts])
+        if lags:
+            yield Paragraph(["Suppose that ", *self._list(lags), ". Then each lag is in the sample."])
         if words := self._means(terms):
             yield Paragraph(words)
         deltas = [part for term in terms if Op.DELTA in term.ops for part in term.walk() if part.op == Op.DELTA]
         if deltas and _DELTA not in self._stated:
             self._stated.add(_DELTA)
             yield Paragraph(["Here ", deltas[0], " is one if its two indices are equal, and zero otherwise."])
+        yield from aim
         if lemmas and self._lemma_list != "omitted":
             yield Paragraph(_INTRODUCTIONS[self._lemma_list])
             yield Items([self._lemma(lemma, written(lemma.statement)) for lemma in lemmas])
@@ -182,7 +195,8 @@ class Preamble:
         return [f"A bar marks a mean{dot}, as in ", example, "."]
 
     def _lemma(self, lemma: Lemma, statement: Term) -> list[Inline]:
-        notes = [", for any sequences"] if lemma.general else []
+        is_of_several = sum("#" in name for name in lemma.statement.names) > 1
+        notes = [", for any sequences" if is_of_several else ", for any sequence"] if lemma.general else []
         if self._lemma_list == "named":
             notes.append(f"  [{lemma.source}]")
         return [f"({self._citations.label(lemma)}) ", statement, *notes]

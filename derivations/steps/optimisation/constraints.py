@@ -6,10 +6,11 @@ from derivations import prover
 from derivations.errors import InputError
 from derivations.steps.algebra.closed_forms import closed_form, shortest_form
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.normal_equations import NormalEquations, distinct, solved_at
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.proving import NotShownError
 from derivations.steps.rules import apply_until_done
 from derivations.steps.rules.calculus import depends, unfolding, with_values
 from derivations.terms.operators import MOMENTS, Op

@@ -7,10 +7,11 @@ from derivations import prover
 from derivations.steps.algebra.closed_forms import shortest_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.signs import why_not_negative
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.optimisation.statistics import with_central_moments
+from derivations.steps.proving import NotShownError
 from derivations.steps.rules import apply_until_done, differentiating, sums
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.steps.search import LEAP

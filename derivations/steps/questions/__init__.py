@@ -17,10 +17,11 @@ from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.naming import with_names
 from derivations.steps.algebra.school import VAGUE
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, Reason, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.proving import NotShownError
 from derivations.steps.questions.circularity import borrowed_result, is_rearranged, only_quotes_laws
 from derivations.steps.questions.counterexamples import simplest_counterexample
 from derivations.steps.questions.lemmas import hints_for, usable_lemmas

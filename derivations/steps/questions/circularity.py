@@ -20,7 +20,7 @@ _RESCALING = frozenset(
 _MOVING_A_FACTOR = frozenset({*school.CANCEL, *school.MULTIPLY_AND_DIVIDE})
 _LAWS_OF_MOMENTS = frozenset(
     {
-        *("the variance of a sum", "covariance is linear in each argument"),
+        *("the variance of a sum", "the variance of a difference", "covariance is linear in each argument"),
         *("a constant factor comes out squared", "adding a constant leaves a variance unchanged"),
     }
 )

@@ -61,6 +61,7 @@ ROUTINE = (
     orthogonality.other_residual,
     calculus.differentiate,
     moments.model,
+    moments.independent_sources,
     moments.different_observations,
     groups.different_cells,
     moments.law,

@@ -38,7 +38,11 @@ def uncorrelated_cells(term: Term, context: RuleContext) -> Change | None:
         options.insert(0, a.with_args([pair, *a.args[1:]]))
     facts = context.assumptions_about(("uncorrelated", "independent"), context.setting.names_used_by(term))
     new = next((each for each in options if facts and context.holds(equal(term, each))), None)
-    return Change(new, listed(map(context.explained, facts))) if new else None
+    if new is None:
+        return None
+    # Where an observation has several random terms, those of different kinds must be uncorrelated too.
+    facts += context.assumptions_about(("unrelated",), context.setting.names_used_by(term))
+    return Change(new, listed(map(context.explained, context.needed(facts, equal(term, new)))))
 
 
 @rule(Op.COV)

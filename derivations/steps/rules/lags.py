@@ -83,6 +83,9 @@ def unrelated_to_the_past(term: Term, context: RuleContext) -> Change | None:
     if sorted(kinds) != [False, True] or context.is_claimed(term) or not context.holds(equal(term, ZERO)):
         return None
     facts = context.assumptions_about(("uncorrelated", "independent"), term.names)
+    # The past holds the series' start as well as the earlier shocks.
+    facts += context.assumptions_about(("unrelated",), term.names)
+    facts = context.needed(facts, equal(term, ZERO))
     return Change(ZERO, ("a shock is uncorrelated with the past", *facts))
 
 

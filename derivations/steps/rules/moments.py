@@ -8,7 +8,7 @@ from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, combine_reasons, rule
 from derivations.steps.rules.substitutions import known, unfolded
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.setting import Definition
+from derivations.terms.setting import Assumption, Definition
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
 
 Given = tuple[Term, ...]
@@ -151,12 +151,15 @@ def row_of(term: Term, given: Given, context: RuleContext) -> Term | None:
 def _apart(terms: tuple[Term, ...], given: Given, context: RuleContext) -> Reason:
     """The assumptions by which terms of different observations are uncorrelated."""
     names = {leaf.data for term in terms for leaf in context.random_parts(term, given)}
-    facts = context.assumptions_about(("uncorrelated",), names) or context.assumptions_about(("independent",), names)
-    if any(context.degree(term, given) > 1 for term in terms):
-        facts = context.assumptions_about(("independent",), names) or facts + context.assumptions_about(
-            ("normal",), names
-        )
-    return listed(map(context.explained, facts))
+    is_linear = all(context.degree(term, given) <= 1 for term in terms)
+    facts: list[Assumption] = []
+    for name in sorted(names):
+        weak, strong = (context.assumptions_about((kind,), [name]) for kind in ("uncorrelated", "independent"))
+        facts += (weak or strong) if is_linear else (strong or weak + context.assumptions_about(("normal",), [name]))
+    # Where an observation has several random terms, those of different kinds must be uncorrelated too.
+    across = context.assumptions_about(("unrelated",), names) if facts else []
+    facts += [fact for fact in across if sum(subject.data in names for subject in fact.subjects) > 1]
+    return listed(map(context.explained, sorted(set(facts), key=context.setting.assumptions.index)))
 
 
 def _never_correlated(a: Term, b: Term, given: Given, context: RuleContext) -> Change | None:
@@ -279,22 +282,27 @@ def law(term: Term, context: RuleContext) -> Change | None:
 
 
 @rule(Op.COV)
+def independent_sources(term: Term, context: RuleContext) -> Change | None:
+    """Replace by 0 the covariance of two terms that are made of independent variables, as τᵢ and Σⱼ εᵢⱼ are.
+
+    None unless each term has one random symbol, and an assumption says that the two are independent of each other.
+    """
+    ones, others = (side.names & context.setting.random for side in parts_of_moment(term)[0])
+    if len(ones) != 1 or len(others) != 1 or ones == others:
+        return None
+    of_others = context.assumptions_about(("unrelated",), others)
+    facts = [fact for fact in context.assumptions_about(("unrelated",), ones) if fact in of_others]
+    return Change(ZERO, listed(map(context.explained, facts))) if facts and context.holds(equal(term, ZERO)) else None
+
+
+@rule(Op.COV)
 def different_observations(term: Term, context: RuleContext) -> Change | None:
     """Replace Cov(εᵢ, εⱼ), for uncorrelated observations, by 0; or by δᵢⱼ Var(εᵢ) if i and j may be equal.
 
-    The covariance of two symbols that are assumed independent of each other becomes 0 too. None for any other
-    covariance.
+    None for any other covariance.
     """
     (a, b), given = parts_of_moment(term)
     rows = row_of(a, given, context), row_of(b, given, context)
-    if a.op == b.op == Op.SYM and a.data != b.data and context.holds(equal(term, ZERO)):
-        facts = [
-            f
-            for f in context.assumptions_about(("unrelated",), [a.data])
-            if f in context.assumptions_about(("unrelated",), [b.data])
-        ]
-        if facts:
-            return Change(ZERO, listed(map(context.explained, facts)))
     if not rows[0] or not rows[1] or rows[0] is rows[1] or not (reason := _apart((a, b), given, context)):
         return None
     if context.holds(equal(term, ZERO)):
@@ -315,7 +323,8 @@ def _why_uncorrelated(body: Term, given: Given, context: RuleContext) -> list[Re
     reasons = []
     for (_, a, _), (_, b, _) in combinations(random_summands(body, given, context), 2):
         pair = node(Op.COV, a, b, *given)
-        found = known.apply(pair, context) or different_observations.apply(pair, context)
+        rules = (known, independent_sources, different_observations)
+        found = next(filter(None, (each.apply(pair, context) for each in rules)), None)
         if found is None or found.term is not ZERO:
             return []
         reasons.append(found.reason)
@@ -330,7 +339,9 @@ def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
     if not 1 < len(parts) <= 6 or context.is_matrix(body):
         return None
     variances = [covariance_of_products(part, part, given, context) for part in parts]
-    if len(parts) > 2 and (reasons := _why_uncorrelated(body, given, context)):
+    # A covariance of sums that is zero would be carried along while the variances are worked out.
+    is_long = len(parts) > 2 or any(part.ops & {Op.SUM, Op.MEAN} for part in parts)
+    if is_long and (reasons := _why_uncorrelated(body, given, context)):
         return Change(context.added(variances), ("the variances add, since ", *combine_reasons(reasons)))
     if len(parts) > 4:
         return None
@@ -341,7 +352,9 @@ def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
     ]
     has_constants = len(parts) < len(context.summands(body, whole_deviations=False))
     dropped = ["; constant terms drop out"] if has_constants else []
-    return Change(context.added([*variances, *crosses]), ("the variance of a sum", *dropped))
+    is_difference = [context.product(part).scale < 0 for part in parts] == [False, True]
+    words = "the variance of a difference" if is_difference else "the variance of a sum"
+    return Change(context.added([*variances, *crosses]), (words, *dropped))
 
 
 def _why_centred(term: Term, given: Given, context: RuleContext) -> Reason:

@@ -202,7 +202,15 @@ def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
             _as_definitions(first, second) if context.size(second.right) <= max(room, context.size(first.right)) else ()
         )
 
-    steps = _merged(without_loops(steps, context), 1, as_short_definitions)
+    def as_cancelling(first: Step, second: Step) -> Reason:
+        """To split one fraction and put it together again, shorter, is to cancel."""
+        is_undone = (first.reason, second.reason) == (school.SPLIT_FRACTION, school.COMMON_DENOMINATOR)
+        if not is_undone or len(context.summands(first.left)) != len(context.summands(second.right)):
+            return ()
+        is_shorter = context.size(second.right) < context.size(first.left)
+        return ("cancel a common factor",) if is_shorter else school.MULTIPLY_AND_DIVIDE
+
+    steps = _merged(_merged(without_loops(steps, context), 1, as_short_definitions), 1, as_cancelling)
     steps = _merged(_merged(steps, 1, _as_one_step), 1, as_too_long)
     steps = _merged(steps, _FEW_STEPS, _as_bookkeeping)
     if all(context.size(step.right) <= room for step in steps):

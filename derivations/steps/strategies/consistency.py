@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derivations.steps.algebra.closed_forms import best_arrangement
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Lemma, Reason, listed
+from derivations.steps.proving import NotShownError
 from derivations.terms.limits import setting_for_limits, with_statistics_of_the_line
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, Op

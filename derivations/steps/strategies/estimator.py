@@ -11,8 +11,9 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import merge_steps
 from derivations.steps.algebra.products import Product, is_full_sum
 from derivations.steps.algebra.school import algebra_steps
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, EstimatorMoments, Lemma, Reason, Step, listed
+from derivations.steps.proving import NotShownError
 from derivations.steps.rules import apply_until_done, matrices, steps_to_weight_sums, sums
 from derivations.steps.rules.change import combine_reasons
 from derivations.steps.strategies.consistency import LemmaSource, derive_limit, instruments, why_no_limit

@@ -1,5 +1,8 @@
 """Showing that a statistic is normal, χ², t or F, from the parts that a lecturer would name."""
 
+from collections.abc import Iterator
+from itertools import permutations
+
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.builder import DerivationBuilder
@@ -54,6 +57,14 @@ def _moments_of_the_part(statistic: Term, context: RuleContext) -> Reason:
     return ()
 
 
+def _standardising(part: Term, context: RuleContext) -> Reason:
+    """Return why the statistic `part` is standard normal once it is standardised."""
+    normal = _normality(part, context)
+    if part.op == Op.SYM and part.data in context.setting.random:
+        return ("standardise a normal variable", *normal)
+    return (part, " is linear in normal variables", *normal, ", so normal; standardise it")
+
+
 def _by_standardising(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
     """Show that (T - m) / √v is standard normal from the mean and variance of T. False for any other statistic."""
     context = builder.context
@@ -67,7 +78,7 @@ def _by_standardising(builder: DerivationBuilder, claim: Term, words: Reason) ->
         builder, node(Op.E, part), centre, (*words, " " if words else "", "The mean and variance of ", part, " are")
     )
     _moment(builder, node(Op.VAR, part), spread, ())
-    _line(builder, ("So",), claim, ("standardise a normal variable", *_normality(claim, context)))
+    _line(builder, ("So",), claim, _standardising(part, context))
     return True
 
 
@@ -76,7 +87,7 @@ def _normal(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
     if context.degree(statistic) != 1:
         return False
     if law is _STANDARD_NORMAL and (cited := _moments_of_the_part(statistic, context)):
-        _line(builder, words, claim, ("standardise a normal variable", *_normality(claim, context), ", with ", *cited))
+        _line(builder, words, claim, (*_standardising(statistic.args[0].args[0], context), ", with ", *cited))
         return True
     if law is _STANDARD_NORMAL and _by_standardising(builder, claim, words):
         return True
@@ -134,12 +145,38 @@ def _written_out(term: Term, kept: Term, context: RuleContext) -> Term:
     return context.replaced(term, unfold)
 
 
+def _usual_forms(law: Term, context: RuleContext) -> Iterator[Term]:
+    """Yield the usual statistics with this t or F law: ratios of two mean squares, and those of earlier results."""
+    definitions = context.setting.definitions
+    sums = [each.head for each in definitions.values() if each.body.op == Op.SUM and not each.head.args]
+    for above, below in permutations(filter(context.random_parts, sums), 2) if law.data == "F" else ():
+        yield (above if law.args[0] is ONE else above / law.args[0]) / (below / law.args[1])
+    zeros = {each.head: ZERO for each in definitions.values() if each.body is ZERO}
+    for lemma in context.laws:
+        if lemma.statement.op == Op.HAS_LAW and context.alike(lemma.statement.args[1], law):
+            yield context.replaced(lemma.statement.args[0], zeros.get)
+
+
+def _by_its_usual_form(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
+    """Show a t or an F law of a statistic that hides its sums of squares, as one in R² does, by bringing them out."""
+    context, (statistic, law) = builder.context, claim.args
+    forms = (each for each in _usual_forms(law, context) if _denominator(each, law.args[-1], context))
+    usual = next((each for each in forms if context.holds(equal(statistic, each))), None)
+    if usual is None:
+        return False
+    steps = builder.find_steps(statistic, usual, either_way=True)
+    builder.add_passage((*words, " " if words else "", "First, write the statistic in sums of squares."), steps)
+    derive_law(builder, node(Op.HAS_LAW, usual, law))
+    _line(builder, ("So",), claim, ("it equals ", usual))
+    return True
+
+
 def _ratio(builder: DerivationBuilder, claim: Term, words: Reason) -> bool:
     """Show a t or an F law, by writing the statistic in two independent parts."""
     context, (statistic, law) = builder.context, claim.args
     below = _denominator(statistic, law.args[-1], context)
     if below is None:
-        return False
+        return _by_its_usual_form(builder, claim, words)
     whole = _written_out(statistic, below, context)
     if law.data == "t":
         above, above_law = _standardised(whole, context), _STANDARD_NORMAL
@@ -200,11 +237,13 @@ def _independence(builder: DerivationBuilder, claim: Term, words: Reason) -> Non
         why = "they are functions of normal variables that are uncorrelated with each other"
         _line(builder, words, claim, (why, *normal) if normal else LEAP)
         return
+    opening: Reason = ("Their covariance is",)
     if (*ones, *others) != claim.args:
+        opening = ("Those parts have the covariance",)
         made_of = ("One is a function of ", *_every(*ones), ", and the other of ", *_every(*others), ".")
         words = (*words, " " if words else "", *made_of)
     builder.announce(words)
-    builder.add_passage(("Their covariance is",), steps)
+    builder.add_passage(opening, steps)
     _line(builder, ("So",), claim, ("jointly normal variables that are uncorrelated are independent", *normal))
 
 

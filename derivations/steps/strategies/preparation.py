@@ -2,6 +2,7 @@
 
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.strategies.any_regressors import prepare_for_any_regressors
+from derivations.steps.strategies.averaging import prepare_averaged_model
 from derivations.steps.strategies.dummies import prepare_group_means
 from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.rescaling import prepare_rescaled_sums
@@ -22,3 +23,4 @@ def prepare_for(builder: DerivationBuilder, question: Term) -> None:
     prepare_rescaled_sums(builder, question)
     prepare_moments_of_means(builder, question)
     prepare_group_means(builder, question)
+    prepare_averaged_model(builder, question)

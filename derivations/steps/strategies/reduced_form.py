@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from derivations.steps.algebra.context import stated
-from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, SOLVED, Lemma
 from derivations.steps.optimisation.normal_equations import NormalEquations
+from derivations.steps.proving import NotShownError
 from derivations.terms.operators import LIMITS, MOMENTS, RELATIONS, Op
 from derivations.terms.setting import Assumption, Definition, Setting, is_definable
 from derivations.terms.term import Term, equal, node, sorted_by_key

@@ -18,6 +18,15 @@ def _in_two(steps: list[Step]) -> list[Step]:
     return chain_of(steps[0].left, (steps[last].left, opening), (steps[-1].right, closing))
 
 
+def prepare_moment(builder: DerivationBuilder, moment: Term) -> None:
+    """Let later steps cite a routine moment, such as Var(x̄), shown in two steps; unless an earlier result gives it."""
+    context = builder.context
+    value = None if context.known_values(moment) else closed_form(moment, context)
+    if value is not None and MOMENTS.isdisjoint(value.ops):
+        steps = _in_two(builder.find_steps(moment, value))
+        context.add(Lemma(ABOVE, equal(moment, value), home=builder.setting, steps=tuple(steps)))
+
+
 def prepare_moments_of_means(builder: DerivationBuilder, question: Term) -> None:
     """Let later steps cite E[x̄] and Var(x̄), where the question has the mean of a nonlinear function of x̄ alone.
 
@@ -33,7 +42,4 @@ def prepare_moments_of_means(builder: DerivationBuilder, question: Term) -> None
         ):
             continue
         for moment in (node(Op.E, parts[0]), node(Op.VAR, parts[0])):
-            value = None if context.known_values(moment) else closed_form(moment, context)
-            if value is not None and MOMENTS.isdisjoint(value.ops):
-                steps = _in_two(builder.find_steps(moment, value))
-                context.add(Lemma(ABOVE, equal(moment, value), home=builder.setting, steps=tuple(steps)))
+            prepare_moment(builder, moment)

@@ -40,7 +40,7 @@ class PrintedRange(NamedTuple):
     conditions: list[str]
     # It runs from 1 to the sample size.
     is_whole_sample: bool
-    # The index is i, which plain text leaves out.
+    # The index is i, which plain text leaves out unless a second Σ follows at once.
     is_usual_index: bool
 
 

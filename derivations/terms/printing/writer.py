@@ -249,7 +249,8 @@ class TermWriter:
         inner = TermWriter(self.format, self.scope | {bound}, self.style, self.in_script)
         letter, start, end, *restrictions = map(inner._script_text, (bound, first, last, *conditions))
         is_whole_sample = start == "1" and end in SAMPLE_SIZES
-        limits = self.format.limits(PrintedRange(letter, start, end, restrictions, is_whole_sample, bound.data == "i"))
+        is_usual = bound.data == "i" and body.op != term.op
+        limits = self.format.limits(PrintedRange(letter, start, end, restrictions, is_whole_sample, is_usual))
         body_text = inner._at_least(Level.PRODUCT, body).text
         return Piece(f"{self.signs[term.op]}{limits} {body_text}", Level.PRODUCT, is_open=True)
 

@@ -173,6 +173,9 @@ def _passages(blocks: Sequence[SlideBlock]) -> list[_Passage]:
     for block in blocks:
         if isinstance(block, Paragraph):
             waiting.append(block)
+            if block.is_the_aim:
+                passages += [_Passage([each], None) for each in waiting]
+                waiting = []
             continue
         start = next((at for at, each in enumerate(waiting) if _opens(each)), max(len(waiting) - 1, 0))
         passages += [*[_Passage([each], None) for each in waiting[:start]], _Passage(waiting[start:], block)]
@@ -181,7 +184,7 @@ def _passages(blocks: Sequence[SlideBlock]) -> list[_Passage]:
 
 
 def _opens(paragraph: Paragraph) -> bool:
-    """True if the paragraph belongs with what follows: it says so, or has bold words such as "To show"."""
+    """True if the paragraph belongs with what follows: it says so, or has bold words such as "The model"."""
     return paragraph.leads or any(isinstance(part, Strong) for part in inlines(paragraph.text))
 
 
