@@ -121,7 +121,7 @@ def test_errors_that_are_only_uncorrelated_get_no_rule_for_independent_ones():
         ),
         (r"h_{ii} \le 1", [], "simple", "Σⱼ (δᵢⱼ − hᵢⱼ)²", "a sum of squares is not negative"),
         (r"a^2 + b^2 \ge 2ab", [], "none", "(a − b)²", "a square is not negative"),
-        (r"S_{xx} S_{yy} - S_{xy}^2 \ge 0", [], "none", "(1/2) Σ Σⱼ (", "a sum of squares is not negative"),
+        (r"S_{xx} S_{yy} - S_{xy}^2 \ge 0", [], "none", "(1/2) Σᵢ Σⱼ (", "a sum of squares is not negative"),
         (r"Var(E[Y \mid X]) \le Var(Y)", [], "none", "E[Var(Y | X)]", "a variance is not negative"),
         (r"Cov(X, Y)^2 \le Var(X) Var(Y)", [], "none", "Var(X) Var(Y − ", "a variance is not negative"),
         (r"Var(\hat y_i) \le Var(y_i)", [], "simple", "Var(yᵢ − ŷᵢ)", "a variance is not negative"),

@@ -2,8 +2,9 @@
 
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.school import COMMON_DENOMINATOR
 from derivations.steps.builder import DerivationBuilder
-from derivations.steps.derivation import ABOVE, Lemma, Step
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
 from derivations.steps.rules.moments import random_summands
 from derivations.steps.strategies.sample_means import prepare_moment
 from derivations.terms.operators import Op
@@ -37,7 +38,7 @@ def _averaged_model(whole: Term, context: RuleContext) -> Step | None:
     if len(random_summands(model, (), context)) < 2:
         return None
     averaged = context.added(_averaged(context.multiplied(part), whole, context) for part in context.summands(model))
-    reason = ("average each term of the model", *context.assumptions_about(("equation",), response.names))
+    reason: Reason = ("average each term of the model", *context.assumptions_about(("equation",), response.names))
     return Step(whole, averaged, reason) if context.holds(equal(whole, averaged)) else None
 
 
@@ -58,4 +59,6 @@ def prepare_averaged_model(builder: DerivationBuilder, question: Term) -> None:
                 prepare_moment(builder, node(Op.VAR, part))
         spread = node(Op.VAR, first.right)
         steps = (Step(variance, spread, ("from", averaged)), *builder.find_steps(spread, value))
-        context.add(Lemma(ABOVE, equal(variance, value), home=builder.setting, steps=steps))
+        # The variance stays a sum of one part for each random term, which a later step may want in another form.
+        steps = steps[:-1] if steps[-1].reason == COMMON_DENOMINATOR else steps
+        context.add(Lemma(ABOVE, equal(variance, steps[-1].right), home=builder.setting, steps=steps))
