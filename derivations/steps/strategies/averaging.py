@@ -45,11 +45,11 @@ def _averaged_model(whole: Term, context: RuleContext) -> Step | None:
 def prepare_averaged_model(builder: DerivationBuilder, question: Term) -> None:
     """Let later steps cite each variance of a mean of the response in the question, found by way of ȳ = μ + τ̄ + ε̄.
 
-    Nothing is done if the model has only one random term, or if an earlier result gives the variance.
+    Nothing is done if the model has only one random term, or if an earlier result gives the variance or the mean.
     """
     context = builder.context
     for variance in context.by_operator(question).get(Op.VAR, ()):
-        if len(variance.args) > 1 or context.known_values(variance):
+        if len(variance.args) > 1 or context.known_values(variance) or context.known_values(variance.args[0]):
             continue
         if not (first := _averaged_model(variance.args[0], context)) or not (value := closed_form(variance, context)):
             continue
