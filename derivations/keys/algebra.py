@@ -18,8 +18,9 @@ from derivations.steps import Derivation, catalogue, derive
 from derivations.steps.chapters import ALIASES
 from derivations.steps.derivation import ABOVE, Lemma
 from derivations.steps.layout import DerivationLayout
+from derivations.steps.questions.circularity import borrowed_result
 from derivations.terms.notation import Notation
-from derivations.terms.operators import RELATIONS, Op
+from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.term import Term, num, rewrite
 
@@ -49,7 +50,7 @@ def algebra_question(spec: QuestionSpec, number: int, notation: Notation) -> Que
     `spec` names a result of the catalogue, or gives a claim or an estimator. Raises UnprovedError unless the answer is
     proved.
     """
-    derivation = _derivation(spec, notation)
+    derivation = key_derivation(spec, notation)
     if spec.kind == "estimator":
         properties = estimators.asked_properties(spec, derivation)
         return _AlgebraQuestion(spec, number, estimators.showing_only(derivation, properties)).about(properties)
@@ -61,7 +62,15 @@ def algebra_question(spec: QuestionSpec, number: int, notation: Notation) -> Que
     return question.to_show(derivation.statements)
 
 
-def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
+def _offers_its_own_moment(derivation: Derivation) -> bool:
+    """True if the sheet would offer the moment that it asks for, rescaled or renamed: E[Sxx] for E[Sxx/(n − 1)]."""
+    if (offered := borrowed_result(derivation)) is None:
+        return False
+    return offered.statement.args[0].op in MOMENTS and not is_claim_of(derivation, offered.statement)
+
+
+def key_derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
+    """Return the derivation that answers a proof or formula question. Raises UnprovedError unless it is proved."""
     if spec.kind == "prove":
         # An unknown name must not be read as a formula.
         catalogue.entry(spec.subject)
@@ -71,7 +80,8 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
         )
     else:
         derivation = derive(spec.subject, spec.given, spec.model, notation, self_contained=False)
-        if not derivation.name and _cites_its_claim(derivation):
+        begs_the_question = not derivation.name and _cites_its_claim(derivation)
+        if begs_the_question or (spec.lemmas and _offers_its_own_moment(derivation)):
             derivation = derive(spec.subject, spec.given, spec.model, notation)
     claim = to_text(derivation.statement)
     if derivation.verdict == "refuted":

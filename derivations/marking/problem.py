@@ -17,6 +17,9 @@ from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute, sym, total
 
+# The sources of lemmas that are not in the catalogue: results that any course quotes, and earlier questions.
+CUSTOMARY, EARLIER_CLAIM = "customary", "earlier claim"
+
 
 @dataclass(frozen=True)
 class KeyStep:
@@ -167,7 +170,7 @@ def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: b
     customary += _slopes_of_other_regressors(setting, derivation.notation)
     return [
         *[each for each in derivation.citable if not is_claim_of(derivation, each.statement)],
-        *[Lemma("custom", each, home=setting) for each in customary if prover.holds(each, setting)],
+        *[Lemma(CUSTOMARY, each, home=setting) for each in customary if prover.holds(each, setting)],
     ]
 
 
@@ -175,7 +178,7 @@ def _earlier_claims(derivation: Derivation, claims: Sequence[Term]) -> list[Lemm
     setting = derivation.setting
     others = [each for each in claims if each.op == Op.EQ and not is_claim_of(derivation, each)]
     usable = [each for each in others if each.names <= setting.names and prover.holds(each, setting)]
-    return [Lemma("custom", each, home=setting) for each in usable]
+    return [Lemma(EARLIER_CLAIM, each, home=setting) for each in usable]
 
 
 def _key_steps(derivation: Derivation, problem: ProofProblem) -> Iterator[KeyStep]:

@@ -23,6 +23,7 @@ DECIDED = {
     "fifth_trial_proofs": (50, 42),
     "sixth_trial_proofs": (50, 39),
     "seventh_trial_proofs": (45, 40),
+    "eighth_trial_proofs": (49, 38),
 }
 
 
@@ -136,6 +137,14 @@ def test_the_claim_of_an_earlier_question_may_be_cited_and_that_of_a_later_one_m
     assert markers_of(THIRD)[8].mark(variance).outcome == "proved"
     slope = "Var(b1) = (Var(b0) - sigma^2/n)/xbar^2 = (sigma^2 xbar^2/Sxx)/xbar^2 = sigma^2/Sxx (Q8)"
     assert markers_of(THIRD)[5].mark(slope).outcome == "gap"
+
+
+def test_a_sheet_does_not_offer_the_moment_that_it_asks_for():
+    [paper] = set_papers(read_problem_set(DATA / "eighth_trial_proofs.toml"))
+    for field, marker in zip(paper.fields, proof_markers(paper).values(), strict=True):
+        assert marker.mark(field.key_answer).outcome == "proved"
+    offered = [plain([lemma]) for lemma in paper.fields[7].maths.lemmas]
+    assert offered == ["Sxx = Σ xᵢ² − n x̄²", "Var(x̄) = σ²/n", "E[x̄] = μ"]
 
 
 def test_the_wrong_multiple_of_a_sum_that_is_zero_is_named():

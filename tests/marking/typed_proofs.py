@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from derivations.keys.algebra import key_derivation
+from derivations.keys.problem_set import QuestionSpec
 from derivations.marking.problem import problem_of
 from derivations.marking.proofs.marker import ProofMarker
-from derivations.steps import derive
+from derivations.terms.notation import notation
 
 PROOFS = Path(__file__).parents[1] / "data" / "typed_proofs.txt"
 
@@ -39,8 +41,7 @@ def marker_for(question: str) -> ProofMarker:
     """The marker for a question such as "prove = slope-variance; notation = wooldridge"."""
     pairs = [pair.split(" = ", 1) for pair in question.split("; ")]
     keys, given = dict(pairs), [value for key, value in pairs if key == "given"]
-    subject = keys.get("prove") or keys["claim"]
-    derivation = derive(
-        subject, given, keys.get("model", "simple"), keys.get("notation", "default"), self_contained=False
-    )
-    return ProofMarker(problem_of(derivation, [derivation.answer], keys.get("lemmas") != "false"))
+    kind, lemmas = "prove" if "prove" in keys else "claim", keys.get("lemmas") != "false"
+    spec = QuestionSpec(kind, keys[kind], given=tuple(given), model=keys.get("model", "simple"), lemmas=lemmas)
+    derivation = key_derivation(spec, notation(keys.get("notation", "default")))
+    return ProofMarker(problem_of(derivation, [derivation.answer], lemmas))

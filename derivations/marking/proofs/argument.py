@@ -66,10 +66,10 @@ class Argument:
         self._quoted.add(equation)
 
     def only_quotes(self, relation: Term) -> bool:
-        """True if the relation is a definition, an assumption, a lemma or school algebra."""
+        """True if the relation is a definition, an assumption, a lemma, school algebra or a change of spelling."""
         if relation.op != Op.EQ:
             return False
-        return self._is_quoted(relation) or self._quoted.gives(relation, SCHOOL)
+        return self._is_quoted(relation) or self._quoted.gives(relation, SCHOOL) or self.claims.only_respells(relation)
 
     def _is_quoted(self, equation: Term) -> bool:
         return self._tools.facts.is_quoted(equation) or self.claims.only_writes_out_matrices(equation)
@@ -162,14 +162,16 @@ class Argument:
         size = StepSize(self._tools, self._known, setup).of(equation)
         if size > limit:
             return False
-        if not StepSize(self._tools, self._quoted, replace(setup, limit=size)).is_within_limit(equation):
+        # Work that only mentions a symbol does not make the claim smaller.
+        setup = replace(setup, limit=size, in_sight=self._known.names)
+        if not StepSize(self._tools, self._quoted, setup).is_within_limit(equation):
             return True
         if self._problem.objective is not None:
             return False
         # A short claim may need no more than a result to be quoted, or a definition to be quoted and a result cited.
         definitions = [each for each in self._quoted.equations if self._tools.facts.is_definition(each)]
         idle = Knowledge(self._tools, self._known.letters, [] if cites_results else definitions)
-        return size <= 1 and not StepSize(self._tools, idle, replace(setup, limit=size)).is_within_limit(equation)
+        return size <= 1 and not StepSize(self._tools, idle, setup).is_within_limit(equation)
 
     def _is_closing(self, equation: Term) -> bool:
         """True if the equation ends in a claim's result, or finishes a claim that is only a moment to be worked out."""
@@ -220,8 +222,9 @@ class Argument:
     def _is_small(self, relation: Term, cites_results: bool) -> bool:
         claims, setup = self.claims, Setup(LONGEST_STEP, cites_results, self._names_assumptions)
         if claims.said_again_by(relation) is None:
-            limit = self._limit(relation, cites_results)
-            setup = replace(setup, limit=limit, is_closing=self._is_closing(relation), claims=claims.equations)
+            limit, is_closing = self._limit(relation, cites_results), self._is_closing(relation)
+            is_closing = is_closing or (self.has_moment_of_deviations(relation) and claims.shows_working(relation))
+            setup = replace(setup, limit=limit, is_closing=is_closing, claims=claims.equations)
         elif not claims.shows_working(relation):
             return (
                 self._applies_one_lemma(relation)
@@ -229,10 +232,10 @@ class Argument:
                 or self._solves_one_condition(relation)
             )
         else:
-            setup = replace(setup, is_closing=self._has_moment_of_deviations(relation))
+            setup = replace(setup, is_closing=self.has_moment_of_deviations(relation))
         return StepSize(self._tools, self._known, setup).is_within_limit(relation)
 
-    def _has_moment_of_deviations(self, equation: Term) -> bool:
+    def has_moment_of_deviations(self, equation: Term) -> bool:
         """True for the likes of E[Σ(xᵢ − x̄)²], whose terms share a random mean and so cannot be taken at a glance."""
         setting, spelled = self._problem.setting, self._tools.comparison.written_out(equation)
         sums = [each for part in spelled.walk() if part.op in MOMENTS for each in part.walk() if each.op == Op.SUM]

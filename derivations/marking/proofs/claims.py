@@ -42,7 +42,7 @@ class Claims:
         if relation.op != Op.EQ:
             return next((goal for goal in self._goals if self._is_same_inequality(relation, goal)), None)
         for goal in self.equations:
-            pair = [self._with_sums_parted(relation, goal), goal]
+            pair = [self._with_sums_parted(self._respelled(relation), goal), goal]
             versions = [pair, [rewrite(each, _variance_as_expectation) for each in pair]]
             tests = [(version, level) for version in versions for level in self._routines]
             tests.append(([self._tools.problem.unfolded(each, lambda part: not part.args) for each in pair], ROUTINE))
@@ -72,6 +72,27 @@ class Claims:
             problem.unfolded(substitute(each, usual), lambda _: True) for each in (equation, *self.equations)
         )
         return any(self._amounts_to(spelled, goal, ROUTINE) for goal in goals)
+
+    def only_respells(self, equation: Term) -> bool:
+        """True if the sides differ just in that one abbreviates what a claim has in full, as kᵢ may."""
+        spelled = self._respelled(equation)
+        return spelled is not equation and self._nothing.gives(spelled)
+
+    def _respelled(self, relation: Term) -> Term:
+        """Return the relation with the formula for each symbol, such as kᵢ or ŷ₀, that the claims have only in full.
+
+        One that is squared is left, since to work out Σkᵢ² is a step of its own.
+        """
+        problem = self._tools.problem
+        squared = {name for part in relation.walk() if part.op == Op.POW for name in part.args[0].names}
+        kept = problem.goal_names | squared
+        written = problem.goal_names | problem.setting.size.names
+
+        def is_spelled_out(symbol: Term) -> bool:
+            meaning = problem.setting.definitions[symbol.data].body
+            return bool(symbol.args) and symbol.data not in kept and meaning.names <= written
+
+        return problem.unfolded(relation, is_spelled_out)
 
     def only_writes_out_matrices(self, equation: Term) -> bool:
         """True if an equation of matrices is no claim, and its sides are the same once symbols are written out."""
@@ -112,13 +133,16 @@ class Claims:
         value = self._comparison.value
         return any({*map(value, relation.args)} == {*map(value, goal.args)} for goal in self._goals)
 
-    def is_padding(self, relation: Term) -> bool:
-        """True if the relation is a claim dressed up by rules that hold of anything, and brings in no new sum."""
+    def is_padding(self, relation: Term, is_asserted: bool = False) -> bool:
+        """True if the relation is a claim dressed up by rules that hold of anything, and brings in no new sum.
+
+        A factor that is still to be cancelled is working and no padding, unless the claim `is_asserted` before it.
+        """
         if relation.op != Op.EQ:
             return self.said_again_by(relation) is not None
         spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
         rules = self._tools.levels.rules
-        return not self.shows_working(relation) and any(
+        return (is_asserted or not self.shows_working(relation)) and any(
             self._sums(spelled) <= self._sums(goal) | self._sums(self._tools.problem.unfolded(goal, lambda _: True))
             and (self._amounts_to(spelled, goal, ROUTINE) or self._amounts_to(spelled, goal, rules))
             for goal in goals
@@ -129,11 +153,13 @@ class Claims:
         if relation.op != Op.EQ:
             return self.said_again_by(relation) is not None
         spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
-        return any(self._amounts_to(spelled, goal, SCHOOL) for goal in goals)
+        # The denominator of a weight leaves its sum when the weight is written out.
+        level = SCHOOL if self._respelled(relation) is relation else ROUTINE
+        return any(self._amounts_to(spelled, goal, level) for goal in goals)
 
     def _without_abbreviations(self, equation: Term) -> Term:
         """Return the equation with abbreviations written out. It is squared if a side is a root."""
-        spelled = self._tools.problem.unfolded(equation, self._is_abbreviation)
+        spelled = self._tools.problem.unfolded(self._respelled(equation), self._is_abbreviation)
         is_root = any(side.op == Op.SQRT for side in spelled.args)
         return spelled.with_args([side**2 for side in spelled.args]) if is_root else spelled
 

@@ -45,7 +45,7 @@ def doubt_about(
         return ("is true, but leaves out the cross terms",)
     if rule := false_rule_in(step, tools):
         return (f"is true, but perhaps only by chance: {rule}",)
-    if replaced := wrongly_replaced(step, tools):
+    if replaced := wrongly_replaced(step, tools, earlier):
         return "is true, but perhaps only by chance: it seems to use ", replaced
     if cancelled := cancelled_without_a_source(step, tools):
         return "is true, but a factor that cancels equals no part of the line before: ", cancelled

@@ -3,14 +3,26 @@
 from collections.abc import Callable
 
 from derivations.kernel.work_limits import WorkBudget
-from derivations.marking.problem import ProofProblem, is_starting_point
+from derivations.marking.problem import CUSTOMARY, EARLIER_CLAIM, ProofProblem, is_starting_point
 from derivations.marking.proofs.elimination import Equations, Letters
 from derivations.marking.proofs.levels import ROUTINE, Level, Levels
 from derivations.marking.proofs.substitutions import Formula, formulas_in
 from derivations.steps.algebra.context import stated
 from derivations.steps.derivation import Lemma
 from derivations.terms.operators import Op
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, equal, mul, node
+
+
+def _as_mean_squares(results: list[Term]) -> list[Term]:
+    """Return E[(β̂₁ − β₁)²] = σ²/Sxx, and so on for each estimate whose mean and variance are among the results."""
+    values = {each.args[0]: each.args[1] for each in results}
+    estimates = [each.args[0] for each in values if each.op == Op.VAR and each.args[0].op == Op.SYM and not each.free]
+    return [
+        equal(node(Op.E, (each - mean) ** 2), variance)
+        for each in estimates
+        if (mean := values.get(node(Op.E, each))) is not None and mean.op == Op.SYM
+        if (variance := values.get(node(Op.VAR, each))) is not None
+    ]
 
 
 class GivenFacts:
@@ -32,6 +44,8 @@ class GivenFacts:
         members = [each.args for each in definitions if each.free and each.args[0].data in setting.definitions]
         definitions += [equal(head, problem.unfolded(body, lambda part: bool(part.args))) for head, body in members]
         results = self._not_resting_on_a_goal([each for each in problem.lemmas if each.statement.op == Op.EQ])
+        squared = [] if setting.shapes else _as_mean_squares(results)
+        results += [each for each in squared if not self._is_equivalent_to_a_goal(each)]
         givens = [each for each in setting.constraints if each.op == Op.EQ]
         self.lemmas: list[Term] = list(map(comparison.written_out, [*givens, *results]))
         # A result such as β̂₁ = Σkᵢyᵢ is likelier to be meant than the definition.
@@ -45,12 +59,23 @@ class GivenFacts:
         # A normal equation may keep the 2 of its derivative.
         conditions = [problem.plain(each.statement) for each in problem.lemmas if is_starting_point(each)]
         doubled = [equal(2 * each.args[0], ZERO) for each in conditions if each.args[1] is ZERO]
+        # The matrices that the formulas for the estimates invert, such as X′X.
+        self.invertible: list[Term] = []
+        for estimate, formula in (each.args for each in conditions if each.args[1].op == Op.MUL and setting.shapes):
+            first, *rest = formula.args
+            if first.op == Op.POW and first.args[1].data == -1:
+                self.invertible.append(first.args[0])
+                doubled.append(equal(2 * first.args[0] * estimate, 2 * mul(*rest)))
         quoted = (*self.lemmas, *moments, *doubled)
         self._differences = self._definitions | {self._difference(each) for each in quoted}
 
     def is_quoted(self, equation: Term) -> bool:
         """True if the equation is one of the facts, but for school algebra and terms that are moved across."""
-        return self._difference(equation) in self._differences
+        versions = [equation]
+        if self._problem.setting.shapes and equation.args[1] is ZERO:
+            # A bracket of matrices is one letter, and a first-order condition may have one: −2X′(y − Xβ̂) = 0.
+            versions.append(equal(self._levels.algebra.expanded(equation.args[0]), ZERO))
+        return any(self._difference(each) in self._differences for each in versions)
 
     def is_definition(self, equation: Term) -> bool:
         """True if the equation is a definition or the model, but for school algebra and terms moved across."""
@@ -73,12 +98,17 @@ class GivenFacts:
         earlier questions.
         """
         problem, kept, is_past_a_goal = self._problem, [], False
+        uncatalogued = (CUSTOMARY, EARLIER_CLAIM)
         for result in results:
             statement = problem.plain(result.statement)
             if result.statement in problem.cited or is_starting_point(result):
                 kept.append(statement)
-            elif result.source == "custom":
-                kept += [] if self._difference(statement) in map(self._difference, problem.goals) else [statement]
+            elif self._difference(statement) in map(self._difference, problem.goals) and result.source in uncatalogued:
+                continue
+            elif result.source == EARLIER_CLAIM:
+                kept.append(statement)
+            elif result.source == CUSTOMARY:
+                kept += [] if self._is_equivalent_to_a_goal(statement) else [statement]
             elif self._gives_a_goal(statement, lambda part: not part.args, ROUTINE):
                 is_past_a_goal = True
             elif not (is_past_a_goal or self._is_equivalent_to_a_goal(statement)):

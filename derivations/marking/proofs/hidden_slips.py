@@ -22,7 +22,7 @@ def _negated(term: Term) -> Term:
     return term.args[0] if term.op == Op.NEG else -term
 
 
-def _replaced(term: Term, old: Term, new: Term) -> Term:
+def with_part_replaced(term: Term, old: Term, new: Term) -> Term:
     """Return the term with another part in place of `old`, even where a sum binds an index of it."""
     return rewrite(term, lambda part: new if part is old else part)
 
@@ -41,7 +41,7 @@ def _with_sums_merged(product: Term) -> Iterator[Term]:
         yield mul(*[each for each in factors if each not in (one, other)], merged)
     if is_full_sum(product) and product.args[0].op == Op.MUL:
         for inner in filter(is_full_sum, product.args[0].args):
-            yield _replaced(product, inner, substitute(inner.args[0], {inner.args[1]: product.args[1]}))
+            yield with_part_replaced(product, inner, substitute(inner.args[0], {inner.args[1]: product.args[1]}))
 
 
 def _edits(side: Term) -> Iterator[Term]:
@@ -52,7 +52,7 @@ def _edits(side: Term) -> Iterator[Term]:
             # A cross term may have been multiplied out into two.
             pairs = pairwise(places) if part is side else ()
             for chosen in (*zip(places), *pairs):
-                yield from (_replaced(side, part, edited) for edited in _rescaled(part, chosen))
+                yield from (with_part_replaced(side, part, edited) for edited in _rescaled(part, chosen))
 
 
 def _as_bracket(factor: Term) -> Term:
@@ -69,7 +69,9 @@ def _without_cross_terms(side: Term) -> Iterator[Term]:
         brackets = list(map(_as_bracket, factors[-2:]))
         if brackets and all(each.op == Op.ADD and len(each.args) == 2 for each in brackets):
             first, last = map(mul, brackets[0].args, brackets[1].args)
-            yield from (_replaced(side, part, mul(*factors[:-2], each)) for each in (first + last, first - last))
+            yield from (
+                with_part_replaced(side, part, mul(*factors[:-2], each)) for each in (first + last, first - last)
+            )
 
 
 def _quotient_squared(part: Term) -> Term:
@@ -117,7 +119,7 @@ class HiddenSlips:
         if step.op != Op.EQ or self._problem.setting.shapes:
             return False
         left, right = step.args
-        merged = [_replaced(right, part, each) for part in right.walk() for each in _with_sums_merged(part)]
+        merged = [with_part_replaced(right, part, each) for part in right.walk() for each in _with_sums_merged(part)]
         self._work.spend(_WORK_FOR_A_SIGN * size(step) * len(merged))
         return any(self._is_identity(left, each) for each in merged) and not self._is_identity(left, right)
 

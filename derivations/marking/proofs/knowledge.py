@@ -8,6 +8,7 @@ from derivations.marking.proofs.levels import ROUTINE, Level
 from derivations.marking.proofs.substitutions import Formula, formulas_in
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.shapes.errors import ShapeError
 from derivations.terms.term import Term, equal, node, total
 
 _WORK_FOR_A_TEST, _MOST_MATRIX_PREMISES = 100, 6
@@ -27,6 +28,11 @@ class Knowledge:
         self._with_lemmas: dict[tuple[Level, int, tuple[Term, ...]], Equations] = {}
         for equation in equations:
             self.add(equation)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The symbols that the equations have."""
+        return frozenset[str]().union(*[each.names for each in self.equations])
 
     def add(self, equation: Term) -> None:
         """Record an equation. One that holds at every index is also summed over it.
@@ -92,6 +98,8 @@ class Knowledge:
             if level.setting and any(each.op == Op.DELTA for each in rest.atoms()):
                 return follows(equation, level.setting, *lemmas)
             return not rest
+        if any(not self.remainder(each, ROUTINE, lemmas) for each in self._premultiplied(equation)):
+            return True
         # An equation of matrices may be multiplied on either side, which takes the kernel's rewriting of products.
         related = [each for each in self.equations if Op.DIFF not in each.ops and each.names & equation.names]
         premises = [each for each in related if not follows(each, level.setting)][-_MOST_MATRIX_PREMISES:]
@@ -99,3 +107,13 @@ class Knowledge:
         alone = [each for each in premises if each.names <= equation.names]
         choices = dict.fromkeys([(), tuple(alone), tuple(premises)])
         return any(follows(equation, level.setting, *each, *lemmas) for each in choices)
+
+    def _premultiplied(self, equation: Term) -> list[Term]:
+        """Return the equivalent equations that have an invertible matrix, such as X′X, before each side."""
+        dimensions = self._tools.levels.algebra.dimensions
+        try:
+            rows = dimensions(equation.args[0])[0]
+        except ShapeError:
+            return []
+        fitting = [each for each in self._tools.facts.invertible if dimensions(each)[1] == rows]
+        return [equation.with_args([each * side for side in equation.args]) for each in fitting]

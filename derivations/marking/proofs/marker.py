@@ -160,7 +160,10 @@ class _Verdict:
             return mark
         if not self._missing:
             return self._with_doubt() or self._complete()
-        stated = [step for step in self._gaps if step.relation and self._argument.claims.is_padding(step.relation)]
+        stated: list[JudgedStep] = []
+        for step in self._gaps:
+            if step.relation and self._argument.claims.is_padding(step.relation, is_asserted=bool(stated)):
+                stated.append(step)
         if mark := self._restated(stated):
             return mark
         if supposed:

@@ -257,10 +257,26 @@ class Outline:
             return True
         # One chain may restate one claim and go on to prove another.
         detours = {step.typed.chain for step in restating if len(goals) == 1}
+        detours |= self._chains_about_other_moments()
         others = [relation for step, relation in self._true.items() if step.typed.chain not in detours]
         if not all(self._argument.only_quotes(each) or self._is_a_sign_alone(each) for each in others):
             return True
         return any(Op.DIFF in each.ops for each in others) or self._may_be_a_short_proof(restating, others)
+
+    def _chains_about_other_moments(self) -> set[TypedChain]:
+        """Return the chains that only find a mean, where every claim gives a variance or a covariance."""
+        if any(goal.args[0].op not in (Op.VAR, Op.COV) for goal in self._problem.goals):
+            return set()
+
+        def is_linear(term: Term) -> bool:
+            products = [part.args for part in term.walk() if part.op == Op.MUL]
+            return Op.POW not in term.ops and all(sum(map(is_random, factors)) < 2 for factors in products)
+
+        def is_random(term: Term) -> bool:
+            return not self._problem.setting.random.isdisjoint(self._problem.setting.names_used_by(term))
+
+        starts = {step.typed.chain: each.args[0] for step, each in self._true.items() if not step.typed.position}
+        return {chain for chain, start in starts.items() if start.op == Op.E and is_linear(start.args[0])}
 
     def _may_argue_in_words(self, restating: list[JudgedStep]) -> bool:
         answer, remarks = self._answer, self._answer.remarks
@@ -280,7 +296,9 @@ class Outline:
             return True
         # Var(Σxᵢ) = nσ² may be meant as a step, but Var(2x̄)/4 = σ²/n ends just as the claim does.
         changed = [each for each in relations if not self._claims.has_a_result_as_a_side(each)]
-        uses_a_rule = not all(map(self._claims.only_moves_terms, changed))
+        uses_a_rule = not all(
+            self._claims.only_moves_terms(each) or argument.has_moment_of_deviations(each) for each in changed
+        )
         for goal in self._claims.equations:
             allowed = 0 if argument.is_by_rules_alone(goal) else LONGEST_STEP if uses_a_rule else int(is_rearranged)
             limit = max(allowed, LONGEST_STEP - 1 if has_reasons else 0)

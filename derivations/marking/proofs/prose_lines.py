@@ -34,7 +34,7 @@ def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[Ty
 
     Where there is one claim, its sides are lines too. An answer that gives up has no such steps.
     """
-    earlier: list[str] = []
+    earlier, start = list[str](), ""
     subjects = dict(islice(with_subjects(answer), _MOST_PROSE_LINES))
     wanted = [chain for chain in answer.chains if _is_brought_in(chain) or (has_one_claim and _sides_named(chain))]
     wanted = [] if answer.remarks.gives_up else wanted[:_MOST_PROSE_LINES]
@@ -43,10 +43,14 @@ def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[Ty
             yield [_link(subjects[chain].sides[0], chain)]
         elif chain in wanted:
             latest = reversed(earlier[-_MOST_EARLIER_LINES:]) if _is_brought_in(chain) else ()
-            sides = [*_sides_named(chain), *latest, "LHS"] if has_one_claim else latest
+            named = _sides_named(chain)
+            # "The left side" may be that of the equation before.
+            named += [start] if start and named == ["LHS"] and "side" in chain.lead else []
+            sides = [*named, *latest, "LHS"] if has_one_claim else latest
             yield [_link(side, chain) for side in dict.fromkeys(sides)]
         if chain.signs or chain in wanted:
             earlier.append(chain.sides[-1])
+        start = chain.sides[0] if chain.signs else start
 
 
 def _sides_named(chain: TypedChain) -> list[str]:

@@ -5,7 +5,7 @@ Sxx/Sxx = (Σxᵢ² − nx̄)/(Σxᵢ² − nx̄) is true whatever stands in the
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -24,17 +24,22 @@ class _Replacement(NamedTuple):
     within: tuple[Term, ...]
 
 
-def wrongly_replaced(step: Term, tools: ProblemTools) -> Term | None:
+def wrongly_replaced(step: Term, tools: ProblemTools, earlier: Sequence[Term]) -> Term | None:
     """Return the false equation "old = new", if a true step only puts something unequal in the place of a part.
 
     The part is the base of a square, a moment, or else a symbol that stands in an expectation,
-    or in a sum or a covariance that is zero.
+    or in a sum or a covariance that is zero. `earlier` are the true steps before it, which may have worked a part out.
     Raises TooMuchWorkError if the answer's work is used up.
     """
     if tools.problem.setting.shapes:
         return None
     left, right = step.args
+    value = tools.comparison.value
+    stated = {(value(line.args[0]), value(-line.args[1])) for line in earlier}
     for each in _replacements(left, right, (), tools):
+        if each.within and each.within[-1].op == Op.POW and (value(each.old), value(each.new)) in stated:
+            # The base was worked out with the right sign, and is only turned round here.
+            continue
         if each.within and _must_keep_its_value(each, tools) and not _keeps_its_value(each, tools):
             return equal(each.old, each.new)
     return None

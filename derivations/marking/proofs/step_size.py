@@ -43,6 +43,8 @@ class Setup:
     counts_each_lemma: bool = False
     # The claims that the step is only a part of. It may not use lemmas and formulas that would prove one outright.
     claims: tuple[Term, ...] = ()
+    # Symbols that count as written, beside those of the step and of the known equations.
+    in_sight: frozenset[str] = frozenset()
 
 
 class _Version(NamedTuple):
@@ -129,7 +131,7 @@ class StepSize:
     def _brings_in_other_symbols(self, version: _Version) -> bool:
         """True if the formulas bring in data, a weight or an estimate that the student has not written."""
         setting = self._tools.problem.setting
-        written = version.as_written.names.union(*[each.names for each in self._known.equations])
+        written = version.as_written.names.union(self._setup.in_sight, self._known.names)
         data = setting.random | setting.equations.keys()
         is_data_in_sight = self._setup.cites_results or self._setup.names_assumptions or not data.isdisjoint(written)
         models = [each.body for each in setting.equations.values()]
@@ -143,7 +145,7 @@ class StepSize:
         return {letter for each in remainders for letter in each.atoms()}
 
     def _lemmas_about(self, equation: Term) -> list[Term]:
-        names = equation.names.union(*[each.names for each in self._known.equations])
+        names = equation.names | self._known.names | self._setup.in_sight
         return [each for each in self._tools.facts.lemmas if each.args[0].names <= names | each.args[0].names & {"n"}]
 
     def _is_visible(self, lemma: Term, shown: set[Term]) -> bool:

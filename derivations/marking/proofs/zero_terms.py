@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from derivations.marking.proofs.elimination import Letters
+from derivations.marking.proofs.hidden_slips import with_part_replaced
 from derivations.marking.proofs.knowledge import Knowledge
 from derivations.marking.proofs.substitutions import put_in
 from derivations.marking.proofs.tools import ProblemTools
@@ -36,8 +37,9 @@ def term_with_a_wrong_multiple(
         wanted, *premises = (rewrite(each, _mean_as_letter) if level is levels.rules else each for each in equations)
         return nothing.gives(wanted, level, premises)
 
-    own = [tools.comparison.written_out(each.args[1]) for each in earlier if each.args[0] is step.args[0]]
-    versions = [islice(_with_formulas_put_in(each, right, tools), _MOST_STARTS) for each in (left, *own[-1:])]
+    lines = [tools.comparison.written_out(each).args for each in earlier]
+    own = [with_part_replaced(left, old, new) for old, new in lines if old in left.walk()]
+    versions = [islice(_with_formulas_put_in(each, right, tools), _MOST_STARTS) for each in (left, *own[-2:])]
     starts = [equal(each, right) for each in chain(*versions)]
     # With the errors' moments known, the definitions alone would make each zero sum vanish.
     formulas = tools.facts.formulas if level is levels.rules else []
