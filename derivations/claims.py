@@ -148,10 +148,11 @@ def _with_meanings(
 def read(
     wanted: Sequence[Maths], given: Iterable[Maths] | Maths, setting: Setting, choices: Mapping[str, str] | None = None
 ) -> ParsedClaim:
-    """Read the `wanted` expressions or relations together with their givens, so that a symbol means the same in all.
+    """Parse the `wanted` formulas and their givens, in LaTeX or SymPy, and return the terms with the new setting.
 
-    `choices` gives the option to take at a kind of ambiguous form, in place of the usual one. Raises InputError if an
-    input cannot be read, or the givens contradict each other.
+    That is `setting` with the givens assumed, and with symbols such as SSE defined by convention. `choices` gives the
+    option to take at a kind of ambiguous form, in place of the usual one. Raises InputError if an input cannot be read,
+    or the givens contradict each other.
     """
     found, parsed = _as_terms([*wanted, *_as_list(given)], setting, choices)
     count = len(wanted)

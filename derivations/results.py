@@ -40,7 +40,10 @@ def _defining(meaning: Definition, setting: Setting) -> Term:
 
 
 def givens(name: str, notation: str | Path = "default") -> list[Relational]:
-    """Return, as SymPy relations, the definitions of the symbols in the named result, and then its constraints."""
+    """Return, as SymPy relations, the definitions of the symbols in the named result, and then its constraints.
+
+    The model's equation and its assumptions about the errors are not included.
+    """
     course = find_notation(notation)
     setting = catalogue.setting_of(name, course)
     used = setting.names_used_by(*catalogue.formulas(name, course))

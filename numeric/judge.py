@@ -66,9 +66,10 @@ class Check:
 
 
 def cross_check(claim: TermLike, setting: SettingLike) -> Check:
-    """Try a claim on a few samples that meet the assumptions, and return whether its two sides agree.
+    """Try a claim on a few samples that meet the assumptions, and return a Check that says whether it holds on them.
 
-    A status of "differs" is not yet a refutation; `find_counterexample` gives one.
+    The claim is an equation or an inequality. A status of "differs" is not yet a refutation; `find_counterexample`
+    gives one.
     """
     if claim.op not in RELATIONS:
         return Check("cannot", reason="it is not a relation")

@@ -50,7 +50,10 @@ def data_options(command: Command) -> Command:
 
 
 def parse_summary(summary: str) -> dict[str, str]:
-    """Return the numbers in a text such as `n=5, mean_x = 3`, by name. Raises InputError if it has another form."""
+    """Split a text such as `n=5, mean_x = 3` into a map from each name, in lower case, to its value as text.
+
+    The values are not checked to be numbers. Raises InputError for a word with no = sign, or a name given twice.
+    """
     without_gaps = re.sub(r"\s*=\s*", "=", summary)
     found: dict[str, str] = {}
     for word in re.sub(";|, ", " ", without_gaps).split():

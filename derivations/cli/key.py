@@ -50,6 +50,7 @@ def papers_or_exit(
 ) -> list[Paper]:
     """Build and return the problem set's homework papers, one for each student, or print an error and exit.
 
+    With no `students` there is one paper. `more` are further questions to ask, and `file` is only named in the error.
     The status is 1 if a question's claim is false, 3 if it is undecided, and 2 for other bad input.
     """
     from derivations.keys.algebra import UnprovedError

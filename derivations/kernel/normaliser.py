@@ -41,7 +41,7 @@ class Normaliser(ScalarNormaliser):
         return frozenset([*self.rules.value, *self.matrices.rules])
 
     def prepare(self, claim: Term) -> None:
-        """Note what in a claim bears on normal forms: its limits, events and inverses, and the cuts of its blocks.
+        """Record what in a claim bears on normal forms: its limits, events, inverses and partitioned matrices.
 
         Call it before normalising the claim.
         """

@@ -35,9 +35,9 @@ def without_early_independence(claim: Term, setting: Setting) -> Setting:
 def with_free_variables(claim: Term, setting: Setting) -> Setting:
     """Return the setting without the definitions of the claim's variables of differentiation.
 
-    In ∂SSE/∂β̂₁, β̂₁ is arbitrary throughout the claim, and so are the other coefficients of its fit. A bound variable
-    keeps its definition, which is the point at which the derivative is taken. The same object is returned if no other
-    variable has a definition.
+    In ∂SSE/∂β̂₁, β̂₁ is arbitrary throughout the claim, and so are the other coefficients of its fit. A dummy variable
+    from `bound_variable` keeps its definition, which is the point at which the derivative is taken. The same object is
+    returned if no other variable has a definition.
     """
     terms = _with_definitions(setting, claim)
     derivatives = [part for term in terms if Op.DIFF in term.ops for part in term.walk() if part.op == Op.DIFF]
@@ -55,9 +55,9 @@ def with_free_variables(claim: Term, setting: Setting) -> Setting:
 def without_idle_laws(claim: Term, setting: Setting) -> Setting:
     """Return the setting without its randomness and distributions, if they cannot bear on the claim; else unchanged.
 
-    They cannot if neither the claim, the constraints nor the model's equations have a moment or a limit in them. The
-    model's equation then goes too, if it leaves the data arbitrary. It stays beside an integral, since it says which
-    symbols vary with the variable of integration.
+    They can if the claim is about a law or independence; if it, a constraint or a model equation has a moment or a
+    limit; or if a law's parameter is in use and a constraint restricts something random. Otherwise the model's equation
+    goes too, if it leaves the data arbitrary and there is no integral.
     """
     if claim.op in LAW_RELATIONS:
         return setting

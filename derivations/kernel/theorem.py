@@ -95,8 +95,9 @@ class Theorem:
 class Goal:
     """A claim made ready for proof, with left - right in normal form as `difference`, and its side conditions.
 
-    Those conditions are then final, so no certificate can add to them. Raises UndefinedError if the claim has a value
-    on no sample, and OutOfReachError if it has no normal form.
+    Those conditions are then final, so no certificate can add to them. `is_case` marks one branch of a proof by cases,
+    which may not ask for a larger sample. Raises UndefinedError if the claim has a value on no sample, and
+    OutOfReachError if it is no equation or inequality, or has no normal form.
     """
 
     def __init__(

@@ -244,9 +244,9 @@ def _statement(relations: Sequence[_Lowered], defined: frozenset[str], is_given:
 def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> ClaimAndGivens:
     """Parse LaTeX `texts`, a claim and then its givens, into terms in which each symbol has one meaning.
 
-    `setting` has the symbols that are already defined. Several relations in one text are joined by `Op.AND`. `choices`
-    gives the option to take at a kind of ambiguous notation, in place of the usual one. Raises LatexError if a text
-    cannot be read.
+    `setting` has the symbols that are already defined, and `choices` the option to take at a kind of ambiguous
+    notation. Several relations in one text are joined by `Op.AND`. A given that defines a function, or a layout's range
+    i = 1, …, a, is applied and has no term of its own. Raises LatexError if a text cannot be read.
     """
     endings = [_DECLARATION.search(text[-100:]) if at else None for at, text in enumerate(texts)]
     trees = []
@@ -316,6 +316,7 @@ def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term])
 def read(texts: Sequence[str], setting: Setting) -> list[Term]:
     """Parse LaTeX `texts`, a claim and then its givens, and return just their terms, the claim first.
 
-    `setting` has the symbols that are already defined. Raises LatexError if a text cannot be read.
+    `setting` has the symbols that are already defined. A given that defines a function is substituted into the others,
+    so there may be fewer terms than texts. Raises LatexError if a text cannot be read.
     """
     return read_together(texts, setting).terms

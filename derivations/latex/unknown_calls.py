@@ -12,8 +12,9 @@ from derivations.terms.term import Term, rewrite
 def read_unknown_calls(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
     """Give a meaning to calls of undefined functions, such as f(x), in `terms`: a claim and then its givens.
 
-    A density or mass function becomes a probability, and another function a value of which nothing is known. A call
-    that is no plain function of its arguments is left alone. Return the new terms, and remarks that tell the user.
+    If the claim is an equation, a density or mass function becomes a probability. Any other function becomes a value of
+    which nothing is known, but a call that is no plain function of its arguments is left alone. Return the new terms,
+    and remarks that tell the user.
     """
     remarks: dict[str, None] = {}
     # A density may exceed 1, so only an equation is judged as if it were a probability.

@@ -75,8 +75,10 @@ class UnprovedStep:
 
     @cached_property
     def small_repair(self) -> ProvedRepair | None:
-        """An edit of one sign, exponent, accent, index or number after which the step is proved; None if a short
-        search fails.
+        """An edit of one sign, exponent, accent, index or number after which the step is proved, or None.
+
+        The search is short, and is not made if the step has four doubts or more. No number is edited in a lone formula
+        for a symbol that the author has defined.
         """
         # A number easily turns one value of the author's own symbol into another.
         largest = EditSize.MARK if self.has_an_own_subject and self.link.stands_alone else EditSize.NUMBER
@@ -137,7 +139,11 @@ class UnprovedStep:
 
     @cached_property
     def is_standard_result(self) -> bool:
-        """True if the step is a formula for a quantity of a regression, in symbols that all have a meaning."""
+        """True if the step is a formula for a usual quantity of a fit, such as SSE or S_xx, whether right or wrong.
+
+        Its symbols must all have a meaning, and its model must be stated or plain from the words or symbols. With no
+        model, the subject must have its meaning by convention, and any unknown symbol must be on both sides.
+        """
         reading = self.reading
         is_of_a_fit = any(
             isinstance(each.content, Definition) and (each.fact is None or not _FITS.isdisjoint(each.content.body.ops))
@@ -207,7 +213,11 @@ class UnprovedStep:
 
     @property
     def equates_a_moment_with_a_draw(self) -> bool:
-        """True if one side is random and the other is not, which no assumption could put right."""
+        """True if one side of the step is random and the other is not, as in E[y_i] = β x_i + ε_i.
+
+        No assumption could put that right. It is always False for a step with a matrix operator or a conditional
+        moment.
+        """
         setting, sides = self.reading.setting, self.reading.claims[0].args
 
         def is_random(side: Term) -> bool:
@@ -219,7 +229,11 @@ class UnprovedStep:
 
     @property
     def compares_sums(self) -> bool:
-        """True for an inequality between sums of the same data, which nobody would impose as a condition."""
+        """True for an inequality between two Σ-sums of the same data, which nobody would impose as a condition.
+
+        It is False if the step has an absolute value, a moment, a free index, or an undefined constant other than the
+        size.
+        """
         claim = self.reading.claims[0]
         are_sums = all(Op.SUM in side.ops and not side.free and not has_moments(side) for side in claim.args)
         is_of_data = all(name.slots for name in self.reading.unknown_symbols(claim) - self.reading.setting.size.names)
@@ -247,9 +261,10 @@ class UnprovedStep:
         return isinstance(self.reading.with_shapes, ShapeError) and not self.reading.with_shapes.certain
 
     def has_stated_repair(self, largest: EditSize) -> bool:
-        """True if an edit no larger than `largest` makes the step provable from what the text states, with no guess.
+        """True if the step's `small_repair` is no larger than `largest`, and its proof uses no guess.
 
-        That is evidence that the step was understood rightly, and has a slip.
+        That is evidence that the step was understood rightly, and has a slip. Unless the edit is of a sign, the proof
+        may not use a distant definition either. Larger edits are never searched for, whatever `largest` is.
         """
         repair = self.small_repair
         if repair is None or repair.size > largest or repair.proof.guesses:

@@ -34,7 +34,8 @@ def grade(step: UnprovedStep) -> Grade:
 def may_be_a_slip(step: UnprovedStep) -> bool:
     """True for a displayed equation that is false on a sample and has at most slight doubts.
 
-    `merging` makes it a warning if most of the steps around it are confirmed or reported.
+    It is False if the step's chain ends in a number, which is often a condition, or if the prose around it was not
+    read. `merging` makes such a step a warning if most of the steps around it are confirmed or reported.
     """
     scope = step.solver.scope
     if step.link.sign != "=" or step.gravest not in (None, DoubtWeight.SLIGHT) or step.solver.is_too_large:

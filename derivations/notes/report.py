@@ -28,7 +28,10 @@ _ALIGNMENT = re.compile(r"\\\\(?:\[[^\]]*\])?|\\cr(?![a-zA-Z])|(\\.)|&")
 
 
 def without_layout(tex: str) -> str:
-    """Return a step's LaTeX without the labels, line breaks and alignment of the display that it is in."""
+    r"""Return a step's LaTeX with a space for each label, tag, line break and alignment mark of its display.
+
+    If the step has a \begin or a \substack, as a matrix does, all its line breaks and & marks are kept.
+    """
     bare = _LAYOUT.sub(" ", tex)
     has_rows = r"\begin" in bare or r"\substack" in bare
     return bare if has_rows else _ALIGNMENT.sub(lambda found: found[1] or " ", bare)
@@ -117,7 +120,10 @@ class CheckedStep:
 
     @property
     def is_open(self) -> bool:
-        """True if the step is neither proved, refuted, given nor waived. Such a step fails a strict run."""
+        """True if the step's outcome is conditional, a warning or not checked, unless the author asked to skip it.
+
+        Such a step fails a strict run. An error is not open.
+        """
         return self.verdict in ("undecided", "unreadable")
 
     @property
@@ -159,7 +165,11 @@ class FileReport(Findings):
 
 @dataclass(repr=False)
 class Report:
-    """All that one call of `check` found. It prints as a line for each step."""
+    """All that one call of `check` found, file by file. It prints as a line for each step and each problem.
+
+    With `strict`, conditional steps, warnings and unchecked steps fail the run too. With `needs_a_proof`, a run fails
+    if it confirms no step.
+    """
 
     files: list[FileReport]
     documents: list[NotesDocument] = field(default_factory=list)
@@ -221,7 +231,11 @@ class Report:
 
     @property
     def status(self) -> int:
-        """The exit status: 4 for a fault in betahat, 2 for bad input, 1 for a refuted step, 3 if too little holds."""
+        """The exit status: 4 for a fault in betahat, 2 for bad input, 1 for an error, 3 if too little holds, or 0.
+
+        The first that applies is given. Too little holds if `lacks_a_proof`, or if a strict run has an open step or a
+        warning about a file.
+        """
         failures = self.failures
         if any(failure.code == INTERNAL_ERROR for failure in failures):
             return 4

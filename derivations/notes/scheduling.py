@@ -95,7 +95,11 @@ def _count_signs(document: NotesDocument) -> int:
 def judge_all(
     documents: Sequence[NotesDocument], options: Sequence[CheckOptions], jobs: int, progress: Callable[[float], None]
 ) -> list[Findings]:
-    """Return the findings for each document, using up to `jobs` processes. `progress` is told the fraction done."""
+    """Check each document with the `options` at the same index, in up to `jobs` processes, and return its findings.
+
+    `progress` is told the fraction done, but a short run never calls it, and uses one process. If betahat fails on a
+    document, its findings are empty and the fault is added to its `problems`.
+    """
     work = _Work(documents, options)
     total = sum(work.sizes)
     is_long = total >= WORTH_SHARING

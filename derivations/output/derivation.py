@@ -161,7 +161,10 @@ class WorkedDerivation:
         return render(self.document(names=form == "text"), form)
 
     def save(self, path: str | Path, form: str | None = None, inputs: Sequence[Path] = ()) -> None:
-        """Write the derivation to a file, in the format `form` or else in the one that the file's ending names."""
+        """Write the derivation to a file, in the format `form` or else in the one that the file's ending names.
+
+        An existing file is replaced. Raises InputError if it is one of the `inputs`, or cannot be written.
+        """
         path = Path(path)
         form = form or format_of(path, {".json": "json"})
         if form == "json":

@@ -98,7 +98,10 @@ def file_names(students: Sequence[Student]) -> list[str]:
 
 
 def rendered_files(documents: Mapping[Path, Document]) -> dict[Path, str | bytes]:
-    """Return the content of each document's file, and of any pictures beside it."""
+    """Render each document in the format that its path's ending names, and return the contents by path.
+
+    Markdown's pictures are included. Nothing is written to these paths. There must be at least one document.
+    """
     files: dict[Path, str | bytes] = {}
     # Only a TeX engine gains from running several at once.
     threads = os.cpu_count() if format_of(next(iter(documents))) == "pdf" else 1

@@ -21,7 +21,10 @@ def plus(*terms: Term) -> Term:
 
 
 def times(*terms: Term) -> Term:
-    """Return the product of the terms, less any ones. Each factor stays whole, since its form shows its sign."""
+    """Return the product of the terms, with any ones left out; it is 0 if one of them is.
+
+    A factor that is itself a product is not flattened, since its form shows its sign.
+    """
     factors = tuple(term for term in terms if term is not ONE)
     if ZERO in factors:
         return ZERO

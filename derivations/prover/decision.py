@@ -77,7 +77,10 @@ def fails_on_a_sample(claim: Term, setting: Setting) -> bool:
 
 
 def has_a_sample(claim: Term, setting: Setting, steps: int) -> bool:
-    """True if so many `steps` of work find a sample that meets the assumptions and gives each side a value."""
+    """True if a search finds a sample that meets the assumptions and on which both sides of the claim are defined.
+
+    The claim need not hold there. The search does at most so many `steps` of work.
+    """
     try:
         claim, setting = infer(claim, setting)
     except ShapeError:
@@ -86,7 +89,11 @@ def has_a_sample(claim: Term, setting: Setting, steps: int) -> bool:
 
 
 def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
-    """Return assumptions that the kernel shows cannot all hold, or else (). `term` helps to infer shapes."""
+    """Return some of the setting's assumptions that the kernel shows cannot all hold, or () if it finds none.
+
+    It only tries to disprove each constraint from the rest, so () does not show that they are consistent. `term` only
+    helps to infer the shapes of matrices.
+    """
     try:
         setting = infer(term, setting)[1] if setting.constraints else setting
     except ShapeError:

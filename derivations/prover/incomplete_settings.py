@@ -20,7 +20,11 @@ _OTHER_SIZES = frozenset("NT")
 
 
 def reasons_not_to_refute(claim: Term, setting: Setting) -> Iterator[str]:
-    """Yield, in words, each reason why a counterexample to the claim may not be one to what its author meant."""
+    """Yield, in words, each reason why a counterexample may not refute the claim as its author meant it.
+
+    Each is something that the setting leaves out, such as a named law's higher moments or an unknown function's values.
+    If there is one, the verdict should be undecided.
+    """
     yield from laws_known_in_part(claim, setting)
     if pieces := judge.opaque_pieces(claim, setting):
         yield f"it does not follow from the algebra alone, and the value of {pieces[0]!r} is not known"

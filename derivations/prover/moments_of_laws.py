@@ -70,10 +70,10 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
 
 
 def is_off_centre(claim: Term, setting: Setting) -> bool:
-    """True if the claim needs its statistic to have mean 0, and the kernel cannot show that it has.
+    """True if the claim needs its statistic to be centred on 0, and the kernel cannot show that it is.
 
-    A χ², t, F or N(0, v) law needs that, and so does a relation whose right side is 0. An example is β̂₁/se ~ t, which
-    holds only under the null hypothesis β₁ = 0.
+    A χ², t, F or N(0, v) law needs that: β̂₁/se ~ t holds only if β₁ = 0. A claim that is no law gives True if its
+    right side is 0 and the kernel cannot prove it.
     """
     if claim.op != Op.HAS_LAW:
         return claim.args[1] is ZERO and attempt(claim, setting)[0] is None

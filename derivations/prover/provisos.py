@@ -109,9 +109,10 @@ def _sides(shapes: Mapping[str, Shape]) -> frozenset[str]:
 
 
 def reason_not_to_judge(claim: Term, setting: Setting, numbers: frozenset[str]) -> str:
-    """Return the reason why the claim must not be judged with its letters as constant numbers, or "" if it may be.
+    """Return advice to the user if the claim turns on what an undeclared letter is, or "" if it can be judged.
 
-    `numbers` are the letters that a given declares to be numbers.
+    Such a letter may depend on the variable of a derivative or an integral, may lack its index, or may be a matrix
+    whose order matters. `numbers` are the letters that a given declares to be numbers.
     """
     if varying := _with_own_derivative(claim, setting):
         how = f"define each function in a given, or {advise_declaring(varying, 'fixed')}"
@@ -131,7 +132,10 @@ def reason_not_to_judge(claim: Term, setting: Setting, numbers: frozenset[str]) 
 
 
 def hint_about_sample_moments(claim: Term, setting: Setting) -> str:
-    """Return a hint if a moment of the model's data has no index, as in Cov(x, y). Otherwise return ""."""
+    """Return a hint if the claim has a Var or Cov of data with no index, as Cov(x, y), which may mean the sample's.
+
+    Return "" if it has none, or if the claim uses no defined symbol, such as β̂₁.
+    """
     moments = [part for part in claim.walk() if part.op in (Op.VAR, Op.COV)]
     bare = [each for part in moments for each in part.args if each.op == Op.SYM and each.data not in setting.names]
     data = [each for each in bare if each.data.member in setting.names]

@@ -37,7 +37,10 @@ class Result:
 
     @cached_property
     def assumptions(self) -> tuple[Assumption, ...]:
-        """The assumptions that the proof needed: without any one of them, it fails."""
+        """The assumptions that the proof needed: without any one of them, it fails. Empty if nothing was proved.
+
+        For a chain, it has those of all its links. The first use tries the proof again without each one.
+        """
         if self.links:
             return tuple(dict.fromkeys(fact for link in self.links for fact in link.assumptions))
         if self.theorem is None:

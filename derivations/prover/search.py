@@ -33,9 +33,10 @@ class _CachedClaim:
 
 
 def attempt(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> tuple[Theorem | None, str]:
-    """Look for a proof. Return the theorem or None, and, if the claim has no normal form, the reason.
+    """Search for a kernel proof of the claim, and return (theorem, "") or, if none is found, (None, reason).
 
-    Raises BudgetSpentError if the budget runs out.
+    The reason is "" unless the claim is undefined, too large or beyond the kernel. Nothing is tested on samples. Raises
+    BudgetSpentError if the budget runs out.
     """
     facts: list[Definition | Assumption] = [*setting.definitions.values(), *setting.assumptions]
     sizes = setting.size, *setting.ranges.items(), *setting.shapes.items()

@@ -27,9 +27,10 @@ def model(
     mean: Expr | None = None,
     constraints: Iterable[Relational] = (),
 ) -> SympyJudge:
-    """Return the judge for one of the models "simple", "normal", "hetero", "iid" and "none".
+    """Return the SymPy judge for one of the models "simple", "normal", "hetero", "iid" and "none".
 
-    `given` has more definitions, such as {d[i]: 1/n - k[i]*xbar}, and `mean` replaces the mean of observation i.
+    `given` has more definitions, such as {d[i]: 1/n - k[i]*xbar}, `mean` replaces the mean of observation i, and
+    `constraints` are relations that the sample meets. Raises BeyondMethodError for any other model.
     """
     if name not in LAWS:
         raise BeyondMethodError(f"it has no model {name!r}")

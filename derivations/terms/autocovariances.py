@@ -14,7 +14,8 @@ _LAG = re.compile(r"(?P<letter>[hjks]|\\tau|\\ell)?(?P<number>[-+]?[0-9]+)?")
 def lag_of(term: Term, series: Term) -> Term | None:
     """Return the lag k if the term is an autocovariance or autocorrelation symbol, such as γ_k or ρ(k); else None.
 
-    `series` is the time series x_t in question. A call may carry its letter, as γ_x(k) does, but no other.
+    `series` is the time series x_t in question. A call may carry its letter, as γ_x(k) does, but no other. A lag with t
+    in it gives None, as do the subscripts 11, 22 and 33, which mark partial autocorrelations.
     """
     if term.op not in (Op.SYM, Op.CALL) or not term.data.startswith((_COVARIANCE, _CORRELATION)):
         return None

@@ -23,7 +23,10 @@ def normal_log_likelihoods(sum_of_squares: Term, variance: Term, size: Term) -> 
 
 
 def binary_log_likelihood(response: Term, chance: Term, size: Term) -> Term:
-    """Return log ∏ pᵢ^yᵢ (1 − pᵢ)^(1 − yᵢ), for independent responses yᵢ that are 1 with the chances pᵢ, and else 0."""
+    """Return log ∏ pᵢ^yᵢ (1 − pᵢ)^(1 − yᵢ), for independent responses yᵢ that are 1 with the chances pᵢ, and else 0.
+
+    `response` must have exactly one free index, over which the product runs from 1 to `size`.
+    """
     [over] = response.free
     return _log(node(Op.PROD, chance**response * (1 - chance) ** (1 - response), over, ONE, size))
 
@@ -57,22 +60,23 @@ _LOG_DENSITIES: Mapping[str, Callable[..., list[Term]]] = {
 def log_densities(distribution: Term, point: Term) -> list[Term]:
     """Return the formulas that an author may mean by a named distribution's log-density at `point`, likeliest first.
 
-    They differ in a constant that is often dropped, or in what the parameter stands for. The list is empty for a
-    distribution whose density is not known.
+    They differ in a constant that is often dropped, or in what the parameter stands for. Only the normal, Poisson,
+    Bernoulli, exponential and geometric laws are covered; any other gives [].
     """
     density = _LOG_DENSITIES.get(distribution.data)
     return density(point, *distribution.args) if density and distribution.args else []
 
 
 def has_one_parametrisation(distribution: Term) -> bool:
-    """True if the forms that `log_densities` gives for this law differ only by a constant."""
+    """True unless the law is "exponential" or "geometric", whose `log_densities` differ by more than a constant."""
     return distribution.data not in ("exponential", "geometric")
 
 
 def with_logarithms_expanded(term: Term) -> Term:
-    """Return the term with each logarithm of a product, quotient, power or exponential written as a sum.
+    """Return the term with each log of a product, quotient, power or exponential expanded: log ab is log a + log b.
 
-    The two are equal wherever every factor is positive, as those of a likelihood are.
+    The two are equal wherever every factor is positive, as those of a likelihood are. The logarithm of a plain number
+    such as 2π, or of a product with a matrix operator in it, is left whole.
     """
     return rewrite(term, lambda part: _expanded_log(part.args[0]) if part.op == Op.LOG else part)
 

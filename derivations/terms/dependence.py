@@ -23,8 +23,8 @@ _NEVER_ZERO = frozenset({Op.NUM, Op.PI, Op.EXP, Op.IDENTITY, Op.ONES})
 def letters_that_cannot_cancel(claim: Term, setting: Setting) -> list[Symbol]:
     """Return the arbitrary letters on which one side of an equation plainly depends, and that the other side lacks.
 
-    For a + b = a·c they are b and c. If there are any, the equation is no identity. A letter that an assumption
-    mentions, or that occurs twice in its side, is never listed; nor is any letter of another relation.
+    For a + b = a·c they are b and c. If there are any, the equation is no identity; [] shows nothing. A letter that an
+    assumption restricts, or that occurs twice in its side, is never listed. A claim that is no equation gives [].
     """
     if claim.op != Op.EQ:
         return []

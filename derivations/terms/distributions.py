@@ -187,10 +187,10 @@ def needs_the_range_of_a_parameter(claim: Term, setting: Setting) -> bool:
 
 
 def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
-    """True if the claim's truth may depend on more than the mean and variance of a variable with a named law.
+    """True if the claim may depend on more than the mean and variance of a variable with a named, non-normal law.
 
-    An example is E[X³] where the setting says that X is Poisson. Counterexamples are built from those two moments
-    alone, so one to such a claim cannot be trusted.
+    For a Poisson X, that is a claim with a higher moment such as E[X³], with X outside any moment, or any inequality
+    that uses X. Counterexamples are built from those two moments alone, so one to such a claim cannot be trusted.
     """
     named = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "law"}
     for constraint in setting.constraints if named else ():
@@ -269,7 +269,7 @@ def law_assumptions(subject: Term, distribution: Term) -> list[Assumption]:
 
 
 def uncorrelated_members(statistic: Term, label: str | None) -> list[Term]:
-    r"""Return the equation that the label "iid" adds to a claim T_i ~ law: Cov(T_i, T_j) is 0 unless i = j.
+    """Return, in a list, the equation that a label "iid" or "ind" adds to T_i ~ law: Cov(T_i, T_j) is 0 unless i = j.
 
     For the normal and χ² laws of forms in normal variables, that is independence. Return [] for any other label, or if
     the statistic has no index.

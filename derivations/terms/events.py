@@ -142,7 +142,8 @@ def _tied_to(letter: Symbol, setting: Setting, names: frozenset[Symbol]) -> froz
 def event_levels(terms: Iterable[Term]) -> frozenset[Symbol]:
     """Return the names that these terms use as fixed values of random variables, such as the x of P(X ≤ x).
 
-    The dummy variables of integrals and of sums over values are among them.
+    They are told by their spelling: small letters that an event compares with a capital. The dummy variables of
+    integrals and of sums over values are included too.
     """
     terms = list(terms)
     found = {name for term in terms for name in term.names if is_bound_variable(name)}
@@ -173,8 +174,9 @@ def event_subjects(terms: Iterable[Term], is_constant: Callable[[Symbol], bool])
 def independence(left: Term, right: Term, given: tuple[Term, ...]) -> list[Assumption]:
     """Return the assumptions that say "left is independent of right, conditionally on `given`".
 
-    Each side is a symbol or a list of symbols; any other gives []. If both are lists, each symbol of the shorter is
-    taken to be independent of the longer, which says less.
+    Each side must be a symbol or a list of symbols, all different, and those with indices must have the same ones;
+    otherwise the result is []. If both are lists, each symbol of the shorter is taken to be independent of the longer,
+    which says less.
     """
     sides = sorted((side.args if side.op in (Op.LIST, Op.MATRIX) else (side,) for side in (left, right)), key=len)
     symbols = [*sides[0], *sides[1]]

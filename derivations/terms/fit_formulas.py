@@ -55,7 +55,7 @@ class FitFormulas:
 
     @property
     def explained_mean_square(self) -> Term:
-        """The explained sum of squares over its degrees of freedom."""
+        """The explained sum of squares over p − 1, for p coefficients. The model is taken to have an intercept."""
         return self.explained_ss / (num(self.columns.data - 1) if self.columns.op == Op.NUM else self.columns - 1)
 
     @property
@@ -147,7 +147,10 @@ class FitFormulas:
 
     @property
     def r_squared(self) -> Term:
-        """The formula for R²: SSR / SST with an intercept, and 1 − SSE / SST without one."""
+        """The formula for R²: explained / total sum of squares with an intercept, and 1 − residual / total without one.
+
+        The total is taken about the mean in both cases.
+        """
         if self.model.has_intercept:
             return self._named("explained_ss") / self._named("total_ss")
         return 1 - self.residual_ss_over(self._named("total_ss"))

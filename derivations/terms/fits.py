@@ -55,7 +55,8 @@ class DesignFit:
     def coefficient(self, regressor: Term) -> Term | None:
         """Return the formula for the least-squares coefficient of this regressor; pass the term 1 for the intercept.
 
-        Return None if the regressor is not in the fit.
+        Return None if the regressor is not in the fit. For a fit on x_i1, …, x_ik, it is not checked that the
+        regressor's number is between 1 and k.
         """
         if (run := self.run) is None:
             if regressor not in self.regressors:
@@ -112,9 +113,9 @@ class DesignFit:
         return add(*counts) if self.skipped is None else add(*counts) - 1
 
     def without(self, regressor: Term) -> DesignFit | None:
-        """Return the fit with this regressor left out.
+        """Return the fit with this regressor left out; None if the fit lacks it, or it is the only one listed.
 
-        Return None if the fit lacks that regressor, has no other, or already leaves out a member of its run.
+        A fit on x_i1, …, x_ik can lose only one of those: its intercept, or a second regressor, gives None.
         """
         if (run := self.run) is None:
             kept = tuple(each for each in self.regressors if each is not regressor)
@@ -128,7 +129,10 @@ class DesignFit:
 
 
 def number_in_run(run: Term, regressor: Term) -> Term | None:
-    """Return a regressor's number in the list x_i1, …, x_ik that `run` stands for: 2 for x_i2; None for z_i."""
+    """Return a regressor's number in the list x_i1, …, x_ik that `run` stands for: 2 for x_i2; None for z_i.
+
+    The number is not checked against the ends of the list.
+    """
     member, column = run.args[:2]
     if regressor.op != Op.SYM or regressor.data != member.data:
         return None

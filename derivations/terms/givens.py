@@ -29,8 +29,8 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
     """Return the setting with one more hypothesis, `relation`, added. `origin` is the label by which theorems cite it.
 
     It is stored as a declaration ("x is fixed"), a fact about a distribution, the definition of a lone symbol on its
-    left, or else a constraint. Raises InputError if it is no relation, or contradicts what the setting says of a
-    letter.
+    left, or else a constraint. It replaces a built-in model's own equation, definition or moment for the same symbol.
+    Raises InputError if it is no relation, or contradicts what the setting says of a letter.
     """
     if relation.op == Op.DECLARED:
         return _declared(setting, [each.data for each in relation.args], relation.data)

@@ -63,9 +63,10 @@ def has_geometric_weights(body: Term, variable: Term) -> bool:
 
 
 def finite_form(total: Term, series: Autoregression | None) -> FiniteForm | None:
-    """Return the value and the common ratio of an infinite sum, or None if no closed form is known.
+    """Return the value and the common ratio of an infinite sum, or None if it diverges or no closed form is known.
 
-    The sum is a geometric series Σ c r^j, or is Σ c φ^j ε_{t−j} with the φ and ε of the stationary `series`.
+    `total` must pass `is_infinite_sum`. The known forms are a geometric series Σ c r^j, and Σ c φ^j ε_{t−j} with the φ
+    and ε of the stationary `series`. A ratio with letters in it is not checked to be between −1 and 1.
     """
     body, variable, first, _ = total.args
     if ratio := _ratio(body, variable):

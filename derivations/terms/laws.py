@@ -19,10 +19,11 @@ from derivations.terms.term import ZERO, Term, add, equal, index, mul, node, num
 
 
 def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
-    """Return the setting with a given about a mean, variance, covariance, normality or independence added.
+    """Return the setting with a given about a symbol's mean, variance, covariance, distribution or independence added.
 
-    Returns None if the relation is not of a form that states such a fact about a symbol. Raises InputError for a
-    distribution that is not known, or a covariance of something fixed.
+    It replaces what a built-in model says of the same thing, and a fact about the response y becomes one about its
+    error. `origin` is the label by which theorems cite it. Returns None for a relation of any other form. Raises
+    InputError for one that cannot be assumed, such as an approximate law or a covariance of something fixed.
     """
     if relation.op == Op.HAS_LAW:
         return _distributed(setting, relation, origin)

@@ -50,9 +50,9 @@ class Layout:
 
     @property
     def response(self) -> str | None:
-        """The letter most likely to be the response: whichever of y, Y, x and X has the most indices.
+        """The likeliest letter of the response: whichever of y, Y, x and X has the most indices; None if absent.
 
-        None if absent.
+        A tie goes to the earliest in that list.
         """
         letters = [letter for letter in "yYxX" if letter in self.subscripts]
         return max(letters, key=lambda letter: len(self.subscripts[letter]), default=None)

@@ -27,7 +27,11 @@ def letter_of(name: str) -> str:
 
 
 def is_matrix_letter(name: Symbol) -> bool:
-    """True for a plain capital, such as A or X_1, that is read as a matrix in any formula with matrices."""
+    """True for a plain capital, such as A, X_1 or Σ, that is read as a matrix in any formula with matrices.
+
+    False for F, N, S and T, for Greek capitals other than Σ, Ω and Λ, and for a name with an accent, a superscript, an
+    index, or a subscript of several characters.
+    """
     return name.letter in _MATRICES and not (name.accents or name.above or name.slots) and len(name.below) < 2
 
 
@@ -38,7 +42,8 @@ def _is_multiplier(name: Symbol) -> bool:
 def inverts_matrices(claim: Term, setting: Setting) -> bool:
     """True if the claim has several arbitrary capitals and raises one to the power −1, as in (AB)⁻¹.
 
-    That is seldom written of numbers, so the capitals are then read as matrices.
+    That is seldom written of numbers, so the capitals are then read as matrices. A claim with a fraction, E, Var or Cov
+    in it gives False.
     """
     if Op.POW not in claim.ops or Op.DIV in claim.ops or not MOMENTS.isdisjoint(claim.ops):
         return False

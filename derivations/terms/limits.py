@@ -26,8 +26,8 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     """Return the setting in which a large-sample claim, one with plim or Avar, is to be judged.
 
     It gains an i.i.d. sample of its variables, each unknown estimator becomes random, and a population model gains the
-    statistics of a straight line. A claim with matrices rests on the limits that it is given, so it gains none of
-    these.
+    statistics of a straight line. With matrices it gains none of these; and unless the claim has an E, Var or Cov,
+    nothing stays random, and only the equations and constraints stay assumed.
     """
     from derivations.terms import models  # It builds every model, which `check` seldom needs.
 

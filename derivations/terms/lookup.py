@@ -116,9 +116,10 @@ class ConventionTable:
         yield conventions.of_variables(name, variables)
 
     def meaning(self, name: Symbol) -> ConventionalMeaning | None:
-        """Return the customary definition of a symbol such as SST or r_xy, in the setting's own letters.
+        """Return the most usual definition of a symbol such as SST or r_xy, in the setting's own letters.
 
-        Return None if the setting already uses the name, or custom gives it no meaning.
+        Return None if the setting already uses the name, if custom gives it no meaning, or if it is most often an
+        arbitrary letter, as w_i is.
         """
         found = None if name in self._setting.names else next(filter(None, self._conventions(name)), None)
         is_weight = name == _INTERCEPT_WEIGHT

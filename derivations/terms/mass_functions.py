@@ -84,7 +84,8 @@ def _subscript_variables(call: Term) -> list[str]:
 def relates_densities(left: Term, right: Term) -> bool:
     """True if `left` is a density and `right` a formula in other densities, as in f(x, y) = f(y | x) f(x).
 
-    Such an equation is a claim to check, and does not define its left side.
+    One density on the right must have a conditioning bar, or a subscript as f_X has; f(x) g(y) does not count. Such an
+    equation is a claim to check, and does not define its left side.
     """
     others = [part for part in right.walk() if _could_be_a_density(part)]
     return _could_be_a_density(left) and any(_subscript_variables(each) or split_at_bar(each)[1] for each in others)

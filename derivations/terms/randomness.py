@@ -20,7 +20,10 @@ _ERRORS = frozenset(["u", "e", r"\varepsilon", r"\eta"])
 
 
 def is_customary_constant(name: Symbol) -> bool:
-    """True for a letter that is by custom a constant, weight, size or parameter, such as c, w, θ or π₁."""
+    """True for a letter that is by custom a constant, weight, size or parameter, such as c, w, θ or π₁.
+
+    Its scripts do not matter, so w_i counts, but π counts only with a number. Any accent, as on θ̂, gives False.
+    """
     is_numbered_pi = name.letter == r"\pi" and name.below.isdigit()  # π_t may be inflation, which is random.
     return (name.letter in _CONSTANTS or is_numbered_pi) and not name.accents
 

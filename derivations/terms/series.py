@@ -115,7 +115,8 @@ class Recurrence:
     def of(left: Term, right: Term) -> Recurrence | None:
         """Return left = right as a `Recurrence` if it gives x_t by its own lags plus a shock, and otherwise None.
 
-        The left side may also be x_t − μ or x_t − x_{t−1}.
+        The index must be t, the right side plain arithmetic, and the shock an added term with one of `SHOCK_LETTERS`,
+        such as ε_t or u_t. The left side may also be x_t − μ or x_t − x_{t−1}.
         """
         (sign, head), *moved = _signed_summands(left)
         if sign < 0 or not (is_definable(head) and head.args and head.args[-1] is PERIOD) or head.data.accents:

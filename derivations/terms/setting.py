@@ -28,9 +28,9 @@ _NO_NAMES: frozenset[Symbol] = frozenset()
 
 
 def is_definable(term: Term) -> bool:
-    """True if the term is a symbol with a different index variable in each place, as x_i and h_ij are.
+    """True if the term is a symbol whose subscripts, if any, are distinct index variables, as σ, x_i and h_ij are.
 
-    Only such a term can stand on the left of a definition. x_1 and h_ii cannot.
+    Only such a term can stand on the left of a definition. The members x_1 and h_ii of those sequences cannot.
     """
     return term.op == Op.SYM and all(arg.op == Op.INDEX for arg in term.args) and len(term.free) == len(term.args)
 

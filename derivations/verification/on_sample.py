@@ -42,8 +42,9 @@ class SampleVerdict:
 def on_sample(result: Result, sample: DataSample, name: str = "") -> SampleVerdict:
     """Evaluate both sides of `result.claim` exactly on the sample, and return whether it holds there.
 
-    `name` is that of a result in the catalogue, whose givens the sample is made to meet. If the built-in five-point
-    sample does not show that a false claim is false, the result's own counterexample is used instead.
+    `name` is that of a result in the catalogue, whose givens the sample is made to meet. For moments or matrices, a
+    large sample is cut to fewer rows. If the built-in five-point sample does not show that a false claim is false, the
+    result's own counterexample is used instead.
     """
     most = _most_rows(result.claim, result.setting)
     is_thinned = most is not None and len(sample.x) > most

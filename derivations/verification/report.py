@@ -61,17 +61,17 @@ class Verification:
 
     @property
     def sympy(self) -> bool | None:
-        """SymPy's verdict on all the statements, or None where its method does not reach one."""
+        """SymPy's verdict: False if it refutes any statement, True if it proves them all, and otherwise None."""
         return _together(row.sympy for row in self.rows)
 
     @property
     def kernel(self) -> bool | None:
-        """The kernel's verdict on all the statements, or None if it leaves one undecided."""
+        """The prover's verdict: False if any statement is refuted, True if all are proved, and otherwise None."""
         return _together(row.kernel for row in self.rows)
 
     @property
     def numeric(self) -> bool | None:
-        """Whether all the statements hold on the sample, or None if one has no value there."""
+        """The sample's verdict: False if any statement fails on it, True if all hold, and otherwise None."""
         return _together(row.numeric for row in self.rows)
 
     @property
@@ -81,7 +81,10 @@ class Verification:
 
     @property
     def verdict(self) -> str:
-        """As for `prove`: "proved" takes the kernel's theorem, "refuted" a counterexample; else it is "undecided"."""
+        """The overall verdict: "proved" by the kernel, "refuted" by a counterexample, or else "undecided".
+
+        It is also "undecided" if the judges disagree. SymPy's verdict alone decides nothing.
+        """
         if self.judges_disagree:
             return "undecided"
         return "refuted" if False in (self.kernel, self.numeric) else "proved" if self.kernel else "undecided"

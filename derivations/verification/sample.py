@@ -28,7 +28,7 @@ class DataSample:
     def of(x: Iterable[object], y: Iterable[object]) -> DataSample:
         """Return the sample of these numbers, exactly as typed, less any row with one missing.
 
-        Raises DataError if no line can be fitted to them.
+        Raises DataError if a value is no number, the lengths differ, fewer than 3 rows are complete, or x is constant.
         """
         columns = [_numbers("x", x), _numbers("y", y)]
         if len(columns[0]) != len(columns[1]):

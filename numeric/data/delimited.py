@@ -19,9 +19,9 @@ _PLAIN_SEPARATORS = ("\t", ";", "|")
 
 
 def split_rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    """Yield the cells of each row of a CSV-like text with this separator. A space stands for any run of blanks.
+    """Yield the cells of each row of a CSV-like text. The separator " " stands for any run of spaces and tabs.
 
-    An unmatched quotation mark raises DataError if `strict`, and otherwise ends the rows.
+    An unmatched quotation mark raises DataError if `strict`, and is otherwise tolerated.
     """
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").splitlines())

@@ -69,7 +69,10 @@ def _is_title(row: Row, below: Sequence[Row], names: Sequence[str]) -> bool:
 
 
 def rows_of_numbers(head: Sequence[Row], header: TableHeader) -> int:
-    """Return how many rows below the header have several numbers. The right separator gives the most."""
+    """Return how many of a table's top rows, below the header, have at least two cells that are numbers.
+
+    Of the ways to split a file, the right separator gives the most.
+    """
     return sum(sum(map(is_numeral, row[:50])) > 1 for row in head[header.start :])
 
 
@@ -149,9 +152,10 @@ def missing_header_error(heads: Iterable[Sequence[Row]], names: Sequence[str]) -
 
 
 def column_positions(header: Row, names: Sequence[str]) -> list[int]:
-    """Return the position of each name in the header.
+    """Return the position, from 0, of each name in the header. Every name must be there.
 
-    Raises DataError if a name is there twice or is asked for twice.
+    Letter case is ignored unless the header has the name as typed. Raises DataError if a name is there twice or is
+    asked for twice.
     """
     chosen: list[int] = []
     for name in names:

@@ -67,7 +67,10 @@ def _marks(cell: str) -> list[str]:
 
 
 def is_numeral(cell: str) -> bool:
-    """True if the cell is a number under either decimal mark, or is TRUE or FALSE."""
+    """True if the cell is a number with a decimal point or comma, or is TRUE or FALSE.
+
+    A spreadsheet's formats count too, such as -$1,200.50, (12) and 5%.
+    """
     return bool(_marks(cell)) or cell.strip().lower() in _TRUTH
 
 

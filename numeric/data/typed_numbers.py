@@ -13,9 +13,10 @@ _WORDS = {"True": "1", "False": "0", "None": "nan", "<NA>": "nan", "": "nan"}
 
 
 def exact(value: object, place: str) -> Fraction | None:
-    """Return a number or numeric text as the fraction that was typed, so 0.1 is 1/10; None if it is missing or NaN.
+    """Return a number or decimal text as the fraction that was typed, so 0.1 is 1/10; None if it is missing or NaN.
 
-    Raises DataError, beginning with `place`, if it is no number or is out of range.
+    True and False are 1 and 0. Raises DataError, beginning with `place`, if it is out of range or is no number; text
+    such as "1/2" is none.
     """
     if isinstance(value, numbers.Rational):
         found = Fraction(int(value.numerator), int(value.denominator))

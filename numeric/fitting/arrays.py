@@ -33,7 +33,7 @@ def solve_in_one_pass(design: Design, columns: Sequence[Array]) -> Solution[floa
     """Return the least-squares solution for these float columns (response last), from their sums of products.
 
     This is the fast way. Return None, so that QR can be used, if a value is not finite, too many digits would cancel,
-    or the columns are many.
+    the rows are too few, or there are more than 7 regressors.
     """
     n, width = len(columns[0]), len(columns)
     if n <= design.parameters or width > 8:

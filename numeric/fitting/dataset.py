@@ -43,7 +43,7 @@ class Dataset:
 
 
 def may_be_formula(text: str) -> bool:
-    """True if a text could be a formula such as log(wage), and not only the name of a column."""
+    """True if a text has a sign such as (, *, : or ^, and so could be a formula and not only a column's name."""
     return any(sign in text for sign in _SIGNS_OF_A_FORMULA)
 
 

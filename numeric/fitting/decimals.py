@@ -35,7 +35,10 @@ def solve_fractions(design: Design, columns: Sequence[Sequence[Fraction]]) -> So
 def fitted_and_residuals(
     solution: Solution[Fraction], columns: Sequence[Sequence[Fraction]]
 ) -> tuple[list[float], list[float]]:
-    """Return each row's fitted value and residual, found exactly and rounded once."""
+    """Return the list of fitted values and the list of residuals, found exactly and rounded once to floats.
+
+    `columns` has the regressors and then the response.
+    """
     whole, scales = _over_common_denominators(columns)
     rates = [slope / scale for slope, scale in zip([*solution.slopes, Fraction(1)], scales, strict=True)]
     ([intercept, *slopes, unit],), (denominator,) = _over_common_denominators([[solution.intercept, *rates]])
@@ -45,7 +48,11 @@ def fitted_and_residuals(
 
 
 def leverages(design: Design, columns: Sequence[Sequence[Fraction]]) -> list[float]:
-    """Return the diagonal of X(X'X)⁻¹X', found exactly and rounded once. Scaling a column does not change it."""
+    """Return each row's leverage, the diagonal of X(X'X)⁻¹X', found exactly and rounded once.
+
+    `columns` has the regressors and then the response, which is ignored. A constant is added if the design has an
+    intercept.
+    """
     from flint import fmpq_mat, fmpz_mat
 
     regressors, _ = _over_common_denominators(columns[:-1])

@@ -104,7 +104,10 @@ def _distinct_regressors(data: Dataset, texts: Sequence[str]) -> list[Variable]:
 
 
 def levels_of(data: Dataset, column: str, base: str = "") -> list[str]:
-    """Return a category's levels in order, by number or by alphabet, but with the `base` first if one is named."""
+    """Return the distinct labels of a category's column in order, by number or alphabet, with any `base` first.
+
+    Raises DataError if there are fewer than 2 or more than 200, or if `base` is not among them.
+    """
     labels = {label for label in data.columns[column] if label is not None}
     if len(labels) < 2:
         raise DataError(f"the category {column!r} needs at least two levels in the rows used")

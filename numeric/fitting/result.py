@@ -39,8 +39,9 @@ class Prediction:
 
 
 class Fit:
-    """A least-squares fit. Its figures are floats; `exact` holds them as fractions if the data was typed.
+    """A least-squares fit, with its coefficients, tests, intervals and predictions. Its figures are floats.
 
+    `exact` is the solution in fractions if the fit was made exactly, as for short lists or files; otherwise it is None.
     If it is `robust`, its standard errors, tests and intervals allow for heteroskedasticity (HC1).
     """
 

@@ -55,9 +55,11 @@ def fit_file(
     sheet: str | None = None,
     decimal: str | None = None,
 ) -> Fit:
-    """Fit y on the x, from a CSV or TSV file, a workbook or a Stata file.
+    """Read a CSV or TSV file, a workbook or a Stata file, and fit `y` on `x` by least squares.
 
-    Each is the name of a column, or a formula such as "log(wage)", "exper^2", "educ*female" or "C(region)".
+    Each is the name of a column, or a formula such as "log(wage)", "exper^2", "educ*female" or "C(region)". Rows with a
+    missing value are dropped. `level` is the confidence level, `robust` asks for HC1 standard errors, `sheet` chooses a
+    workbook's sheet, and `decimal` is "point" or "comma". Raises DataError if the file cannot be read or fitted.
     """
     xs = [x] if isinstance(x, str) else list(x)
     if any(map(may_be_formula, [*xs, y])):

@@ -207,7 +207,10 @@ class Solution(Generic[Number]):
         return response - self._origins[-1] - self._offsets[-1] - self._rise(point)
 
     def leverage(self, point: Sequence[Any]) -> Any:
-        """Return the variance of the fitted value at a point, divided by σ²."""
+        """Return the leverage x'(X'X)⁻¹x of a point: the variance of the fitted value there, divided by σ².
+
+        `point` has a value for each regressor, and none for the intercept.
+        """
         distance = self._distance(self._deviations(point))
         return (1 + self.n * distance) / self.n if self.design.intercept else distance
 

@@ -108,7 +108,11 @@ def fit_groups(
 
 
 def fit_statistics(given: Mapping[str, Any], x: str, y: str, level: float) -> Fit:
-    """Fit from statistics named by a user: those of `fit_summary`, or n0, n1, mean0, mean1 and sse for two groups."""
+    """Fit a line from summary statistics by name: those of `fit_summary`, or n0, n1, mean0, mean1, sse for two groups.
+
+    `x` and `y` are only the variables' names, and `level` is the confidence level. Raises DataError if a statistic is
+    unknown, missing or impossible.
+    """
     if not given.keys() & GROUPS[:-1]:
         _require_known(given)
         return fit_summary(x=x, y=y, level=level, **given)

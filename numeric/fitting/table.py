@@ -40,7 +40,7 @@ def significant(value: float, digits: int = 7) -> str:
 
 
 def fixed(value: float, places: int) -> str:
-    """Return the number as text with so many decimal places, or with an exponent if it is huge."""
+    """Return the number as text with so many decimal places; from 10⁹ on with an exponent, and "." if it is NaN."""
     return f"{value:z.{places}f}" if abs(value) < 1e9 else significant(value, 4)
 
 

@@ -137,7 +137,8 @@ class Indicators:
     def reduced(self, value: Ratio) -> Ratio:
         """Return the value with its products of indicators and binary variables simplified.
 
-        1_A² is 1_A. 1_A 1_B is 1_A if A implies B, and 0 if A excludes B. X 1{X = c} is c 1{X = c}.
+        1_A² is 1_A. 1_A 1_B is 1_A if A implies B, and 0 if A excludes B. X 1{X = c} is c 1{X = c}. D² is D only for a
+        binary variable that is random and has no stated variance in σ.
         """
         atoms = value.atoms()
         if not any(map(self._is_idempotent, atoms)):

@@ -36,8 +36,9 @@ class Integrals:
     def integral(self, term: Term) -> Ratio:
         """Return the normal form of an integral, taken term by term.
 
-        A polynomial is integrated between two limits, and a polynomial times exp(-ax² + bx + c) over the whole line.
-        The integral of any other monomial is left unevaluated.
+        A polynomial is integrated between two limits, and a polynomial times exp(-ax² + bx + c) over the whole line, up
+        to the degree MAX_DEGREE. The integral of any other monomial is left unevaluated. Raises OutOfReachError if a
+        symbol in the integrand may vary with the variable without showing it.
         """
         if name := varying_with_its_variable(term, self._normaliser.setting):
             raise OutOfReachError(f"{member_name(name)} may vary with the variable of integration")

@@ -30,7 +30,11 @@ class MatrixCalculus:
         self._ring, self._words = normaliser.ring, matrices.words
 
     def sum(self, term: Term) -> Matrix:
-        """Return the normal form of a sum of matrices over an index. Constant factors come out: Σ A xᵢ is A Σ xᵢ."""
+        """Return the normal form of a sum of matrices over an index. Constant factors come out: Σ A xᵢ is A Σ xᵢ.
+
+        The sum must run from 1 to a size such as n, with no condition. Any other sum goes to the rule for numbers,
+        which raises OutOfReachError if its summand is a matrix.
+        """
         body, variable, first, last, *conditions = term.args
         size = self._normaliser.indices.normal_position(last)
         if first is not ONE or conditions or size.free or size.op == Op.ADD:
@@ -128,7 +132,11 @@ class MatrixCalculus:
         return result
 
     def derivative_of_power(self, d: Differentiator, term: Term) -> Term | None:
-        """Return the derivative of a power of a matrix, as a term; None if the term is no such power or root."""
+        """Return the derivative of a matrix's inverse or positive whole power, as a term. `d` has the variable.
+
+        Raises OutOfReachError for a root or any other power of a matrix. Returns None if the term is no power or root
+        of one.
+        """
         if term.op not in (Op.POW, Op.SQRT) or self._matrices.is_number(term.args[0]):
             return None
         base = term.args[0]

@@ -28,7 +28,11 @@ class MatrixMoments:
         self._is_known = self._conditioning.is_known
 
     def value(self, term: Term) -> Matrix:
-        """Return the normal form of an E, Var or Cov term that has matrices in it."""
+        """Return the normal form of an E, Var or Cov term that has matrices in it.
+
+        Raises OutOfReachError for the Var or Cov of a matrix that is not a column, or for the moment of a matrix given
+        an event such as X = x.
+        """
         count = 2 if term.op == Op.COV else 1
         a, b = self._matrices.value(term.args[0]), self._matrices.value(term.args[count - 1])
         if a.shape == b.shape == NUMBER:

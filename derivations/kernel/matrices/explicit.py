@@ -89,7 +89,11 @@ class ExplicitMatrices:
         return self.parts(side)
 
     def from_blocks(self, blocks: Sequence[Sequence[Matrix]]) -> Matrix:
-        """Return the matrix with these rows of blocks. Raises OutOfReachError if they do not fit."""
+        """Return the matrix with these rows of blocks, and record in `cuts` how its two dimensions are partitioned.
+
+        Raises OutOfReachError if the blocks do not fit, or if a dimension of that length is already partitioned
+        otherwise.
+        """
 
         def size(line: Sequence[Matrix], which: int) -> Term:
             return next((block.shape[which] for block in line if block or block.shape != NUMBER), ONE)
@@ -116,7 +120,10 @@ class ExplicitMatrices:
             yield self._words.product([self._words.transpose(left), matrix, right])
 
     def value(self, term: Term) -> Matrix:
-        """Return the normal form of a column (x₁, …, xₙ)' or of diag(w₁, …, wₙ), given by its i-th entry."""
+        """Return the normal form of a column (x₁, …, xₙ)' or of diag(w₁, …, wₙ), given by its i-th entry.
+
+        A column whose i-th entry is a transpose, x_i', gives the matrix that has those rows.
+        """
         body, variable, size = term.args
         size = self._indices.normal_position(size)
         if term.op == Op.COLUMN and body.op == Op.TRANSPOSE:
@@ -142,7 +149,8 @@ class ExplicitMatrices:
     def zero_if_entries_vanish(self, matrix: Matrix) -> Matrix:
         """Return zero if the general entry of each block of the matrix is zero, and otherwise the matrix itself.
 
-        Matrices that are given row by row have no one normal form, but their entries have.
+        The entries are looked at only once some matrix has been given row by row, or by the entries of another. Such
+        matrices have no one normal form, but their entries have.
         """
         if not (self._has_stacks and matrix) or matrix.shape == NUMBER:
             return matrix
@@ -195,7 +203,11 @@ class ExplicitMatrices:
         return result
 
     def unit(self, position: Term, size: Term) -> Matrix:
-        """Return the column with a 1 at this position and 0 elsewhere. M_ij is unit(i)' M unit(j)."""
+        """Return the column of length `size` with a 1 at this position and 0 elsewhere. M_ij is unit(i)' M unit(j).
+
+        A `size` of 1 gives the number 1, whatever the position. Otherwise it raises OutOfReachError unless the position
+        is an index that runs to `size`, or is taken to be in range by `Indices.is_in_range`.
+        """
         position = self._indices.normal_position(position)
         if position.op == Op.INDEX and size is not ONE and self._indices.size(position) is not size:
             raise OutOfReachError("an index of a matrix runs over another range than its side")

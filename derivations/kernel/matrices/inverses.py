@@ -76,7 +76,11 @@ class Inverses:
         return self._explicit.letter(letter, matrix.shape)
 
     def inverse(self, matrix: Matrix) -> Matrix:
-        """Return the inverse of a square matrix, and record the side condition that it exists."""
+        """Return the inverse of a square matrix, and record the side condition that it exists.
+
+        For a matrix of 2×2 blocks, the top left block must have an inverse too. Raises UndefinedError for a zero
+        matrix, and OutOfReachError for more than 2×2 blocks unless all are numbers.
+        """
         if matrix.shape == NUMBER:
             return number(self._normaliser.value(self._matrices.scalar(matrix).term() ** -1))
         if not matrix:

@@ -53,7 +53,10 @@ class Matrix:
         return self + -other
 
     def leading(self) -> Word:
-        """Return the product with the most factors in this sum; of several, the last in alphabetical order."""
+        """Return the product with the most factors in this sum; of several, the last in alphabetical order.
+
+        The matrix must not be zero.
+        """
         return max(self.parts, key=_order)
 
     def term(self) -> Term:
@@ -226,8 +229,9 @@ class WordAlgebra:
     def learn_zero(self, matrix: Matrix, *facts: Assumption) -> None:
         """Record that the matrix expression is zero, because of these assumptions, and simplify by that from now on.
 
-        Its longest product is rewritten as the rest, negated: from HH - H, HH becomes H. Some consequences become rules
-        too.
+        Its longest product is rewritten as the rest, negated: from HH - H, HH becomes H. Its transpose and some
+        consequences become rules too. Nothing is learnt from a 1×1 matrix, or if that product's coefficient may be
+        zero. Raises UndefinedError if it follows that I = 0.
         """
         waiting = [
             (matrix, frozenset(facts)),

@@ -103,7 +103,11 @@ class Conditioning:
         return Term(Op.ALL, (), member.data)
 
     def at_events(self, value: Ratio, events: Mapping[Term, Term]) -> Ratio:
-        """Return a conditional moment at these values of its conditions: E[Y | X = x], from E[Y | X]."""
+        """Return a conditional moment at these values of its conditions: E[Y | X = x], from E[Y | X].
+
+        `events` maps each X to its x; if it is empty, the value is unchanged. Otherwise it raises OutOfReachError if
+        the value also depends on a random variable that `events` lacks.
+        """
         if not events:
             return value
 

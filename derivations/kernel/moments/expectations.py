@@ -150,7 +150,10 @@ class Moments:
         return None
 
     def is_independent_of(self, term: Term, given: GivenTerms) -> bool:
-        """True if an assumption makes the term independent of all the conditions."""
+        """True if an assumption, which is then recorded as used, makes the term independent of all the conditions.
+
+        It must be unconditional, and say that their symbols are independent of each other, or that different rows are.
+        """
         ours = self._random_symbols(term, ())
         theirs = [symbol for condition in given for symbol in self._random_symbols(condition, ())]
         share_no_name = {symbol.data for symbol in ours}.isdisjoint(symbol.data for symbol in theirs)

@@ -85,7 +85,11 @@ def of_first_argument(d: Differentiator, term: Term) -> Term:
 
 
 def under_binder(d: Differentiator, term: Term) -> Term:
-    """Differentiate a sum, a product or another operation over an index, by differentiating its body."""
+    """Return the derivative of a sum, a mean, a column or a product over an index, as a term.
+
+    The body is differentiated in place, except that Π f gives Π f × Σ f'/f. Raises OutOfReachError if the variable
+    occurs in a limit or a condition.
+    """
     if d.variable.data in d.setting.names_used_by(*term.args[2:]):
         raise OutOfReachError("a derivative is taken with respect to the limit of a sum")
     unused = {term.args[1]: fresh_index(term.free | d.variable.free)}

@@ -68,9 +68,10 @@ class Functions:
         return result * self.exp(exponent)
 
     def root(self, radicand: Ratio) -> Ratio:
-        """Return the square root of a normal form.
+        """Return the square root of a normal form. No side condition is recorded; `radicand` does that.
 
-        Squares and factors of known sign leave the root. The rest stay under one root, which is an atom.
+        Squares and factors of known sign leave the root. The rest stay under one root, which is an atom. Raises
+        UndefinedError if the value is always negative, and OutOfReachError if it is never positive but may be zero.
         """
         if not radicand:
             return radicand
@@ -106,7 +107,10 @@ class Functions:
         return self._core.atom(node(Op.SQRT, term))
 
     def log(self, argument: Ratio) -> Ratio:
-        """Return the logarithm of the argument's absolute value, as a sum over the argument's factors."""
+        """Return the logarithm of the argument's absolute value, as a sum over the argument's factors.
+
+        The caller must see that the argument is not zero: no side condition is recorded.
+        """
         scale, powers = argument.factors()
         logs = [(self._core.atom(node(Op.LOG, number)), power) for number, power in _prime_powers(scale)]
         logs += [(self._log_of_prime(self._ring.primes[prime].term()), power) for prime, power in powers.items()]
@@ -165,7 +169,11 @@ class Functions:
         return self._core.reduced(self._value(base) ** times)
 
     def product(self, term: Term) -> Ratio:
-        """Return the normal form of an `Op.PROD` term. It must be short, or run over a whole sample."""
+        """Return the normal form of an `Op.PROD` term, a product over an index.
+
+        Raises OutOfReachError if it has a condition, or unless it either has a few factors between two numbers or runs
+        from 1 to a size such as n.
+        """
         body, variable, first, last, *conditions = term.args
         indices = self._indices
         first, size = indices.normal_limit(first), indices.normal_limit(last)

@@ -52,7 +52,9 @@ class GeometricSums:
     def power(self, term: Term) -> Ratio:
         """Return the normal form of a power, splitting an exponent that is a sum of whole numbers.
 
-        φ^{2t − h + 1} is (φ^t)² φ / φ^h, with the side condition φ ≠ 0. Other powers go to the ordinary rule.
+        φ^{2t − h + 1} is (φ^t)² φ / φ^h, with the side condition φ ≠ 0. The ordinary rule is used instead for any other
+        power, for a base that is positive, has a free index or is in an equality constraint, and if the claim is no
+        equation.
         """
         base, exponent = term.args
         if exponent.op == Op.NUM or any(name.slots for name in exponent.names):
@@ -94,7 +96,8 @@ class GeometricSums:
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
         """Return the sum over the whole range of the index of a geometric summand f, such as φ^s; None for any other.
 
-        If f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), with the side condition r ≠ 1.
+        If f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), and the side condition r ≠ 1 is recorded. It is
+        also None if the claim is no equation, or if an equality constraint uses a letter of r.
         """
         if not all(base.op in (Op.POW, Op.EXP) for base, _ in monomial):
             return None

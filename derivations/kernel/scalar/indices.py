@@ -89,10 +89,10 @@ class Indices:
         return self.normal_position(self._ranges.get(variable, self._setting.size))
 
     def new_index(self, size: Term, taken: Iterable[Term]) -> Term:
-        """Return a fresh index that runs over 1..size and is not among those taken.
+        """Return a fresh index that runs over 1..size and is not among those taken, and record that `size` is a size.
 
-        No user can write its name, so no constraint restricts it. Raises RejectedError if a certificate, rather than
-        the claim, brings in the size.
+        From then on `size` is known to be a whole number, at least 1. No user can write the index's name, so no
+        constraint restricts it. Raises RejectedError if a certificate, rather than the claim, brings in the size.
         """
         if self._core.sealed and not self.is_size(size) and size.op != Op.NUM:
             raise RejectedError("it takes for a size something that the claim does not")
@@ -112,7 +112,11 @@ class Indices:
         return int(gap) if gap is not None and gap.denominator == 1 else None
 
     def least_value(self, size: Term) -> int:
-        """Return the smallest value of a size that the constraints and the claim's literal indices allow."""
+        """Return the smallest value of a size that the constraints and the claim's literal indices allow; at least 1.
+
+        Only constraints that compare the size with a number, such as n > 2, are read, and they are recorded as used. A
+        size that is a number gives itself.
+        """
         return int(size.data) if size.op == Op.NUM else self._next_value(size, 1)
 
     def _next_value(self, size: Term, start: int) -> int:
@@ -151,7 +155,7 @@ class Indices:
     def is_in_range(self, position: Term, size: Term) -> bool | None:
         """True if the position is in 1..size, False if it is outside, and None if that cannot be told.
 
-        A literal position such as 3 is taken to be inside, with the side condition size >= 3.
+        A position such as 3 or size − 2 is taken to be inside, and the side condition size >= 3 is recorded.
         """
         if position.op == Op.INDEX:
             own = self.size(position)
@@ -240,7 +244,10 @@ class Indices:
         return self._core.atom(node(Op.ORDER, a, b))
 
     def indicator(self, relation: Term) -> Ratio:
-        """Return the value that is 1 where a relation between indices holds, and 0 elsewhere."""
+        """Return the normal form that is 1 where a relation between indices, such as i < j, holds, and 0 elsewhere.
+
+        Raises OutOfReachError if the relation has a symbol that is not a size, as x_i > 0 has.
+        """
         if any(part.op == Op.SYM and part not in self.sizes for part in relation.walk()):
             raise OutOfReachError("a sum is restricted by a condition on the data")
         ring, same = self._core.ring, self.delta(*relation.args)

@@ -12,7 +12,10 @@ from derivations.terms.term import ONE, Term, add, mean, mul, node, sorted_by_ke
 
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
-    """Return the determinant of a small matrix of terms, expanded along its first row."""
+    """Return the determinant of a small square matrix of terms, expanded along its first row; 1 if it has no rows.
+
+    Raises OutOfReachError if it has more than `work_limits.MAX_REGRESSORS` rows.
+    """
     check_limit(len(rows), work_limits.MAX_REGRESSORS, "rows in a determinant")
     if len(rows) <= 1:
         return rows[0][0] if rows else ONE

@@ -242,10 +242,9 @@ class Ratio:
         return Ratio(self.ring, top, {prime: power for prime, power in powers.items() if power > 0})
 
     def factors(self) -> tuple[Fraction, dict[int, int]]:
-        """Factor the value. Return its constant, and the power of each irreducible polynomial, by its index in
-        `ring.primes`.
+        """Return the constant factor, and the power of each irreducible factor by its position in `ring.primes`.
 
-        The factors of the denominator have negative powers.
+        The factors of the denominator have negative powers. Raises OutOfReachError if the numerator has too many terms.
         """
         if self._factors is None:
             check_limit(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
@@ -264,19 +263,17 @@ class Ratio:
         return {self.ring.atoms[at]: int(degrees[at]) for at in self._polynomial().variables}
 
     def atoms(self) -> list[Term]:
-        """Return the terms that are the variables of the numerator and the denominator, in the order that the ring
-        met them.
-        """
+        """Return the terms that are variables of the numerator or denominator, in the order the ring met them."""
         if not self.below:
             return list(self._atoms_above())
         parts = [self, *[self.ring.primes[prime] for prime in self.below]]
         return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._polynomial().variables})]
 
     def collect(self, chosen: Callable[[Term], bool]) -> list[tuple[Monomial, Ratio]]:
-        """Group the value by the variables that `chosen` picks, and return pairs of a monomial in them and its
-        coefficient.
+        """Group the value by the variables that `chosen` picks; return pairs of a monomial in them and its coefficient.
 
-        With x chosen, ax² + bx² + c gives x² with a + b, and the empty monomial with c.
+        With x chosen, ax² + bx² + c gives x² with a + b, and the empty monomial with c. A factor of the denominator
+        that has a chosen variable goes into each monomial, with a negative power. Zero gives [].
         """
         groups, rest = self._grouped(chosen)
         return [(monomial, self.ring.lowest(part.top, rest, rest)) for monomial, part in groups]
@@ -342,8 +339,7 @@ class Ratio:
         return {dict(monomial).get(atom, 0): part for monomial, part in self.collect(lambda other: other is atom)}
 
     def divided(self, divisor: Ratio, atom: Term) -> tuple[Ratio, Ratio]:
-        """Return the quotient and remainder of long division by `divisor`, both taken as polynomials in the variable
-        `atom`.
+        """Return the quotient and remainder of long division by `divisor`, as polynomials in the variable `atom`.
 
         The caller must know that the divisor's leading coefficient is not zero.
         """

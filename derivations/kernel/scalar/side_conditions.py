@@ -33,8 +33,8 @@ class SideConditions:
     def require(self, condition: Term) -> None:
         """Record the side condition `a != 0`, `a > 0` or `a >= 0`, unless it is already known to hold.
 
-        Raises UndefinedError if it never holds, and RejectedError if it is new and the claim's conditions are already
-        final.
+        Raises UndefinedError for `a != 0` if a is always zero, and for `a > 0` if a is shown never to be positive.
+        Raises RejectedError if the condition is new and the claim's conditions are already final.
         """
         subject, stated = condition.args[0], STATED_SIGN[condition.op]
         value = self._core.value(subject)

@@ -27,7 +27,10 @@ from derivations.terms.term import ONE, Term, mean, sorted_by_key, substitute, t
 
 
 def instance(relation: Term, positions: Iterable[Term]) -> Term:
-    """Return left - right of a constraint, with these positions put for its indices in alphabetical order."""
+    """Return left - right of a constraint, with these positions put for its free indices in alphabetical order.
+
+    There must be one position for each. A constraint on the claim's own indices, such as i != j, takes none.
+    """
     variables = [] if is_about_indices(relation) else sorted_by_key(relation.free)
     return substitute(relation.args[0] - relation.args[1], dict(zip(variables, positions, strict=True)))
 

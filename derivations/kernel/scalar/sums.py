@@ -45,7 +45,11 @@ class Sums:
         self._power_sums: dict[tuple[Monomial, Term], Ratio] = {}
 
     def value(self, term: Term) -> Ratio:
-        """Return the normal form of an `Op.SUM` term, with any limits and conditions."""
+        """Return the normal form of an `Op.SUM` term, which may have other limits than 1 and n, and conditions.
+
+        It may record a side condition, such as that the range does not run backwards. Raises OutOfReachError for a
+        condition on the data, or for limits that it cannot handle, such as j from i + 2.
+        """
         _, variable, first, last, *conditions = term.args
         if variable in first.free or variable in last.free:
             raise OutOfReachError("a sum's index is in its own limit")
@@ -157,7 +161,10 @@ class Sums:
         return summand
 
     def innermost_first(self, variables: Iterable[Term]) -> list[Term]:
-        """Return indices in an order in which they can be summed: one that runs to n_i comes before i."""
+        """Given indices listed outermost first, return them in an order in which they can be summed.
+
+        The list is reversed if the range of one depends on an index, as when j runs to n_i. Otherwise it is unchanged.
+        """
         variables = list(variables)
         return variables[::-1] if any(self._indices.size(each).free for each in variables) else variables
 

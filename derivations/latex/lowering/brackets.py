@@ -15,6 +15,7 @@ from derivations.terms.term import Term, node
 def bracket_term(context: LoweringContext, at: SyntaxNode) -> Term:
     """Return the term for the bracketed node `at`, such as (a + b), |a|, ‖v‖, ⟨u, v⟩ or the row [X_1, X_2].
 
+    Bars give an absolute value, a determinant or a length, by what they hold. ⟨x⟩, with one item, is a sample mean.
     Raises LatexError if the bracket holds a relation.
     """
     body = at.children[0]

@@ -74,9 +74,10 @@ def _plainly_multiplies(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Voc
 
 
 def is_call(context: LoweringContext, head: WrittenSymbol, factor: SyntaxNode) -> bool:
-    """True if the symbol `head` and the bracket `factor` after it are a function call, as f(x) is.
+    """True if the symbol `head` and the bracket `factor` after it are read as a function call, as f(x) is.
 
-    False if they are a product, as n(n - 1) is.
+    False if they are read as a product, as n(n - 1) is. It is a guess from the letter, the bracket's content and the
+    vocabulary. A doubtful case is decided by `context.choose`, which records the choice.
     """
     vocabulary, bracket = context.vocabulary, scripts(factor)[0]
     body, name = bracket.children[0], head.name(spell(head.below))
@@ -121,7 +122,8 @@ def call_term(
 ) -> tuple[Term, tuple[SyntaxNode, ...]]:
     """Return the term for the unknown function `head` applied to `bracket`, and any powers left to apply to it.
 
-    The 2 of f^2(x) is such a power. The -1 of g^{-1}(x) is part of the function's name. `at` is the function's node.
+    The 2 of f^2(x) is such a power. The -1 of g^{-1}(x) is part of the function's name. The function's node `at` is
+    recorded in `context.calls`. A binomial coefficient of small whole numbers gives its value, and no call.
     """
     powers = head.powers
     if powers and powers[0].kind != "number" and spell(powers[0]) not in ("T", r"\top"):

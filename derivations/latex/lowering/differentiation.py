@@ -50,9 +50,10 @@ def differentiate(
 
 
 def leading_derivative(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
-    """If the factors start with a derivative, such as dQ/db or ∇_b Q, return its term and how many it uses.
+    """If the factors start with a derivative, such as dQ/db or ∇_b Q, return its term and how many it uses; else None.
 
-    Otherwise return None.
+    An operator such as d/db or ∇_b covers all the factors after it. Raises LatexError for a derivative that cannot be
+    read, such as one whose variable is not shown.
     """
     first = factors[0]
     base, below, above = scripts(first)

@@ -131,7 +131,9 @@ def pair_progression(
 ) -> Progression | None:
     """Find the general term of a_1 a_2 + … + a_{n-1} a_n, as a sum over all pairs i < j or over neighbours.
 
-    `items` are the summands, and the dots are items[at]. Return None if the items are not of this form.
+    `items` are the summands, and the dots are items[at]. Return None if the items are not of this form. If the terms
+    shown fit both sums, the vocabulary's choice decides, or else a leading factor 2 means all pairs; with neither, it
+    raises AmbiguityError.
     """
     i = unused_index(context, items)
     j = unused_index(context, items, i)

@@ -52,7 +52,10 @@ def _is_and(at: SyntaxNode) -> bool:
 
 
 def event_term(context: LoweringContext, at: SyntaxNode) -> Term | None:
-    """Return the indicator of the event that a node describes, or None if it describes none."""
+    """Return the indicator of the event that a node describes, such as X > 0, A ∪ B or Aᶜ; None if it describes none.
+
+    A comma means "and". A lone word, or a capital other than U to Z, is the name of an event, and Ω gives 1.
+    """
     for parts, join in ((at.parts("list"), mul), (_split(at, _is_or), events.union), (_split(at, _is_and), mul)):
         if len(parts) > 1:
             found = [event_term(context, part) for part in parts]
@@ -204,9 +207,10 @@ def potential_outcome(context: LoweringContext, head: WrittenSymbol, at: SyntaxN
 
 
 def cases_term(context: LoweringContext, at: SyntaxNode) -> Term:
-    """Return a `cases` environment as a sum of each value times the indicator of its case.
+    """Return a `cases` environment as a sum of each value times the indicator that its case is the first to hold.
 
-    If the cases cannot be read, or do not plainly cover every outcome, it is an unknown function of its values.
+    The last case must be "otherwise", or the opposite of the only other. If not, or if a condition cannot be read, the
+    result is a call of an unknown function of the values, which is recorded in `context.calls`.
     """
     values = [context.term(row.children[0]) for row in at.children]
     written = [row.children[1] if len(row.children) == 2 else EMPTY for row in at.children]

@@ -36,7 +36,10 @@ class Lowering(LoweringContext):
     steps = depth = 0
 
     def descend(self, at: SyntaxNode) -> None:
-        """Count one step and one level of nesting. Raises LatexError past MAX_STEPS or MAX_DEPTH."""
+        """Count one step and one level of nesting. Raises LatexError, pointing at `at`, past MAX_STEPS or MAX_DEPTH.
+
+        The caller must lower `depth` again when it leaves that level.
+        """
         self.steps += 1
         self.depth += 1
         if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
@@ -51,7 +54,11 @@ class Lowering(LoweringContext):
         return term
 
     def symbol(self, symbol: WrittenSymbol, at: SyntaxNode, is_last: bool = True) -> Term:
-        """Return the term for a symbol with its powers. `is_last` says that no factor follows it."""
+        r"""Return the term for a written symbol with its superscripts applied, as powers, transposes or labels.
+
+        e^x is the exponential. `at` is the symbol's node. `is_last` says that no factor follows it; only then may the T
+        or t of e^T or \rho^t be read as a power.
+        """
         if not symbol.powers:
             return symbols.symbol_term(self, symbol, at)
         first, *powers = symbol.powers
@@ -131,14 +138,21 @@ class Lowering(LoweringContext):
         raise at.error(causes.get(at.kind, "something is missing here"))
 
     def apply_sign(self, sign: SyntaxNode, term: Term) -> Term:
-        r"""Return the term, negated if the sign is a minus. \pm and \mp are ambiguous forms."""
+        r"""Return the term, negated if the node `sign` is a minus.
+
+        For \pm and \mp, the vocabulary's choice for "pm" says which sign is meant. Raises AmbiguityError if it has
+        none.
+        """
         text = sign.text
         if text not in "+-":
             text = "+" if (self.choose("pm", sign) == "+") == (text == r"\pm") else "-"
         return negated(term) if text == "-" else term
 
     def sum_of_terms(self, parts: Sequence[SyntaxNode]) -> Term:
-        """Return the sum of these signed terms. A run of terms with dots in it becomes one Σ."""
+        r"""Return the term for the sum of these signed nodes. A run with dots, as in x_1 + … + x_n, becomes one Σ.
+
+        Later summands that use the index of a Σ are by default moved inside it: \sum a_i + b_i is Σ(a_i + b_i).
+        """
         bodies = [part.children[0] if part.kind == "signed" else part for part in parts]
         if (at := dots.find_dots(bodies)) is None:
             terms = [self.term(part) for part in parts]
@@ -277,7 +291,10 @@ class Lowering(LoweringContext):
         return mul(*terms)
 
     def dotted_product(self, factors: Sequence[SyntaxNode]) -> Term:
-        r"""Return x_1 x_2 \cdots x_n as a product over an index."""
+        r"""Return the factors x_1 x_2 \cdots x_n as one product over an index.
+
+        Raises LatexError unless all the factors follow one pattern.
+        """
         items = [factor for factor in factors if not factor.is_("mark", *_TIMES)]
         at = dots.find_dots(items) or 0
         if (
@@ -293,9 +310,10 @@ class Lowering(LoweringContext):
         return run.bind(Op.PROD)
 
     def denominator(self, factors: Sequence[SyntaxNode], above: list[Term]) -> tuple[Term, int]:
-        r"""Return what a slash divides by, and how many of the factors after the slash that takes.
+        r"""Return what a slash divides by, and how many of the `factors` after the slash that takes.
 
-        It stops at a dot or a sum, so 1/n \sum x_i is a mean. `above` has the factors before the slash.
+        It stops at a \cdot or a sum, so 1/n \sum x_i is a mean. `above` has the terms before the slash. For a/bc, the
+        vocabulary's choice for "slash" decides; with none, and no usual reading, it raises AmbiguityError.
         """
         first, count = self.operand(factors)
         terms, first_count = [first], count
@@ -352,7 +370,11 @@ class Lowering(LoweringContext):
         return self.symbol(symbol, first, len(factors) == 1), 1
 
     def is_mixed_number(self, factors: Sequence[SyntaxNode]) -> bool:
-        r"""True if the factors start with a whole number and a fraction that add, as in 2\frac{1}{3}."""
+        r"""True if the factors start with a whole number and a proper fraction that add, as in 2\frac{1}{3}.
+
+        By default they are a product if another factor follows directly. There must be at least two factors. The choice
+        is recorded, and for a sum so is a remark for the user.
+        """
         whole, fraction = factors[:2]
         if fraction.kind != "frac" or not all(part.text.isdigit() for part in (whole, *fraction.children)):
             return False

@@ -121,9 +121,10 @@ def _constant(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]]) ->
 
 
 def matrix_term(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], at: SyntaxNode) -> Term:
-    """Return the matrix with these rows of numbers or blocks.
+    """Return the term for a matrix with these rows of numbers or blocks. It may have dots down, across or both.
 
-    It may have dots down, across or both. LatexError is raised if its entries then show no pattern.
+    `at` is the matrix's node. Raises LatexError if the rows differ in length, an entry is missing, or the entries round
+    the dots show no pattern.
     """
     dots = next((cell for row in rows for cell in row if cell.kind == "dots"), None)
     width = max(map(len, rows), default=0)

@@ -21,7 +21,11 @@ _RELATION_OF_SIGN: dict[str, Operator] = {
 
 
 def relation_term(context: LoweringContext, at: SyntaxNode) -> Term:
-    """Return the term for a relation. A chain gives the conjunction of its links, and d ∈ {0, 1} gives d² = d."""
+    """Return the term for a relation node: an equation, an inequality, X ~ law, X ⊥ Y, or a limit such as T →p θ.
+
+    A chain gives the conjunction of its links, d ∈ {0, 1} gives d² = d, and T →p θ gives plim T = θ. Raises LatexError
+    for a sign that is not read, such as ≈.
+    """
     sides, signs = list(at.children[::2]), at.children[1::2]
     if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
         dummy = context.term(sides[0])

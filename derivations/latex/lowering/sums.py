@@ -259,9 +259,10 @@ def _count_covered(context: LoweringContext, source_node: SyntaxNode, total: Ter
 
 
 def absorb_dangling_terms(context: LoweringContext, nodes: Sequence[SyntaxNode], terms: list[Term]) -> list[Term]:
-    r"""Return the terms of an addition, with those that use a sum's index moved into that sum.
+    r"""Return the terms of an addition, with those that use an earlier sum's index moved into that sum.
 
-    So \sum a_i + b_i is Σ(a_i + b_i): otherwise nothing would bind the i of b_i.
+    So \sum a_i + b_i is by default Σ(a_i + b_i): otherwise nothing would bind the i of b_i. `nodes` has the syntax of
+    each term. The list `terms` is changed in place, and a remark for the user is recorded.
     """
     for at in range(len(terms) - 2, -1, -1):
         source_node = nodes[at].children[0] if nodes[at].kind == "signed" else nodes[at]

@@ -343,7 +343,8 @@ def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxN
 def whole_sequence(context: LoweringContext, condition: SyntaxNode) -> Term | None:
     """For the X or x in E(y | X), return the term for conditioning on all of x_1, …, x_n.
 
-    Return None if `condition` does not name a known sequence.
+    That reading is recorded in `context.sequence_conditions`. Return None if `condition` names no known sequence, or is
+    a known symbol in its own right.
     """
     symbol, vocabulary = as_symbol(condition, context.vocabulary), context.vocabulary
     if symbol is None or symbol.powers or symbol.name(spell(symbol.below)) in vocabulary.names:

@@ -38,7 +38,10 @@ def token_error(message: str, token: LatexToken) -> LatexError:
 
 
 class TokenCursor:
-    """A position in the tokens of one formula. `next` is tokens[at], and the last token is of the kind `stop`."""
+    """A parser's position in the tokens of one formula. `next` is tokens[at], and the last token is of the kind `stop`.
+
+    Its `tokens` leave out wide spaces, and also row breaks and & outside a matrix or the stacked limits of a sum.
+    """
 
     def __init__(self, tokens: list[LatexToken]) -> None:
         last = tokens[-1] if tokens else LatexToken("stop", "", 0, 0)

@@ -116,7 +116,11 @@ class Lexer:
         return None
 
     def is_bare_word(self, run: str, start: int) -> bool:
-        """True if these letters are spaced like a word of prose, and not like a product."""
+        r"""True if the letters at `start` look like a word of prose that lacks its \text, and not like a product.
+
+        It must be in small letters and have a vowel, and either stand between spaces or be followed by a space and a
+        digit.
+        """
         if not run.islower() or _VOWELS.isdisjoint(run):
             return False
         is_apart = _AFTER_WIDE_SPACE.search(self.tex, max(start - 12, 0), start) is not None
@@ -153,7 +157,10 @@ class Lexer:
             self.at = match.end()
 
     def take_argument(self) -> str | None:
-        """Move past the next argument and return its raw text, or None if its brace is never closed."""
+        """Move past the next argument, a braced group or one command or character; return its text without braces.
+
+        If there is none, or its brace is never closed, move to the end of the input and return None.
+        """
         match = _ARGUMENT.match(self.tex, self.at, self.end)
         if match and match[1] != "{":
             self.at = match.end()
@@ -253,13 +260,19 @@ class Lexer:
         self.add(_kind_of_name(name), name, start)
 
     def read_space(self, start: int) -> None:
-        r"""After a small LaTeX space, add a `gap` token if another follows: two separate things as \quad does."""
+        r"""After a small LaTeX space such as "\,", add a `gap` token if a second one follows; otherwise add nothing.
+
+        Two small spaces in a row thus separate things, as \quad does.
+        """
         following = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         if following and following["other"] in commands.SPACES:
             self.add("gap", "", start)
 
     def read_sized_delimiter(self, size: str, start: int) -> None:
-        r"""Add the bracket after \left, \bigr or the like. The size says whether a bar opens or closes."""
+        r"""Add the token for the bracket after `size`, such as \left or \bigr, which says whether a bar opens.
+
+        Nothing is added for the invisible bracket of \left. or \right., or if no bracket follows.
+        """
         delimiter = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         spelling = (delimiter and delimiter["other"]) or ""
         token = TOKENS.get({"<": r"\langle", ">": r"\rangle"}.get(spelling, spelling))
@@ -275,7 +288,11 @@ class Lexer:
             self.add(kind, text, start)
 
     def skip_decoration(self, command: str, start: int) -> None:
-        r"""Move past a command that changes no value, such as \color, and past its options."""
+        r"""Move past a command that changes no value, such as \color, its options, and any argument that is no maths.
+
+        The content of \boxed or \textcolor is left to be read. \hspace adds a `gap` token, and an unclosed brace a
+        `bad` one.
+        """
         if command[1].isalpha():
             self.skip(_OPTION)
         if commands.DECORATIONS[command] and self.take_argument() is None:

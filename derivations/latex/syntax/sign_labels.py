@@ -41,9 +41,10 @@ def arrow_sign(written: str) -> str:
 
 
 def pop_sign_labels(left: list[LatexToken], right: list[LatexToken]) -> str:
-    r"""Remove from the two sides of a \sim the tokens that only qualify it, and return them as its label.
+    r"""Remove from the two sides of a \sim, in place, the tokens that only qualify it; return them as a label, or "".
 
-    They are the dot of \dot\sim, which gives "approx"; a script, as in \sim_{H_0}; and the iid of \sim iid N(0, 1).
+    They are the dot of \dot\sim, which gives "approx"; a script, as in \sim_{H_0}; and the iid of \sim iid N(0, 1). NID
+    is replaced by N, and gives "iid".
     """
     labels = []
     if left and left[-1][:2] == ("accent", r"\dot"):

@@ -32,7 +32,11 @@ def any_unsure(dependencies: Iterable[Dependency], position: int) -> bool:
 
 
 def has_work(side: Term) -> bool:
-    """True if the side has something to work out: a sum, a moment, a bracket to open, or like terms to collect."""
+    """True if the expression has something to work out, such as a Σ, a moment, a derivative or a bracket to open.
+
+    Like terms to collect count too, and so do a mean, a trace and a product or fraction inside another operation. A
+    lone symbol, a + b and ab have nothing.
+    """
     without_numbers = (tuple(each for each in factors(term) if each.op != Op.NUM) for _, term in summands(side))
     terms = [each for each in without_numbers if each]
     if len(set(terms)) < len(terms):
@@ -55,8 +59,8 @@ def _has_factors_to_cancel(side: Term) -> bool:
 def is_formula(scope: StepScope, reading: Interpretation) -> bool:
     """True if the step gives a formula for a known quantity, as "SSE = ..." and "Var(β̂₁) = ..." do.
 
-    That is, it is the first of a chain of equations, and its left side is a defined symbol or a moment of something
-    that has a meaning.
+    It must be the first step of its chain, and have no unknown symbol on its left side. That side is a defined symbol,
+    a function, a moment of something that has a meaning, or a combination of statistics such as SSR_r − SSR_ur.
     """
     subject = scope.link.left.term or ZERO
     left = reading.claims[0].args[0]
@@ -94,7 +98,10 @@ def is_moment_in_an_indexed_model(reading: Interpretation) -> bool:
 
 
 def is_conclusion(scope: StepScope, reading: Interpretation) -> bool:
-    """True if the step follows a hypothesis in its own sentence, as in "if ..., then ...", and uses its symbols."""
+    """True if the step follows a hypothesis in its own sentence, as in "if ..., then ...", and uses all its symbols.
+
+    Only a hypothesis or an assumption that `reading` relies on counts. A word such as "hence" is not enough.
+    """
     start, names = (
         scope.text.formulas[scope.link.position].extents.sentence.start,
         reading.setting.names_used_by(*reading.claims),

@@ -37,7 +37,8 @@ def _is_white_noise(distribution: Term) -> bool:
 def from_distribution(subject: Term, distribution: Term | None, label: str) -> Iterator[Assumption]:
     """Yield the assumptions that `subject ~ distribution` states, such as a mean, a variance and normality.
 
-    `label` is the text over the sign. If it is "iid" or "ind", independence is yielded too.
+    N(μ, σ) is read as having variance σ². `distribution` is None if it could not be read. `label` is the text over the
+    sign: for an indexed subject such as X_i, "ind" adds independence, and "iid" a common law as well.
     """
     if distribution and distribution.op == Op.LAW and distribution.free <= subject.free:
         first, last = distribution.args[0], distribution.args[-1]

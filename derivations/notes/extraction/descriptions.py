@@ -40,7 +40,12 @@ _SIZES = ("n", "N", "p", "k", "m")
 
 
 def record_descriptions(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Add to `found` what one sentence says of its symbols in words: "A is symmetric", "the errors are independent"."""
+    """Add to `found` what one sentence says of its symbols in words: "A is symmetric", "the errors are independent".
+
+    A heading, or a sentence that negates or hedges, adds no assumption, and of such properties only "random" and
+    "matrix". Also recorded are the symbols that words introduce, and which sum of squares a name such as SSR stands
+    for.
+    """
     _DescriptionReader(found, prose).read()
 
 

@@ -35,7 +35,11 @@ def record_objectives(found: FactCollector, prose: TokenisedSentence, formula: P
 
 
 def record_column_counts(found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, at: int) -> None:
-    """Record the number of columns of X, if the formula at token `at` gives it: "k columns", n × k, or β_0 ... β_k."""
+    """Add to `found` the number of columns of X, if `formula` gives it: "k columns", n × k, or β_0, ..., β_k.
+
+    `at` is the formula's index among the tokens of the sentence `prose`. A count that is written without dots is
+    recorded only if the sentence mentions X.
+    """
     is_count = not formula.links and any("columns" in token.cues for token in prose.tokens[at + 1 : at + 2])
     for side in formula.sides:
         columns = side.term if is_count else model_forms.column_count_in(side)

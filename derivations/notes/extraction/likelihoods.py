@@ -60,9 +60,10 @@ class LikelihoodReader:
             self._note_chance(formula.links[0], prose.sentence.statement_span)
 
     def record_unwritten_objective(self, prose: TokenisedSentence) -> None:
-        """Record the sample's log-likelihood as an objective, if the sentence gives only the estimate.
+        """Record the log-likelihood as the function being maximised, if the sentence gives only the estimate.
 
-        Call this after `record_optimum`, since a function that the text writes out comes first.
+        An example is "the maximum likelihood estimator is λ̂ = x̄", for a sample whose law or density has been stated.
+        Call this after `record_optimum`: nothing is recorded if the text has written the function out.
         """
         found, extents = self._found, prose.sentence.extents
         if not {"optimum", "likelihood"} <= prose.cues or not prose.cues.isdisjoint({"not", "log_likelihood"}):

@@ -14,7 +14,11 @@ _REACH = 7
 
 
 def record_matrix_relations(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the facts in "let P be the projection onto the columns of X" and "G is a generalised inverse of A"."""
+    """Add to `found` what a sentence says in words of a projection matrix or a generalised inverse.
+
+    "Let P be the projection onto the columns of X" defines P, if its letter is P, H or Π. "G is a generalised inverse
+    of A" gives the hypothesis AGA = A. A negated or hedged sentence adds nothing.
+    """
     if not prose.cues.isdisjoint({"not", "hedge", "complement"}):
         return
     tokens, extents = prose.tokens, prose.sentence.extents

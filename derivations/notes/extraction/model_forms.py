@@ -104,9 +104,10 @@ def _added_terms(side: Term) -> list[Term]:
 
 
 def stated_model(left: Term, right: Term) -> Regression | None:
-    """Return the model if `left = right` is y = β0 + β1 x + ε in any letters, for one observation or for all.
+    """Return the regression model if `left = right` is like y = β0 + β1 x + ε or y = Xβ + ε, and otherwise None.
 
-    If a response y has an error but no linear form, the model that is returned has no regressors.
+    Every term must be added, with the error last. The error and the coefficients must be in letters that are usual for
+    them, with no hats. If a response y has an error but no linear form, the model that is returned has no regressors.
     """
     *systematic, noise = _added_terms(right) or [ONE]
     *scale, error = factors(noise)
@@ -176,7 +177,8 @@ def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
 def minimised_model(objective: Term, error: Symbol) -> Regression | None:
     """Return the regression model whose least-squares criterion is `objective`, such as Σ (y_i − β x_i)²; or None.
 
-    `error` is the letter to give the model's errors.
+    Only a Σ of squares with the response y or Y is recognised, and no matrix form. `error` is the letter to give the
+    model's errors.
     """
     square = next((factor.args[0] for factor in factors(objective) if factor.op == Op.SUM), ONE)
     if square.op != Op.POW or square.args[1] is not TWO:
@@ -204,7 +206,8 @@ def _as_fitted(model: Regression) -> Regression:
 def with_estimates(model: Regression, symbol_counts: Mapping[str, int]) -> Regression:
     """Return the model with symbols for its coefficients' estimates: β̂, unless the document more often writes b.
 
-    `symbol_counts` says how often each symbol occurs. A model that has such symbols already is unchanged.
+    `symbol_counts` says how often each symbol occurs. A model that has such symbols already is unchanged. In y = a + bx
+    + e, if the document never writes â or b̂, a and b are themselves the estimates, and the parameters become α and β.
     """
     if model.estimates or not model.parameters:
         return model

@@ -19,8 +19,8 @@ _OTHER_FITS = frozenset({"fit", "intercept"})
 def record_named_slopes(found: FactCollector, prose: TokenisedSentence) -> None:
     """Add to `found` the definition in a sentence such as "let b be the slope from regressing y on x".
 
-    One named estimate is the slope, and two are the intercept and the slope. Nothing is added if the regression is the
-    latest model's own, whose estimates have a meaning already.
+    The regression has an intercept and one regressor. One named estimate is the slope, and two are the intercept and
+    the slope. Nothing is added before the text has stated a model, or if the regression is the latest model's own.
     """
     tokens = prose.tokens
     joints = [at for at, token in enumerate(tokens) if "on" in token.cues and at > 0 and _variable(tokens[at - 1])]

@@ -119,7 +119,11 @@ def read_smaller_fit(
 def record_nested_fits(
     found: FactCollector, prose: TokenisedSentence, at: ParsedFormula, restricted: DesignFit, unrestricted: DesignFit
 ) -> None:
-    """Define statistics such as SSR_r and R_ur, where the text writes them, from a restricted and a full fit."""
+    """Add to `found` definitions of statistics such as SSR_r and R_ur, from a restricted and an unrestricted fit.
+
+    Those that the document writes anywhere are defined, and so are SSE(R), SSE(F) and the like. The definitions hold
+    from the sentence `prose` on, and are located at its formula `at`.
+    """
     fits = {"restricted": restricted, "unrestricted": unrestricted}
     for name in map(symbol, dict.fromkeys([*found.text.symbol_counts, *_LABELLED_BY_CALLS])):
         fit = fits.get(label_of_fit(name))

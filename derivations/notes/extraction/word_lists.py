@@ -166,7 +166,10 @@ def _load_file(language: str) -> dict[str, Any]:
 
 
 def language_of(words: Sequence[str]) -> str | None:
-    """Return the language of these words, or None if no word list fits them."""
+    """Return the name of the word list, such as "english", that fits these lower-case words; or None if none does.
+
+    Fewer than four words are taken to be English.
+    """
     words = [word for word in words if word.isalpha()]
     # Where words are not parted by spaces, a run of letters is several of them.
     length = sum(1 if word[0] < "\u2e80" else len(word) // 2 for word in words)
@@ -205,7 +208,11 @@ class WordList:
         return [entry for spelling in spellings for entry in self._by_first_word.get(spelling, ())]
 
     def phrases(self, words: Sequence[str]) -> Iterator[Phrase]:
-        """Yield the words grouped into phrases. At each place the longest listed phrase is taken, or else one word."""
+        """Yield the `words`, as `words_in` gives them, grouped into phrases with their cues and topics.
+
+        At each place the longest listed phrase is taken. A word that starts none is yielded alone, with no cue or
+        topic.
+        """
         at = 0
         while at < len(words):
             if not (listed := self._starting_with(words[at])):  # As for most words.

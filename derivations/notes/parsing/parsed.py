@@ -181,7 +181,11 @@ class ChainLink:
 
     @cached_property
     def relation(self) -> Term | None:
-        """The step as one term, in its usual reading; or None if it is no equation or inequality between values."""
+        """The step as one equation or inequality, in its usual reading; or None if it cannot be written as one.
+
+        := and ≡ become =, and a →p b becomes plim a = b. It is None for ~, ≈ and other limits, and if a side is
+        unreadable, a list or a law.
+        """
         op, left, right = "=" if self.sign in EQUALITY_SIGNS else self.sign, self.left.term, self.right.term
         if left and self.sign == "→p":
             op, left = "=", Term(Op.PLIM, (left,))
@@ -247,7 +251,7 @@ class ParsedDocument:
     def neighbour(self, link: ChainLink, offset: int) -> ChainLink | None:
         """Return the step `offset` places from `link` in the same chain a = b = c, or None if there is none.
 
-        An offset of −1 gives the step before.
+        An offset of −1 gives the step before. Only the eight steps of the document on each side of `link` are searched.
         """
         near = self.links[max(0, link.number - 8) : link.number + 9]
         return next(

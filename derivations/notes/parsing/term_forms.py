@@ -98,7 +98,7 @@ def is_only_squared(name: str, term: Term) -> bool:
 
 
 def is_number(term: Term) -> bool:
-    """True if the term is plain arithmetic with no letter in it, such as 1 + √2."""
+    """True if the term is plain arithmetic on numbers and π, such as 1 + √2 or log 3, with no variable in it."""
     return term.ops <= _ARITHMETIC
 
 
@@ -178,7 +178,7 @@ def indexed_by_i(name: Symbol) -> Term:
 
 
 def variable_in(term: Term) -> Term | None:
-    """Return the variable that X, X_i or the list X_1, ..., X_n is about, or None for any other term."""
+    """Return X for X, and X_i for either X_i or the list X_1, ..., X_n. Return None for any other kind of term."""
     first = term.args[0] if term.op == Op.LIST and Op.DOTS in term.ops else term
     if first is not term and first.op == Op.SYM and (len(first.args) == 1 or first.data.below == "1"):
         return sym(first.data if first.args else first.data.bare.member, i)
@@ -188,7 +188,9 @@ def variable_in(term: Term) -> Term | None:
 def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | None] | None:
     """If `left = right` has the form of a definition, return (the symbol or function, its meaning); else None.
 
-    s² = v gives (s, √v). The meaning is None if `right` is None or has a part that could not be read.
+    The meaning is None if `right` is None or has a part that could not be read. A right side that has the symbol
+    itself, or an index that the left lacks, is no definition. s² = v gives (s, √v), but only for letters such as s, R
+    and σ.
     """
     if left is None:
         return None

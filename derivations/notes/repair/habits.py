@@ -63,7 +63,10 @@ def letter_of(symbol: SyntaxNode) -> str:
 
 
 def factors_of(term: SyntaxNode) -> list[SyntaxNode]:
-    """Return the factors of a product. An operator and its bracket count as one, of the kind `applied`."""
+    """Return the factors of a product, or the term alone if it is no product.
+
+    A function such as E or Var and the bracket after it count as one factor, a node of the kind `applied`.
+    """
     factors: list[SyntaxNode] = []
     for factor in term.parts("product"):
         if (

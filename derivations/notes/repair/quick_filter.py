@@ -27,7 +27,8 @@ class QuickFilter:
     def learn(self, claim: Term, setting: Setting) -> None:
         """Record the setting in which `rejects` is to test claims that have the same symbols as this one.
 
-        A setting with constraints or matrices is ignored.
+        The first setting for those symbols is kept; claims with moments have one of their own. A setting with
+        constraints or matrices is ignored.
         """
         if not setting.constraints and not setting.shapes and self._key(claim) not in self._normalisers:
             self._normalisers[self._key(claim)] = Normaliser(setting, self._budget)

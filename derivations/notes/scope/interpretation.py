@@ -205,7 +205,10 @@ class InterpretationBuilder:
             del self.dependencies[each]
 
     def define(self, definition: Definition, source: FactSource, fact: DefinitionFact | None = None) -> None:
-        """Add the definition of a symbol, and record it as a dependency."""
+        """Add the definition of a symbol, in place of any that it had, and record it as a dependency.
+
+        `source` says whether it is stated, a convention or a guess, and `fact` is the text's statement, if any.
+        """
         self.definitions[definition.head.data] = definition
         self.dependencies[definition.head.data] = Dependency(definition, source, fact)
 

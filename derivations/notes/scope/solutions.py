@@ -29,7 +29,9 @@ class Solution(NamedTuple):
 def linear_solutions(equation: Term, setting: Setting, claim: Term) -> list[Solution]:
     """Return a solution for each symbol in which the equation is linear, once its fractions are cleared.
 
-    Those with a number for their coefficient come first, and then those on the left of the claim.
+    A solution of 0 is left out, so ab = 0 has none. The result is also empty if the equation is too large or undefined.
+    `claim` only sets the order: solutions that divide by a number come first, and then those for a symbol on its left
+    side.
     """
     budget = WorkBudget()
     budget.limit = _WORK_FOR_AN_EQUATION

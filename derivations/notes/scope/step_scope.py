@@ -121,8 +121,11 @@ class StepScope:
         return reading if is_followed else None
 
     def readings(self) -> Iterator[Interpretation]:
-        """Yield the step's interpretations that need no earlier claim and no unstated assumption, the likeliest
-        first.
+        """Yield the ways to understand the step that use no earlier claim of the document, the likeliest first.
+
+        They begin with `plain_reading`, then add its hypotheses or the equations being solved, and end with a few that
+        resolve an ambiguity in another way. Any of them may rest on guesses, such as the customary assumptions on the
+        errors.
         """
         yield self.plain_reading
         if self.likeliest_reading is not self.plain_reading:

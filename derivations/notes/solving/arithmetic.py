@@ -54,7 +54,10 @@ class Interval:
         return self.low <= other.high and other.low <= self.high
 
     def through(self, increasing: Callable[[arb], arb]) -> "Interval":
-        """Return an interval that encloses the image of this one under an increasing function."""
+        """Return an interval that encloses the image of this one under an increasing function, such as `arb.log`.
+
+        Raises ArithmeticError if the function is undefined or too large at either end.
+        """
         ends = [increasing(arb(fmpq(end.numerator, end.denominator))) for end in (self.low, self.high)]
         if not all(end.is_finite() and abs(end.mid().man_exp()[1]) < _MAX_BITS for end in ends):
             raise ArithmeticError
@@ -138,7 +141,8 @@ def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool 
 
     An equation holds "as printed" if one side, worked exactly from its numerals, rounds or is cut to the other. It
     holds "within rounding" if the numerals put in must be taken as rounded too, and is "rescaled" if it holds as a
-    percentage or to a few figures. Other findings include "differs", "undefined" and "too large".
+    percentage or to a few figures. The other findings are "differs", "undefined" and "too large". `is_approximate` says
+    that the sign is ≈, so that a small whole number alone on a side may be rounded too.
     """
     sides, places = relation.args, [last_places(left_tex), last_places(right_tex)]
     try:

@@ -31,7 +31,10 @@ class Calculation:
 
     @property
     def may_use_other_numbers(self) -> bool:
-        """True if a letter's value or a symbol's meaning was only guessed, so a mismatch may not be a mistake."""
+        """True if a letter's value or a symbol's meaning was only guessed, so a mismatch may not be a mistake.
+
+        An assumption from the text, or its definition of a word such as MSE, does not count, since those seldom change.
+        """
         return any(each.source == "guess" and not _is_unlikely_to_have_changed(each.fact) for each in self.values)
 
     @cached_property
@@ -61,8 +64,9 @@ def _worst_entry(relation: Term, left_tex: str, link: ChainLink) -> Calculation 
 def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
     """Return the step `link` as a relation between numbers, with the values that the text gives its letters put in.
 
-    Return None unless one side is a number and every letter has a value. `left` takes the place of the step's own left
-    side.
+    A step with letters must be an equation with a number on one side, and every letter must have a value; otherwise
+    return None. It is None too if the other side is one named quantity, as in b = 2. Of an equation between matrices of
+    decimals, the entry that agrees least is returned. `left` takes the place of the step's own left side.
     """
     left = left or link.left
     if left.term is None or link.right.term is None or (link.relation is None and link.sign != "≈"):

@@ -23,7 +23,8 @@ _WORK = 10_000
 def as_evaluation(scope: StepScope) -> Calculation | None:
     """Return a step such as MSE(0.5) = 1.45 as a calculation, with definitions and stated numbers put in.
 
-    Return None unless the right side is a number, and the left side works out to one.
+    Return None unless the right side is a number, and the left side works out to one by way of a function's numerical
+    arguments or a value that the text gives a letter. Plain arithmetic, and a step with matrices, give None.
     """
     link, left, right = scope.link, scope.link.left.term, scope.link.right.term
     if link.sign not in ("=", "≈") or left is None or right is None or not is_number(right):

@@ -12,10 +12,11 @@ _MAX_FACTORS = 4
 
 
 def entries(term: Term) -> Entries | None:
-    """Return the rows of a term's value, each entry as plain arithmetic. A number has one entry.
+    """Return the rows of an expression in matrices of numbers, each entry as plain arithmetic. A number has one entry.
 
-    Return None if the term has a letter, shapes that do not fit, or anything but sums, products, transposes,
-    determinants and inverses.
+    Return None if the term has a letter, shapes that do not fit, or anything but sums, products, division by a number,
+    transposes, determinants and inverses. A product may have up to four factors, and a determinant or an inverse up to
+    four rows.
     """
     if is_number(term):
         return [[term]]

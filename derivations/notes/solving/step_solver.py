@@ -134,9 +134,11 @@ class StepSolver:
         return next(filter(None, (proofs.prove(each, budget) for each in readings)), None)
 
     def proof_by_assuming(self, is_usual: bool) -> Proof | None:
-        """Return a proof under assumptions that the text does not make, or None.
+        """Return a proof under assumptions that the text does not make, which it lists as guesses; or None.
 
-        With `is_usual` they are textbook ones, such as uncorrelated errors; otherwise special cases, such as x̄ = 0.
+        With `is_usual` they are textbook ones, such as uncorrelated errors, and are not tried on an inequality.
+        Otherwise they are special cases, such as x̄ = 0. A step about limits gives None, and a proof that says only 0 =
+        0 is not accepted.
         """
         scope, reading = self.scope, self.scope.likeliest_reading
         if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
@@ -229,8 +231,10 @@ class StepSolver:
         }.get(self.on_samples, "no proof was found, and it cannot be tried on a sample")
 
     def holds_between(self, left: ParsedSide, right: ParsedSide) -> bool:
-        """True if the kernel proves these two expressions of the step's chain a = b = c … equal, as this step is
-        interpreted.
+        """True if the kernel proves two sides of the step's chain equal, when they are read as this step is.
+
+        They need not be neighbours. It is always False if the step's own sign is not =, or once the work allowed for
+        such questions has run out.
         """
         if self.link.sign != "=" or not all(side.term and has_value(side.term) for side in (left, right)):
             return False

@@ -17,7 +17,10 @@ _RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|neq?|equiv|sim)(?![a-zA-Z])")
 
 
 def has_relation(tex: str) -> bool:
-    r"""True if the LaTeX has a relation sign, such as = or \le."""
+    r"""True if the LaTeX has a sign of equality or order, such as = or \le, or has \neq, \equiv or \sim.
+
+    \approx and arrows do not count.
+    """
     return _RELATION.search(tex) is not None
 
 

@@ -16,7 +16,10 @@ _LATEX = re.compile(r"^[ \t]*\\(?:documentclass|begin\{(?:document|frame)\}|chap
 
 
 def is_main_file(source: SourceFile) -> bool:
-    r"""True if the file is a whole LaTeX document, with a \documentclass or \begin{document} of its own."""
+    r"""True if the file is a whole LaTeX document, with a \documentclass or \begin{document} of its own.
+
+    It must be a .tex, .ltx or .Rnw file. One of the class `subfiles` is a chapter, and does not count.
+    """
     found = _MAIN.search(source.text) if source.path.lower().endswith(project.TEX_EXTENSIONS) else None
     return found is not None and "{subfiles}" not in found[0]
 

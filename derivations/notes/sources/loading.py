@@ -25,7 +25,8 @@ STANDARD_INPUT = "<stdin>"
 def from_text(text: str, path: str = "notes.md") -> NotesDocument:
     """Scan a string of notes into a document, as if it were the file `path`, whose extension sets the format.
 
-    Macros are not looked for in neighbouring files.
+    Files that the text includes are read from disk, but no settings are, and macros are not looked for in neighbouring
+    files. Raises UnreadableError for a malformed notebook.
     """
     return _read(files.source_of(text, path), project.root_of(Path(path)), Macros(), {})
 
@@ -37,7 +38,8 @@ def load(
 
     A chapter that is named without its book is read within that book, and is one of the book's `parts`. `-` is standard
     input, which is given the name `stdin_name`. `config` is a settings file to use in place of the nearest one. A file
-    that cannot be read gives a document that holds only that problem.
+    that the settings exclude is skipped, even if it is named. A file that cannot be read gives a document that holds
+    only that problem; bad settings raise InputError.
     """
     finder = SettingsFinder(config)
     failures: list[NotesDocument] = []

@@ -100,7 +100,10 @@ class Macros:
         return (self.from_neighbours().get(name) if self.uses_neighbours else None) or _BUILT_IN.get(name)
 
     def assign(self, name: str, macro: Macro | None) -> None:
-        """Bind a macro name to a definition until the innermost TeX group ends. With None, the name is not expanded."""
+        """Bind a macro name to a definition until the innermost TeX group ends. With None, the name is not expanded.
+
+        If `is_global` is set, the binding outlasts the open groups, and the flag is cleared.
+        """
         if self.is_global:
             for group in self._groups[: limits.GROUP_DEPTH]:
                 group.pop(name, None)
@@ -144,9 +147,10 @@ class Macros:
         defaults: tuple[str, ...] = (),
         delimiters: tuple[str, ...] = (),
     ) -> None:
-        """Define a macro from its body, unless the name is reserved.
+        r"""Define the macro `name`, written without its backslash, from its LaTeX body. A reserved name is ignored.
 
-        A body that is a TeX program is left unexpanded.
+        `signature`, `defaults` and `delimiters` describe its arguments, as in `Macro`. If the body is a TeX program,
+        such as one with \if or \csname, the name loses any definition, and its calls stay as they are written.
         """
         if name and name not in RESERVED_NAMES:
             body = _INVISIBLE.sub(" ", body)

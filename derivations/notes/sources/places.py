@@ -97,7 +97,11 @@ class Excerpt:
     calls: tuple[MacroCall, ...] = field(default=(), repr=False)
 
     def place(self, start: int = 0, end: int | None = None) -> FilePlace:
-        """Return where text[start:end] was written in the file. With no end, return where one character was."""
+        """Return where text[start:end] was written in the file. With no end, return where one character was.
+
+        Text that a macro produced gives the place of the whole call. Offsets outside the text are moved to its nearest
+        end.
+        """
         start = max(0, min(start, len(self.text) - 1))
         end = start + 1 if end is None else max(start + 1, min(end, len(self.text)))
         if not self._is_verbatim(start, end):

@@ -64,7 +64,11 @@ def find(name: str, endings: Iterable[str], folders: Iterable[Path], root: Path)
 
 
 def notes_in(folder: Path) -> Iterator[Path]:
-    """Yield the files of notes in a folder and under it, in order of name. Links to folders are not followed."""
+    """Yield the files in a folder and under it that have an extension of notes, such as .tex or .md, in order of name.
+
+    Hidden files and folders are skipped, and so are generated folders such as _build, and the subfolders of a virtual
+    environment. Links to folders are not followed.
+    """
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _GENERATED)
         if "pyvenv.cfg" in names:

@@ -64,7 +64,8 @@ def unknown_name_message(kind: str, word: str, known: Iterable[str]) -> str:
 def validate_setting(key: str, value: str, folder: Path, root: Path) -> str:
     """Validate the value of a `model`, `notation`, `define` or `assume`, and return it. Raises InputError if bad.
 
-    The name of a notation's file is looked up from `folder`, and returned as a path.
+    A notation's file is looked up from `folder`, must lie in the project `root`, and is returned as a path. A
+    definition or an assumption is not parsed here: it need only have a relation sign, and no control character.
     """
     if key == "model":
         from derivations.terms.models import MODELS

@@ -37,7 +37,10 @@ _DOCS_FOLDER = re.compile(r"""^docs_dir:[ \t]*["']?([\w./-]+)""", re.MULTILINE)
 
 
 def unescaped(string: TextBuffer) -> TextBuffer:
-    """Return a quoted string's content with each doubled backslash made single. No offset changes."""
+    """Return a quoted string's content with each doubled backslash made single.
+
+    A space takes the place of each backslash that is dropped, so the length and every offset stay the same.
+    """
     return TextBuffer(
         string.text.replace("\\\\", " \\").replace(" \\ \\", "  \\\\"), string.origins, depth=string.depth
     )

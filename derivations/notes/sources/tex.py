@@ -289,7 +289,10 @@ class TexScanner(Scanner):
             self.state.open_blocks[self.state.blocks.pop()] -= 1
 
     def end_environment(self, environment: str, origin: int, depth: int) -> None:
-        r"""Handle \end{environment}: close its block and its group."""
+        r"""Handle \end{environment}: close its block, table and group. After \end{document}, skip the rest of the file.
+
+        `origin` is the command's offset in the file, and `depth` is how many macro expansions led to it.
+        """
         if environment.rstrip("*") in TABLE_ENVIRONMENTS:
             del self.tables[-1:]
         if environment == "document":

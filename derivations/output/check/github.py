@@ -26,7 +26,7 @@ class _Annotation(NamedTuple):
 
 
 def to_github(report: Report) -> str:
-    """Return the report as GitHub workflow commands, and then its summary.
+    """Return the report as GitHub workflow commands, an annotation a line, followed by the line of counts.
 
     GitHub shows only ten annotations of each level, so unchecked steps are left out unless they fail the run.
     """

@@ -26,7 +26,7 @@ _UNREAD = frozenset({"missing-include", "outside-project", "include-cycle", "inc
 
 
 def printable(text: str) -> str:
-    """Return the text with a space for each character that a terminal or an XML reader would act on."""
+    """Return the text with a space for each control character, newlines and tabs too, so that it is safe to print."""
     return _CONTROL.sub(" ", text)
 
 

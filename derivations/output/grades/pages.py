@@ -144,7 +144,10 @@ def teacher_list(marks: ClassMarks) -> Document:
 
 
 def summary(marks: ClassMarks, lists_answers: bool) -> Document:
-    """Return the gradebook as a table and, if `lists_answers`, a line on each answer that the teacher must mark."""
+    """Return a document with the gradebook as a table, for the terminal.
+
+    With `lists_answers`, it also has a line on each answer that the teacher must mark.
+    """
     header, *rows = [[_shortened(_printable(cell), _MOST_IN_A_CELL) for cell in row] for row in gradebook_rows(marks)]
     blocks: list[Block] = [Table(header, rows, align="l")]
     if lists_answers and marks.for_teacher:

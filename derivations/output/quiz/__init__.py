@@ -22,7 +22,8 @@ def is_quiz(path: Path) -> bool:
 def write_quiz(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
     """Write the papers as the variants of one quiz, for Moodle (.xml) or Canvas (.zip), and never over an input.
 
-    Return lines that tell the user how to import it.
+    Any data files for the students go in the folder NAME-data beside it. Return lines that tell the user how to import
+    it.
     """
     if QUIZ_ENDINGS[path.suffix.lower()] == "Canvas":
         quiz = to_canvas_package(papers)

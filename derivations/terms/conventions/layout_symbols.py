@@ -74,7 +74,10 @@ class Anova:
         return self.layout.mean(member, others) if others else member
 
     def effect(self, *factors: str) -> Term:
-        """Return the estimate of a main effect or an interaction: ȳ_i· − ȳ··, or ȳ_ij· − ȳ_i·· − ȳ_·j· + ȳ···."""
+        """Return the term that estimates the main effect or interaction of the factors with these index letters.
+
+        "i" gives ȳ_i· − ȳ··. With replicates, "i", "j" gives ȳ_ij· − ȳ_i·· − ȳ_·j· + ȳ···.
+        """
         subsets = [kept for size in range(len(factors), -1, -1) for kept in combinations(factors, size)]
         return add(*[-self.mean(*kept) if (len(factors) - len(kept)) % 2 else self.mean(*kept) for kept in subsets])
 

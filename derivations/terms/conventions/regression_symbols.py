@@ -18,7 +18,10 @@ _NEW_OBSERVATION = frozenset({*"0o*hfp", "n+1", "t+1", "new", "(new)", "h(new)",
 
 
 def is_new_observation(name: Symbol) -> bool:
-    """True if the name is marked as lying outside the sample, as y_0, y_{n+1}, y_{new} and y* are."""
+    """True if the name's script is a customary mark of an observation outside the sample, as in y_0, y_{new} or y*.
+
+    n+1, t+1 and the letters h, f, p and o are such marks too. The symbol's own letter is not looked at.
+    """
     return (name.below + name.above).lower() in _NEW_OBSERVATION
 
 

@@ -20,9 +20,9 @@ def _letters_in(script: str) -> list[str]:
 
 
 def variables_in(name: Symbol) -> set[Symbol]:
-    """Return the letters of the variables that a statistic's name mentions: x and z for S_xz or SXZ.
+    """Return the letters of the variables that a statistic's name mentions: x and z for S_xz, and X and Z for SXZ.
 
-    A name that mentions none, such as r, gives x and y.
+    A name with no subscript that mentions none, such as r, gives x and y. A subscript of digits gives the empty set.
     """
     letters = [letter for _, found in _stems_and_letters(name) for letter in found] or ["x", "y"]
     return {each for each in map(symbol, letters) if each.letter.lstrip("\\").isalpha()}
@@ -115,7 +115,8 @@ def of_variables(name: Symbol, variables: Mapping[str, Term]) -> Convention | No
 def of_function(name: str, arguments: tuple[Term, ...], fit: FitFormulas | None) -> Convention | None:
     """Return the formulas that the call `name(arguments)` may stand for: Bias(T), MSE(T), sd(T), se(T) or RSS(b₀, b₁).
 
-    `fit` is the regression at hand, if any; RSS needs one. Any other function gives None.
+    Bias and MSE need a hat or a tilde on T, or its target as a second argument. se needs an accented symbol or a mean.
+    RSS needs `fit`, the regression at hand, and one argument for each parameter. Any other call gives None.
     """
     word, first = name.lower().replace(".", ""), arguments[0]
     if word in ("bias", "mse") and (target := _estimand(*arguments)):

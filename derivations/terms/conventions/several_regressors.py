@@ -134,10 +134,10 @@ def of_coefficient_by_index(name: Symbol, fit: FitFormulas) -> Convention | None
 
 
 def of_short_regression(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of β̃_j or δ̃_j, or None for any other name.
+    """Return the formula for β̃_j or δ̃_j; None for any other name, or unless the model has several regressors.
 
     β̃_j is a coefficient in the fit of y on all the regressors but the last. δ̃_j is one in the fit of the last
-    regressor on the others.
+    regressor on the others. A model in matrix form gives None.
     """
     model = fit.model
     if name.bare not in (r"\tilde{\beta}", r"\tilde{\delta}") or not model.has_several_regressors:
@@ -189,7 +189,8 @@ def without_last(fit: DesignFit, count: Term) -> DesignFit | None:
 def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return the formula for a statistic of the unrestricted or the restricted fit, such as SSR_ur, SSR_r or R_r.
 
-    The restricted fit drops the last q regressors of x_i1, …, x_ik. Any other name gives None.
+    The restricted fit drops the last q regressors of x_i1, …, x_ik, so its statistics give None if the regressors are
+    listed one by one. Any other name gives None.
     """
     label = label_of_fit(name)
     which = (

@@ -29,7 +29,10 @@ _SYMBOL = re.compile(rf"(?:{_LETTER}|\\(?:hat|tilde|check|breve|dot)\{{(?:{_LETT
 
 
 def notation(source: str | Path | Notation = "default") -> Notation:
-    """Return the preset of this name, or the notation in this TOML file. Raises InputError if it cannot be read."""
+    """Return the preset of this name, or the notation in this TOML file. Raises InputError if it cannot be read.
+
+    A preset's name may be in any case. A `Notation` is returned as it is.
+    """
     if isinstance(source, Notation):
         return source
     if str(source).lower() in PRESETS:

@@ -102,7 +102,10 @@ class Notation:
         return names
 
     def symbol(self, role: str) -> str:
-        """Return this notation's name for a role such as "slope"."""
+        """Return this notation's LaTeX name for a role such as "slope", or the default name if it has none of its own.
+
+        `role` is a key of `ROLES`.
+        """
         return self.symbols.get(role) or ROLES[role]
 
     def term(self, term: Term) -> Term:

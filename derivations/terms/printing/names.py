@@ -78,7 +78,11 @@ def latex_script(sign: str, script: str) -> str:
 
 
 def text_script(sign: str, script: str) -> str:
-    """Return a subscript or superscript for plain text, in Unicode's small letters where they all exist."""
+    """Return a subscript or superscript for plain text, given "_" or "^" and its content: ₁₂ for "_" and "12".
+
+    If Unicode lacks a small form of some character, it is written full size, as in ^T or _(a*b). A subscript of plain
+    letters and digits then has no sign, so that S_xx is Sxx.
+    """
     script = script.replace(" ", "")
     if all(character in _SMALL[sign] for character in script):
         return "".join(_SMALL[sign][character] for character in script)

@@ -219,7 +219,8 @@ def shapes_of(expression: object) -> dict[str, Shape]:
 def facts_of(expression: object) -> list[Term]:
     """Return, as terms, the signs that a SymPy expression's symbols are declared to have: q > 0 for a positive q.
 
-    Raises InputError for a SymPy assumption that would be lost, such as that a symbol is an integer.
+    Indices and sizes, such as i and n, are skipped. For any other symbol, raises InputError if a SymPy assumption would
+    be lost, such as that it is an integer or does not commute.
     """
     expression = _checked(expression)
     reader, facts = _SympyReader(expression), []

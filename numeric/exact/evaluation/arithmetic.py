@@ -49,7 +49,10 @@ def multiply(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def divide(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the first argument divided by the second, which must be a number other than 0."""
+    """Evaluate a quotient exactly: a number or a matrix over a number, with its free indices as in `at`.
+
+    Raises UndefinedValueError if the divisor is 0, and CannotEvaluateError if it is a matrix.
+    """
     top, bottom = evaluator.value(term.args[0], at), evaluator.number(term.args[1], at)
     return top / bottom if type(top) is fmpq and type(bottom) is fmpq and bottom else top * invert(bottom)
 

@@ -86,7 +86,10 @@ def weight(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def leverage(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return x_a'(X'X)⁻¹x_b for two observations a and b."""
+    """Return the exact entry (a, b) of the hat matrix X(X'X)⁻¹X', for the term's design and two observations.
+
+    If the term names a regressor to skip, X lacks that column. Raises UndefinedValueError if X'X is singular.
+    """
     design, numbers = term.args[0], _kept_columns(evaluator, term, at)
     if not numbers:
         return NIL

@@ -216,7 +216,11 @@ class Evaluator:
         return any(name == variable for variable, _ in self.perturbed)
 
     def holds(self, relation: TermLike, at: Indices) -> bool | None:
-        """Return whether the relation holds, or None if its sides are too close to tell apart."""
+        """Return whether the relation holds on the sample, with its free indices as in `at`.
+
+        Return None if its sides are known only as intervals that overlap. Raises UndefinedValueError if a side has no
+        value.
+        """
         return compare(relation.op, self.value(relation.args[0], at), self.value(relation.args[1], at))
 
     def is_true(self, condition: TermLike, at: Indices) -> bool:
@@ -230,7 +234,8 @@ class Evaluator:
 def compare(relation: str, left: Value, right: Value) -> bool | None:
     """Return whether the relation, such as = or <, holds between two values; None if their error intervals overlap.
 
-    Between matrices, an inequality says that the difference is positive definite or semidefinite.
+    Between matrices, an inequality says that the difference is positive definite or semidefinite. If that would hold
+    but the difference is not symmetric, it raises UndefinedValueError.
     """
     if relation not in RELATIONS:
         raise CannotEvaluateError("it is not a relation")

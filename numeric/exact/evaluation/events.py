@@ -80,7 +80,10 @@ def split_duals(values: list[Value]) -> tuple[int, list[Value], dict[int, Value]
 
 
 def with_value(evaluator: Evaluator, bound: TermLike, value: Value) -> Evaluator:
-    """Return an evaluator for the same outcome, in which the symbol `bound` has this value."""
+    """Return a new evaluator for the same sample and outcome, in which the symbol `bound` has this value.
+
+    It serves an integral or a sum over values. Raises CannotEvaluateError inside a derivative.
+    """
     if evaluator.outer:
         raise CannotEvaluateError("it differentiates an integral, or a sum over values")
     evaluator.work.spend(_BINDING_STEPS)

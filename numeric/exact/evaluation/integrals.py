@@ -75,7 +75,10 @@ def _gaussian_exponents(body: TermLike, name: str) -> list[TermLike]:
 
 
 def is_exact(term: TermLike) -> bool:
-    """True if `integral` gives the true value of this integral, and not an arbitrary one."""
+    """True if `integral` gives the true value of this integral term, and not an arbitrary one.
+
+    It does for a polynomial of degree at most 8 between finite limits, or times a normal density over the whole line.
+    """
     body, bound, *limits = term.args
     if term.data is not None:
         return False

@@ -221,7 +221,11 @@ class _Population:
 
 
 def limit(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the limit in probability of the term's argument."""
+    """Evaluate a plim term: the exact limit in probability of its argument, with the sample's law as the population.
+
+    For a statistic in matrices, the sample's own rows are the population. Raises CannotEvaluateError if the statistic
+    may grow with n, or is no smooth function of means over a random sample.
+    """
     problem = evaluator.sample.problem
     if not problem.dependencies(term).isdisjoint(problem.setting.shapes):
         return matrix_limits.limit(evaluator, term.args[0])

@@ -205,7 +205,10 @@ def _finite_part(values: list[Value], normals: list[Value]) -> Hashable:
 
 
 def fingerprints(values: list[Value]) -> Hashable:
-    """Return a hashable key that is equal for two lists exactly when their values are equal."""
+    """Return a hashable key that is equal for two lists of numbers exactly when their values are equal.
+
+    Raises CannotEvaluateError for a value that is neither a rational nor a sum of square roots.
+    """
     return tuple(map(_fingerprint, values))
 
 

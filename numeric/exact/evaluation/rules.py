@@ -29,7 +29,7 @@ _FUNCTION_STEPS = 8
 
 @dataclass(frozen=True)
 class OperatorRule:
-    """How one operator is evaluated."""
+    """How one operator is evaluated: the function for its `exact` value, and any NumPy `ufunc` for a simulation."""
 
     exact: Evaluate
     # The name of the NumPy ufunc that a simulation applies to the arguments. A name, since NumPy is slow to load.
@@ -39,7 +39,11 @@ class OperatorRule:
 
 
 def scalar_function(function: Callable[[Value], Value], ufunc: str | None, is_smooth: bool = False) -> OperatorRule:
-    """Return the rule that applies a function to the term's one argument, which must be a number."""
+    """Return the rule for an operator such as log, which applies `function` to its one argument, a number.
+
+    `ufunc` is the name of the same function in NumPy, for simulations. `is_smooth` says that it is defined and smooth
+    everywhere, so that a search need not try extreme samples.
+    """
 
     def evaluate(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
         evaluator.work.spend(_FUNCTION_STEPS)

@@ -67,7 +67,7 @@ def delta(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def mean(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the mean of the body over the indices from 1 to the size."""
+    """Evaluate a sample mean such as x̄ exactly: the average of the term's body over its index, from 1 to its size."""
     values = sequence_values(evaluator, term, at)
     return sum(values, NIL) * invert(fmpq(len(values)))
 

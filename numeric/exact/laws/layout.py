@@ -50,7 +50,8 @@ class SourceLayout:
     def rows(self, family: RandomFamily) -> list[Row]:
         """Return the index tuple of each scalar of a random symbol: (1,), …, (n,) for εᵢ.
 
-        For a matrix, the entry's row and column follow the symbol's own indices.
+        Any index outside 1..n that the sample uses is included. For a matrix, the entry's row and column follow the
+        symbol's own indices.
         """
         if family not in self._rows:
             sample = self._sample

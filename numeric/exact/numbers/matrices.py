@@ -150,7 +150,10 @@ def determinant(value: Value) -> Value:
 
 
 def eliminate(table: Rows, columns: int) -> list[int]:
-    """Row-reduce the table in place, with pivots among its first `columns` columns. Return the pivots' columns."""
+    """Bring the table to reduced row echelon form in place, and return the positions of the pivot columns.
+
+    Pivots are sought only among its first `columns` columns.
+    """
     pivots: list[int] = []
     for column in range(columns):
         top = len(pivots)
@@ -231,7 +234,10 @@ def definiteness(value: Value) -> int:
 
 
 def cholesky(value: Value) -> Value:
-    """Return an L with L·L' = value. Raises UndefinedValueError unless the value is positive semidefinite."""
+    """Return the lower triangular L with L·L' = value; for a number, its square root.
+
+    Raises UndefinedValueError unless the value is symmetric and positive semidefinite.
+    """
     if not isinstance(value, ExactMatrix):
         return sqrt(value)
     columns = _ldl_columns(value) if is_symmetric(value) else None

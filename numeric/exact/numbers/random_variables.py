@@ -54,7 +54,10 @@ class RandomVariables:
         raise CannotEvaluateError("it takes a moment of a function of normal variables that is not a polynomial")
 
     def moment(self, monomial: int) -> fmpq:
-        """Return the expectation of a monomial."""
+        """Return the exact expectation of a product of powers of these random variables.
+
+        `monomial` packs the exponents into one integer, a byte for each variable, as `RandomPolynomial` does.
+        """
         if monomial not in self._moments:
             self.work.spend(4)
             value = UNIT

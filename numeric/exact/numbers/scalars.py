@@ -284,7 +284,10 @@ def whole_power(base: Value, exponent: int) -> Value:
 
 
 def power(base: Value, exponent: Value) -> Value:
-    """Return base to any power: exactly if the result is rational or a square root, else as an enclosing interval."""
+    """Return a number to any power: exactly for a whole or half-whole exponent or a rational root, else as an interval.
+
+    Raises UndefinedValueError for 0 to a negative power, and for a negative base with an exponent that is not whole.
+    """
     if type(exponent) is fmpq and exponent.q <= 2:
         return whole_power(base if exponent.q == 1 else sqrt(base), int(exponent.p))
     if is_zero(base) and sign(exponent) == 1:

@@ -57,7 +57,10 @@ class RandomFamily:
     targets: list[tuple[TermLike, TermLike]] = field(default_factory=list)
 
     def has(self, *kinds: str) -> bool:
-        """True if the family has an assumption of one of these kinds, such as "normal"."""
+        """True if the symbol is assumed to have one of these properties, such as "normal" or "independent".
+
+        An assumed mean or variance does not count; those are in `moments`.
+        """
         return any(fact.kind in kinds for fact in self.structure)
 
     @cached_property

@@ -105,9 +105,10 @@ def _properties(left: TermLike, relation: str, right: TermLike) -> set[str]:
 
 
 def build_matrix(forms: set[str], height: int, width: int, entry: Callable[..., Value], choice: int) -> Value:
-    """Return a matrix that has the properties in `forms` and is otherwise generic.
+    """Return a matrix that has the properties in `forms`, such as "symmetric" or "idempotent", and is else generic.
 
-    `entry(row, column)` supplies the numbers. `choice` is any integer; it picks what is left open, such as a rank.
+    `entry(row, column)` supplies the numbers, and may be given a third argument that asks for another set. `choice` is
+    any integer; it picks what is left open, such as a rank. The form "zero" gives the number 0.
     """
     if "zero" in forms:
         return NIL

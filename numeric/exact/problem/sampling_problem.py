@@ -113,7 +113,10 @@ class SamplingProblem(SymbolGraph):
         return bool(self.dependencies(subject, value) & self.names)
 
     def is_bounded(self, name: str) -> bool:
-        """True if the values that a random symbol can take are restricted, as by X > 0 or x_i² = x_i."""
+        """True if the values that a random symbol can take are restricted, as by X > 0 or x_i² = x_i.
+
+        A constraint counts only if it has no sum, no moment and no other random symbol.
+        """
         pointwise = [each for each in self.constraints if each.ops.isdisjoint(BINDERS | OF_THE_LAW)]
         return name in self.setting.positive or any(self.random_primitives(each) == {name} for each in pointwise)
 
@@ -265,7 +268,7 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def dimensions(self) -> int:
-        """The most indices that a symbol has in a layout of several sizes: 2 for y_ij in a groups of n. Otherwise 1."""
+        """The most indices that any symbol has, as 2 for y_ij, if the problem has several sizes; otherwise 1."""
         return max([1, *[name.count("#") for name in self.names]]) if len(self.integer_symbols) > 1 else 1
 
     @cached_property

@@ -54,9 +54,10 @@ class SymbolGraph:
         return name in self.meanings and name not in self.setting.definitions
 
     def visible_names(self, terms: Iterable[TermLike], held: Collection[str] | None = None) -> set[str]:
-        """Return the names that the terms depend on, without looking inside the equations of the data.
+        """Return the names that the terms use, directly or through definitions, but not through the model's equations.
 
-        If `held` is given, only the names in it are not looked inside.
+        So y is listed, but not the β₀ and ε behind it. If `held` is given, every name is looked inside except those in
+        it.
         """
         found: set[str] = set()
         waiting = [name for term in terms for name in term.names]
@@ -102,7 +103,11 @@ class SymbolGraph:
         return _is_linear_in(term, varying) and all(self.is_linear(part, names) for part in varying)
 
     def is_positive(self, term: TermLike) -> bool:
-        """True if the term is positive on every sample that is drawn, with no constraint to make it so."""
+        """True if the term's form shows it to be positive on every sample, with no constraint needed.
+
+        Only positive numbers, I, undefined symbols that are declared positive, and products, quotients and powers of
+        these count. A sum gives False.
+        """
         if term.op in (OpName.MUL, OpName.DIV, OpName.POW):
             return all(map(self.is_positive, term.args[: 1 if term.op == OpName.POW else None]))
         if term.op == OpName.SYM:

@@ -53,7 +53,10 @@ class ConstraintInstance(NamedTuple):
         return [(left, right)] if len(gaps) == 1 else [(gap, NIL) for gap in gaps]
 
     def cells(self, sample: ExactSample) -> list[Cell]:
-        """Return the keys of the sample's numbers that evaluating this constraint uses, other than sizes such as n."""
+        """Return the keys of the sample's numbers that evaluating this constraint uses, other than sizes such as n.
+
+        Any that had not been drawn yet are added to the sample.
+        """
         return cells_read(sample, [self])
 
 

@@ -24,7 +24,10 @@ def _is_width(problem: SamplingProblem, name: str) -> bool:
 
 
 def least_size(problem: SamplingProblem, name: str) -> int:
-    """Return the smallest value that the named size may take."""
+    """Return the smallest value that the named size may take: 1 for a side of a matrix other than n, such as p.
+
+    For any other size it is the problem's `min_size`. Constraints are not looked at.
+    """
     return 1 if _is_width(problem, name) else problem.min_size
 
 

@@ -33,9 +33,9 @@ _FAR = 9
 
 
 def is_smooth(problem: SamplingProblem) -> bool:
-    """True if the claim is an equation with no root, kink or inequality.
+    """True if the claim is an equation, and the problem has no root, log, absolute value, indicator or inequality.
 
-    One generic sample nearly always decides such a claim.
+    Every exponent must be a whole number too. One generic sample nearly always decides such a claim.
     """
     claim = problem.goals[0]
     powers = [term.args[1] for term in problem.subterms if term.op == OpName.POW]

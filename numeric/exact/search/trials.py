@@ -157,7 +157,7 @@ class TrialRunner:
         return None
 
     def meets_assumptions(self, result: TrialResult) -> bool:
-        """True if a fresh evaluation confirms the constraints on the result's sample, and those built into its law."""
+        """True if the result's sample, evaluated afresh, meets every constraint and the assumed moments of its law."""
         return meets(result.sample.with_cells(), [*self.problem.constraints, *self.problem.guaranteed])
 
 

@@ -16,7 +16,8 @@ from derivations.terms.term import Term, equal, node, sym
 def read_assumption(context: LinkContext) -> Role | None:
     """If the step assumes a distribution or a moment, as E[ε_i] = 0 does, record that and return "assumption".
 
-    Return None for any other step, including a result to be checked such as E[β̂] = β.
+    Return None for any other step, including a result to be checked such as E[β̂] = β. After a word such as "then", X ~
+    ... is recorded as an assumption, but None is returned so that it is checked too.
     """
     if context.link.sign == "~":
         return _read_distribution(context)

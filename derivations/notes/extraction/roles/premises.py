@@ -76,9 +76,10 @@ def read_optimum(context: LinkContext) -> Role | None:
 
 
 def read_hypothesis(context: LinkContext) -> Role | None:
-    """If a word such as "suppose" or "if" introduces the step, record it as given and return "hypothesis".
+    """If a word such as "suppose" or "if" introduces the step, record it for later steps and return "hypothesis".
 
-    Otherwise return None.
+    Otherwise return None. It is None too for a derivative being worked out, for plain arithmetic unless after "if", and
+    for a relation after "where" that the definitions already settle. The Q'Q = I beside X = QR needs no such word.
     """
     if not _is_supposed(context):
         return None

@@ -40,9 +40,10 @@ class _SourcedAssumption(NamedTuple):
 
 
 def assume_distributions(resolver: SymbolResolver, data: RegressionData | None) -> None:
-    """Add to `resolver.builder` the mean, variance, independence and so on of each random variable in the step.
+    """Add to `resolver.builder` the mean, variance, independence and so on of each variable that it has as random.
 
-    They are what the notes state, or else the customary ones as guesses. `data` is the step's regression model, if any.
+    They are what the notes state, or else the customary ones as guesses. A variable with two or more indices gets no
+    moments here. `data` is the step's regression model, if any.
     """
     builder = resolver.builder
     for name in sorted(builder.random):

@@ -119,9 +119,10 @@ class IndexedLaws:
         return bool(statements) and max(statements)[1]
 
     def assume_zero_sums(self) -> None:
-        """Assume the stated constraints on an ANOVA model's fixed effects.
+        """Add to the builder the constraints, such as Σ τ_i = 0, that are stated on an ANOVA model's fixed effects.
 
-        If none is stated, guess Σ τ_i = 0 for each.
+        For an effect with none, Σ τ_i = 0 is guessed, or Σ n_i τ_i = 0 if the groups differ in size. Nothing is guessed
+        for a panel, or for a model with no grand mean.
         """
         builder, layout = self._builder, self._models.layout
         for name, model in self._effects().items():

@@ -119,7 +119,11 @@ def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[
 
 
 def matrix_property(name: Symbol, word: SymbolProperty) -> list[Assumption]:
-    """Return the constraints that make the matrix `name` symmetric, idempotent and so on, as `word` says."""
+    """Return the constraints that give the matrix `name` the property `word`, such as A' = A for "symmetric".
+
+    `word` must be "symmetric", "idempotent", "orthogonal" or "orthonormal", which is A'A = I alone. Any other raises
+    KeyError.
+    """
     matrix, transposed, identity = sym(name), node(Op.TRANSPOSE, sym(name)), Term(Op.IDENTITY)
     relations = {
         "symmetric": [equal(transposed, matrix)],

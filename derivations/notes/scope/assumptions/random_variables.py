@@ -118,7 +118,10 @@ def _choose_fixed_letters(
 
 
 def define_as_sample_members(builder: InterpretationBuilder) -> None:
-    """Where a step has both X and the sample X_i, define X as X_1 in the builder, as a guess; so for each capital."""
+    """In the builder, guess that each undefined capital X is X_1, if the step also has the undefined sample X_i.
+
+    What is assumed of the sample then holds of X too.
+    """
     for name in sorted(builder.seen):
         if not name.below and name.is_capital and builder.is_primitive(name) and builder.is_primitive(name.member):
             builder.define(Definition(sym(name), sym(name.member, ONE)), "guess")

@@ -102,8 +102,9 @@ def _is_overruled(builder: InterpretationBuilder, model: DefinitionFact) -> bool
 def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> list[Term]:
     """Return the terms with their time-series notation written out.
 
-    Infinite geometric sums get their closed forms, γ_k and ρ_k become the autocovariance and autocorrelation of the
-    latest series, and t becomes an index.
+    Infinite geometric sums get their closed forms, and the builder records the guess that they converge. If the section
+    has the index t, a bare t becomes that index, and γ_k and ρ_k become the autocovariance and autocorrelation of the
+    latest series, unless it is an autoregression of higher order.
     """
     terms = [with_finite_forms(builder, term) for term in terms]
     if not builder.may_be_indexed or PERIOD.data not in builder.formula.section.vocabulary.indices:
@@ -209,7 +210,11 @@ class IndexedModels:
         return self.names.union(*[body_of(each).names for each in equations])
 
     def source_of(self, model: DefinitionFact) -> FactSource:
-        """Say how surely a model holds at this step: "stated" if it is still in force, and otherwise "guess"."""
+        """Say how surely a model holds at this step: "stated" if it is still in force, and otherwise "guess".
+
+        It is a guess too if it was stated in an earlier passage, and the text has since changed the set-up in words, or
+        has had prose that was not read.
+        """
         is_doubted = self.builder.has_topic("change", "unread", since=model.span.start + 1)
         is_changed_here = is_doubted and not self.builder.formula.extents.passage.covers(model.span.start)
         return "stated" if model.span.covers(self.builder.position) and not is_changed_here else "guess"

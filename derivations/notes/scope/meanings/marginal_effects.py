@@ -15,10 +15,10 @@ _LOOK_BACK = 20
 
 
 def with_marginal_effects(builder: InterpretationBuilder, claim: Term) -> Term:
-    """Return the claim with the y of ∂y/∂x replaced by the latest formula for y in its section, less its error.
+    """If the claim's left side is ∂y/∂x, return it with y replaced by the section's latest formula, less its error.
 
-    The y may also be log y, or a mean or a probability given x. The first reading replaces nothing; a later one does,
-    and records the equation as a guess.
+    This is done only if the builder's choices ask for it; by default the claim is unchanged. The equation is then
+    recorded in the builder as a guess. The y may also be log y, or a mean or a probability given x.
     """
     derivative = claim.args[0]
     if derivative.op != Op.DIFF or derivative.args[1].op != Op.SYM:

@@ -345,9 +345,11 @@ def _variants(builder: InterpretationBuilder, model: ModelInForce, names: frozen
 
 
 def choose_column_count(builder: InterpretationBuilder, names: frozenset[Symbol]) -> Term:
-    """Return the number of columns of the design matrix for a step with these names.
+    """Return the number of columns of the design matrix, as a term, for a step with the symbols `names`.
 
-    It is the number that the text states. Failing that it is a guess: the step's own letter, such as k, or k + 1.
+    By default it is the number that the text states, or else p. If the step has another letter for it, such as k, the
+    builder chooses between k and k + 1, and records that as a guess. Its choices may likewise move a stated number by
+    one.
     """
     counts = builder.facts.column_counts
     stated = counts.latest(builder.position) or counts.after(builder.position)

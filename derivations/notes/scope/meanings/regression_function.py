@@ -12,7 +12,8 @@ from derivations.terms.term import Term, rewrite, substitute
 def with_means_evaluated(builder: InterpretationBuilder, claim: Term) -> Term:
     """Return the claim with each E(Y | X = a) replaced by its value under the latest formula for E(Y | X = x).
 
-    After E(Y | X = x) = α + βx, E(Y | X = 2) becomes α + 2β. The formula used is recorded in the builder.
+    After E(Y | X = x) = α + βx, E(Y | X = 2) becomes α + 2β. By default only the model in force is used; the builder's
+    choices may select an older model, a hypothesis or an earlier claim. The formula used is recorded in the builder.
     """
     if Op.E not in claim.ops or sum(part.op == Op.EQ for part in claim.walk()) < 2:
         return claim

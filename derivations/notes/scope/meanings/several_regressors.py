@@ -23,9 +23,11 @@ _NEARBY_LINKS = 4
 
 
 def in_letters_of_the_model(builder: InterpretationBuilder, fit: FitFormulas, source: FactSource, term: Term) -> Term:
-    """Rewrite a term in the notation of a multiple regression: expand SSR(X_2 | X_1), and match β_1 and x_i2 to it.
+    """Return the term with sums such as SSR(X_2 | X_1) written out, and its symbols spelled as the model spells them.
 
-    Each sum of squares that is expanded is recorded in the builder; `source` says how sure it is that `fit` is meant.
+    In a model written with dots or a sum, β_1 and x_i2 become members of its sequences β_j and x_ij, and x_i0 becomes
+    1. Each sum of squares that is written out is recorded in the builder; `source` says how sure it is that `fit` is
+    meant.
     """
 
     def written_out(part: Term) -> Term:
@@ -152,7 +154,8 @@ def number_the_regressors(
 
     Return the terms with their sums so corrected, and the upper limit of each such free index. The builder's
     definitions are corrected too, and it gains assumptions such as j ≠ 1 where a fit or the text leaves a regressor
-    out.
+    out. For a moment of a restricted fit's sum of squares, it guesses by default that the dropped coefficients are
+    zero.
     """
     _assume_the_null(builder, model)
     numbering = NumberingIndices(model, builder.definitions)

@@ -19,8 +19,9 @@ _SHOW_ENTRIES = (Op.MATRIX, Op.COLUMN, Op.SUM, Op.MEAN)
 def is_needless_written_out_form(body: Term, near: Sequence[Term], size: Term) -> bool:
     """True if `body`, a matrix's definition, only lists its rows or entries, and the step has no need of them.
 
-    `near` has the sides near the step. The step is then about the matrix as a whole, and is best checked with a letter
-    for it.
+    The step is then best checked with a letter for the whole matrix. A list of rows x_i' is never needed. Entries are
+    needed if one of `near`, the sides near the step, has a sum, a mean or a written-out matrix. It is False for a plain
+    column of n entries, or such columns side by side, where n is the sample size `size`.
     """
     if Op.COLUMN not in body.ops:
         return False

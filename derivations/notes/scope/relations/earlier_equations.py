@@ -93,7 +93,9 @@ def related_equations(
 ) -> list[ChainLink]:
     """Return the equations shortly before the step `link`, in its section, that have one of the symbols `names`.
 
-    The latest come first. Steps of its own chain a = b = c, and earlier copies of it, are left out.
+    The latest come first, restated with the step's observation index or names for a solution where those differ. Left
+    out are steps of its own chain, copies of it, supposed values such as b = 0, equations with rounded decimals, and
+    equations in moments if its chain has none.
     """
     section, sides = text.formulas[link.position].extents.section, {link.left.term, link.right.term}
     speaks_of_moments = any(side.term and has_moments(side.term) for side in link.chain)

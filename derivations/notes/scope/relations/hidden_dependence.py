@@ -15,10 +15,10 @@ _LOOK_BACK, _LOOK_BACK_FOR_A_REGRESSOR = 8, 40
 
 
 def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: ChainLink, setting: Setting) -> str:
-    """Return why a proof of the step in this setting is unsafe, or "" if no such reason is found.
+    """Return a message if a proof of `step` in `setting` holds constant a letter that the text makes vary; or else "".
 
-    It is unsafe if w = t² is in force at an integral or an ordinary derivative of w in t, or z = x_t at a lag,
-    while the setting does not define that w or z.
+    The letter has no definition in the setting, but has an equation in force. Examples are w = t² before an integral or
+    an ordinary derivative of w in t, and z = x_t before a step with z and a lag. Partial derivatives do not count.
     """
     claim = step.relation
     if claim is None:

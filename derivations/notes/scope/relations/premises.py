@@ -39,9 +39,10 @@ def _nearby_premises(
 
 
 def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
-    """Map each symbol or moment that was given a value shortly before the step `link`, as in n = 20, to that statement.
+    """Map the left side of each recent value or supposed equation before the step `link`, as n = 20, to that statement.
 
-    The latest statement wins. It comes with "stated" if it is still in force at the step, or else "guess".
+    The right side need not be a number. The latest statement wins. It comes with "stated" if it is still in force at
+    the step, or else "guess".
     """
     return {
         each.relation.args[0]: (each, source)
