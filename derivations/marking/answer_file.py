@@ -41,7 +41,7 @@ class AnswerRow:
 
 @dataclass(frozen=True)
 class AnswerFile:
-    """The rows of a file, each with the same answer columns, and what the teacher should know about it."""
+    """A class's answers as read from a CSV file: a row for each student, and warnings for the teacher."""
 
     path: Path
     rows: Sequence[AnswerRow]
@@ -170,7 +170,11 @@ def _decoded(path: Path) -> tuple[str, list[str]]:
 
 
 def read_answers(path: Path, columns: Sequence[str]) -> AnswerFile:
-    """Return a file's answers in these columns. Raises InputError, naming the file, the row and the cause."""
+    """Read a class's CSV file, and return each student's name, IDs and answers in the named answer `columns`.
+
+    Headings are matched loosely, so Q1.slope is "Q1 slope". A missing column only gives a warning, unless all are
+    missing. Raises InputError, naming the file, the row and the cause.
+    """
     try:
         text, warnings = _decoded(path)
         with _long_cells_allowed():

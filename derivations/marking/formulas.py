@@ -39,7 +39,10 @@ def _as_answer(chain: TypedChain) -> TypedStep:
 
 
 class FormulaMarker:
-    """Marks the answers to one field. It remembers its work, so one marker should serve a whole class."""
+    """Marks the formulas that students typed for one question: right if proved equal to the key's, in the form asked.
+
+    It remembers its work, so one marker should serve a whole class.
+    """
 
     def __init__(self, field: FormulaField) -> None:
         self._field, self._work = field, AnswerWork()
@@ -48,9 +51,10 @@ class FormulaMarker:
         self._steps, self._judge = StepJudge(self._problem, self._work), Judge(self._problem, self._work)
 
     def mark(self, typed: str, from_own_answers: Term | None = None) -> FormulaMark:
-        """Return the mark of one answer, which may have working before it and definitions after it.
+        """Return the mark of one typed formula, which may have working before it and definitions after it.
 
-        `from_own_answers` is what follows from the student's earlier formulas, if anything does.
+        `from_own_answers` is the formula that the student's earlier answers imply, if any; a wrong answer that equals
+        it is marked FOLLOWS. What is too long, unreadable or undecided is left to the teacher.
         """
         answer = split_answer(typed) if len(typed) <= LONGEST_FORMULA else None
         if answer is None or len(answer.chains) > _MOST_CHAINS:

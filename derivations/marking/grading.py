@@ -44,7 +44,11 @@ def _why_wrong(field: NumberField, number: Fraction) -> str:
 
 
 def mark_number(field: NumberField, typed: str, earlier: dict[str, Fraction]) -> AnswerMark:
-    """Return the mark of a typed number. `earlier` has the student's numbers so far, by column, and gains this one."""
+    """Mark a typed number: right, wrong, following from the student's earlier numbers, or for the teacher if unclear.
+
+    Both a right number and one that follows get full points. `earlier` has the student's numbers so far, by column;
+    this one is added to it if it can be read.
+    """
     number = read_number(typed)
     if number is None:
         return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, "It could not be read as one number.")
@@ -162,7 +166,10 @@ def _doubts_about_papers(students: Sequence[StudentMarks]) -> list[str]:
 
 
 def grade(papers: Sequence[Paper], path: Path) -> ClassMarks:
-    """Return the marks of the answers in a file. Raises InputError if it cannot be read, or a row is no one's."""
+    """Mark the CSV file of a class's answers at `path`, each row against its student's paper, and return the marks.
+
+    Raises InputError if the file cannot be read, or a row matches no student or repeats one.
+    """
     answers = read_answers(path, [field.column for field in papers[0].fields])
     submissions, marker = match_rows(answers, papers), ClassMarker(papers[0])
     students = [marker.mark(each) for each in submissions]

@@ -79,9 +79,10 @@ class Judge:
         return sym(name) if name in problem.setting.definitions else None
 
     def is_stationary(self, derivative: Term) -> bool:
-        """True if this is the derivative of the objective, or of a multiple of it, by one of the estimates.
+        """True if this derivative term is that of the `objective`, such as SSE, by one of the estimates.
 
-        That such a derivative is zero is the first-order condition, which defines the estimates.
+        The objective may be negated, or divided by 2, n or 2n. That such a derivative is zero is the first-order
+        condition, which defines the estimates.
         """
         problem = self._problem
         variable, size = derivative.args[1], problem.setting.size

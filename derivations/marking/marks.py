@@ -43,7 +43,7 @@ class AnswerMark:
 
     @property
     def pending(self) -> Fraction:
-        """The points that the teacher may still add."""
+        """The points that the teacher may still add: the rest of the answer's points if it is left to them, else 0."""
         is_open = self.outcome in (AnswerStatus.FOR_TEACHER, AnswerStatus.NOT_COLLECTED)
         return self.field.points - self.points if is_open else Fraction(0)
 
@@ -106,6 +106,9 @@ class ClassMarks:
 
     @property
     def for_teacher(self) -> list[tuple[StudentMarks, AnswerMark]]:
-        """The answers that a teacher must mark, question by question."""
+        """Each answer in the file that is left for the teacher to mark, with its student, question by question.
+
+        Answers for which the file has no column are not listed.
+        """
         by_field = zip(*[[(student, answer) for answer in student.answers] for student in self.students], strict=True)
         return [pair for pairs in by_field for pair in pairs if pair[1].outcome is AnswerStatus.FOR_TEACHER]

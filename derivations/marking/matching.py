@@ -99,7 +99,10 @@ def _with_namesakes_apart(submissions: list[Submission]) -> list[Submission]:
 
 
 def match_rows(answers: AnswerFile, papers: Sequence[Paper]) -> list[Submission]:
-    """Return each row with its student and paper. Raises InputError, listing the rows that are no one's or repeats."""
+    """Match each row of answers to its student and paper, by ID, name or variant number, and return them in order.
+
+    Raises InputError, listing the rows that match no student, match several, or repeat a student.
+    """
     roster, submissions, errors = _Roster(papers), [], []
     rows_seen: dict[tuple[str, str], int] = {}
     for row in answers.rows:

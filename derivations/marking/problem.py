@@ -31,7 +31,10 @@ class KeyStep:
 
 @dataclass(frozen=True, eq=False)
 class ProofProblem:
-    """One proof question, in the course's notation."""
+    """What a typed proof or formula is marked against: the claims to show, the setting, and what may be cited.
+
+    It also has the steps of the key's own derivation. All is in the course's notation.
+    """
 
     # The relations to be shown, as the sheet or the key prints them.
     statements: tuple[Term, ...]
@@ -50,7 +53,7 @@ class ProofProblem:
 
     @cached_property
     def goals(self) -> tuple[Term, ...]:
-        """The statements in the form in which they are compared with a student's lines."""
+        """The statements to be shown, each put through `plain`, so that they can be compared with a student's lines."""
         return tuple(map(self.plain, self.statements))
 
     @cached_property
@@ -64,7 +67,11 @@ class ProofProblem:
         return self.setting.names | self.goal_names
 
     def plain(self, term: Term) -> Term:
-        """Return the term without what is only notation: names such as Bias(b), and conditions on fixed values."""
+        """Return the term without what is only notation, so that two spellings of one formula compare as equal.
+
+        A label such as Bias(b) becomes its formula, a moment loses any condition on what is fixed, as in E[b | x], and
+        a notation's own letter for a deviation from the mean is written out.
+        """
         return rewrite(term, self._plain_part)
 
     @cached_property
@@ -217,11 +224,10 @@ def _with_objective(problem: ProofProblem, derivation: Derivation) -> ProofProbl
 def problem_of(
     derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool = True, earlier: Sequence[Term] = ()
 ) -> ProofProblem:
-    """Return the problem of showing these statements of a derivation.
+    """Return the problem against which students' proofs of these `statements` of the key's derivation are marked.
 
-    A student may cite what the derivation could have cited, and those claims of `earlier` questions that hold here
-    too. Where the lemmas are withheld, that is only the normal
-    equations and the formulas for the estimates.
+    A student may cite what the derivation could have cited, and those claims of `earlier` questions that hold here too.
+    If `offers_lemmas` is False, only the normal equations and the formulas for the estimates may be cited.
     """
     setting, lemmas = derivation.setting, _lemmas(derivation, statements, offers_lemmas)
     lemmas += _earlier_claims(derivation, earlier if offers_lemmas else ())

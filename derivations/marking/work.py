@@ -35,7 +35,10 @@ class AnswerWork:
             raise TooMuchWorkError
 
     def once(self, task: Callable[..., _Result], *arguments: Hashable) -> _Result:
-        """Return what a task gives that depends on no answer. It has an allowance of its own."""
+        """Return `task(*arguments)`, computed only the first time, at no cost to the answer that is being marked.
+
+        The task must not depend on any answer. It has an allowance of work of its own.
+        """
         key = task, arguments
         if key not in self._results:
             interrupted = self._paid_for, self._spent
@@ -48,7 +51,11 @@ class AnswerWork:
         return result
 
     def result_of(self, task: Callable[..., tuple[_Result, int]], *arguments: Hashable) -> _Result:
-        """Return what a task gives for these arguments. The task returns that, and the work that it took."""
+        """Call `task(*arguments)`, which returns a result and the work it took; count that work and return the result.
+
+        Results are cached across answers, and each answer is charged for one only once. Raises TooMuchWorkError if the
+        answer has then had more than it is allowed.
+        """
         key = task, arguments
         if key not in self._results:
             self._results[key] = task(*arguments)

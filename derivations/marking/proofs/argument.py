@@ -33,7 +33,8 @@ def _size_from_nothing(tools: ProblemTools, goal: Term, limit: int) -> int:
 class Argument:
     """Finds which true steps of one student's proof are earned, and whether those steps show the claims.
 
-    Each method may raise TooMuchWorkError, or one of the kernel's errors for what is too large.
+    A step is earned if it is small, given the steps that are already earned. Each method may raise TooMuchWorkError, or
+    one of the kernel's errors for what is too large.
     """
 
     def __init__(self, tools: ProblemTools, remarks: Remarks) -> None:
@@ -50,7 +51,7 @@ class Argument:
         self.unsupported: list[JudgedStep] = []
 
     def grant(self, relation: Term) -> None:
-        """Record a relation as earned."""
+        """Record a relation as established, without checking it, so that later steps of the proof may build on it."""
         if relation.op != Op.EQ:
             self.inequalities.earned.append(relation)
             return
@@ -75,9 +76,10 @@ class Argument:
         return self._tools.facts.is_quoted(equation) or self.claims.only_writes_out_matrices(equation)
 
     def earn(self, steps: Sequence[JudgedStep]) -> list[JudgedStep]:
-        """Record as earned each of these true steps that is small, and return the others.
+        """Accept each true step that is small, given those accepted so far, and return the steps that are left over.
 
-        They are taken in any order, until the claims are shown or no more can be earned.
+        They are tried in any order, until the claims are shown or no more can be accepted. Accepted steps are recorded.
+        `unsupported` is set to the leaps that come before the step which completes the proof.
         """
         relations = {step: step.relation for step in steps if step.relation}
         of_key = {self._tools.step_of_key(each) for each in relations.values()}
@@ -141,23 +143,36 @@ class Argument:
         return self._nothing.gives(goal, self._tools.levels.rules)
 
     def lacks_only_a_formula(self, goal: Term) -> bool:
-        """True if the earned steps give the claim once a formula is put into it, and the quoted ones do not."""
+        """True if the steps accepted so far give the claim once one symbol in it is replaced by its formula.
+
+        False if those steps that merely quote what is given would do as well.
+        """
         formulas = [*self._known.formulas(), *self._tools.facts.formulas]
         versions = {put_in(each, self._tools.comparison.written_out(goal), self._tools.comparison) for each in formulas}
         return any(self._known.gives(each) and not self._quoted.gives(each) for each in sorted_by_key(versions))
 
     def size_of_the_rest(self, goal: Term, limit: int) -> int:
-        """Return the size of the step from what is earned to an equation that is claimed, or else the limit plus 1."""
+        """Return how many things a reader must still supply to get from the accepted steps to the equation `goal`.
+
+        Return `limit` + 1 if it is more than `limit`.
+        """
         return StepSize(
             self._tools, self._known, Setup(limit, True, self._names_assumptions, counts_each_lemma=True)
         ).of(goal)
 
     def size_of_the_whole(self, goal: Term, limit: int) -> int:
-        """Return the size of a claim as one step, or else the limit plus 1."""
+        """Return how many things a reader must supply to see the equation `goal` with none of the student's steps.
+
+        Return `limit` + 1 if it is more than `limit`.
+        """
         return self._tools.work.once(_size_from_nothing, self._tools, goal, limit)
 
     def concludes(self, equation: Term, cites_results: bool, limit: int) -> bool:
-        """True if a form of a claim is within the limit, and the student's own work is what makes it so small."""
+        """True if the equation, a form of a claim, is a step of size at most `limit`, thanks to the student's own work.
+
+        False if it would be as small a step without that work. `cites_results` says that the words beside the step cite
+        an earlier result.
+        """
         setup = Setup(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
         size = StepSize(self._tools, self._known, setup).of(equation)
         if size > limit:

@@ -19,7 +19,11 @@ def _values_found(steps: list[JudgedStep]) -> list[tuple[Term, Term]]:
 
 
 def with_solving_supposed(tools: ProblemTools, steps: list[JudgedStep]) -> list[JudgedStep]:
-    """Return the steps. Those that set a derivative to zero and solve for its variable are not left false."""
+    """Return the steps, with each false one that sets a derivative to zero or solves that equation marked SUPPOSED.
+
+    Such a step, as f′(c) = 0 or c = x̄, is meant to hold only at the optimum. Nothing is changed if the question itself
+    has an objective to optimise.
+    """
     if tools.problem.objective is not None:
         return steps
     judge, found = Judge(tools.problem, tools.work), _values_found(steps)

@@ -51,13 +51,17 @@ class Circularity:
         self._true = true if len(tools.problem.goals) == 1 and len(true) > 1 else {}
 
     def use_of_the_result(self) -> JudgedStep | None:
-        """Return the step, if any, that gives the claim as a reason, argues from it, or puts it into another line."""
+        """Return a step that seems to use the claim being proved: as a reason, a starting point or a substitution.
+
+        Return None if there is none, and always if the question has several claims.
+        """
         return self._premise() or self._opening_that_is_used() or self._substitution()
 
     def certain_use(self, is_shown: bool) -> JudgedStep | None:
-        """Return the step, if any, at which words such as "suppose" or "from this" leave no doubt of such a use.
+        """Return a step that shows beyond doubt that the proof assumes the claim it is to prove, or None.
 
-        `is_shown` says that the true steps reach the claim anyway. Then a later step must also be seen to put it in.
+        Words such as "suppose" or "from this" must say so. `is_shown` says that the true steps reach the claim anyway;
+        then a later step must also be seen to put it in. Always None if there are several claims.
         """
         premise = self._premise()
         if premise and not is_shown and not _ASSUMING.isdisjoint(premise.typed.chain.lead):

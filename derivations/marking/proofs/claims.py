@@ -129,7 +129,10 @@ class Claims:
         return value(one - other) == value(left - right if relation.op == goal.op else right - left)
 
     def has_sides_of_one(self, relation: Term) -> bool:
-        """True if the relation's sides are those of a claim, but for school algebra."""
+        """True if the relation has the same two sides as one of the claims, in either order, up to school algebra.
+
+        The relation signs are not compared.
+        """
         value = self._comparison.value
         return any({*map(value, relation.args)} == {*map(value, goal.args)} for goal in self._goals)
 
@@ -187,7 +190,10 @@ class Claims:
         return any(self._nothing.gives(each, level) for each in versions for level in self._routines)
 
     def is_closing(self, equation: Term) -> bool:
-        """True if a side is a claim's result with no working left in it, or if it just states an estimate's moment."""
+        """True if the equation reads as a proof's last step: a side is a claim's right side, already simplified.
+
+        Also true if it gives the moment of one symbol with no sum or moment left, as Var(β̂₁) = σ²/Sxx does.
+        """
         left, right = equation.args
         if (
             left.op in MOMENTS
@@ -243,12 +249,15 @@ class Claims:
         )
 
     def squares_a_split(self, equation: Term) -> bool:
-        """True if the equation has the square of three or more terms, as in Σ(ŷᵢ − ȳ + eᵢ)²."""
+        """True if the equation has a power of an indexed bracket of three or more terms, as Σ(ŷᵢ − ȳ + eᵢ)² has."""
         bases = [part.args[0] for part in equation.walk() if part.op == Op.POW and part.free]
         return any(len(self._tools.levels.algebra.summands(each, False)) > 2 for each in bases)
 
     def multiplies_out(self, relation: Term) -> bool:
-        """True if the relation has a sum of three or more terms, and no claim has that sum."""
+        """True if the relation has a Σ whose summand has three or more terms, and no claim has that Σ.
+
+        That is a sign that the student has multiplied out a bracket.
+        """
         form, summands = self._comparison.form, self._tools.levels.algebra.summands
         in_claims = {form(part) for goal in self._goals for part in goal.walk() if part.op == Op.SUM}
         sums = [part for part in relation.walk() if part.op == Op.SUM and form(part) not in in_claims]

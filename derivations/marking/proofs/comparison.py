@@ -47,7 +47,10 @@ class Comparison:
         return self.fingerprint(self.written_out(term))
 
     def fingerprint(self, term: Term) -> int:
-        """As `value`, but a name such as Sxx is not written out."""
+        """Return a number that two terms share if they differ only by school algebra.
+
+        Unlike `value`, it does not write out a name such as Sxx, so that name and its sum get different numbers.
+        """
         return self._algebra.fingerprint(self._closed(term))
 
     def _with_inner_sums_named(self, term: Term) -> Term:

@@ -65,7 +65,7 @@ class Equations:
     unsolved: tuple[Ratio, ...] = ()
 
     def remainder(self, equation: Term) -> Ratio:
-        """Return what is left of left − right once the equations are put in. It is zero if the equation follows."""
+        """Return the numerator of left − right with the known equations put in; zero if the equation follows."""
         left, right = map(self.letters.value, equation.args)
         rest = self._with_solutions((left - right).numerator)
         for zero in map(self._with_solutions, self.unsolved if rest else ()):

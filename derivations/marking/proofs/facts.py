@@ -82,7 +82,10 @@ class GivenFacts:
         return self._difference(equation) in self._definitions
 
     def is_result(self, relation: Term) -> bool:
-        """True if the relation is one of the lemmas, and no formula for a symbol."""
+        """True if the relation is a lemma or a given equation, such as Σeᵢ = 0, up to algebra and terms moved across.
+
+        A lemma that is a formula for a symbol, such as β̂₁ = Σkᵢyᵢ, does not count.
+        """
         lemmas = [each for each in self.lemmas if each.args[0].op != Op.SYM and len(self._difference(each)) > 1]
         return self._difference(relation) in map(self._difference, lemmas)
 

@@ -103,9 +103,9 @@ class HiddenSlips:
         self._problem, self._comparison, self._consequences, self._work = problem, comparison, consequences, work
 
     def mended(self, step: Term) -> Term | None:
-        """Return the identity that a true step becomes after one small edit.
+        """Return the identity that a true equation becomes once a lost factor of 2 or a wrong sign in it is corrected.
 
-        Return None if the step is an identity already, or no such edit is found.
+        Return None if the step is an identity already, is no equation, or no such edit is found.
         """
         value = self._comparison.value
         if step.op != Op.EQ or value(step.args[0]) == value(step.args[1]):
@@ -115,7 +115,10 @@ class HiddenSlips:
         return self._work.result_of(self._mended_sums, step) or self._mended_covariance(step)
 
     def splits_a_product(self, step: Term) -> bool:
-        """True if a true step is no identity, but is one with Σaᵢbᵢ for the (Σaᵢ)(Σbᵢ) on its right side."""
+        """True if the equation seems to use the false rule Σaᵢbᵢ = (Σaᵢ)(Σbᵢ) on its right side.
+
+        That is, it is no identity, but becomes one when those two sums are merged. Always False in a model of matrices.
+        """
         if step.op != Op.EQ or self._problem.setting.shapes:
             return False
         left, right = step.args
@@ -124,9 +127,10 @@ class HiddenSlips:
         return any(self._is_identity(left, each) for each in merged) and not self._is_identity(left, right)
 
     def omits_cross_terms(self, step: Term, has_a_reason: bool) -> bool:
-        """True if a step with no moments multiplies two brackets term by term, as Σ(xᵢ − x̄)² = Σ(xᵢ² − x̄²) does.
+        """True if an equation multiplies two brackets but drops the cross terms, as Σ(xᵢ − x̄)² = Σ(xᵢ² − x̄²) does.
 
-        If the answer `has_a_reason` for some term to be zero, only an omission inside a sum counts.
+        A step with a moment gives False. If the answer `has_a_reason` for some term to be zero, only an omission inside
+        a sum counts.
         """
         if step.op != Op.EQ or not MOMENTS.isdisjoint(step.ops):
             return False

@@ -17,7 +17,7 @@ class Inequalities:
         self.earned: list[Term] = []
 
     def equal_to(self, term: Term) -> list[Term]:
-        """Return the term, and the sides of earned equations that are shown to equal it."""
+        """Return the term, then each side of the student's accepted equations that those equations show to equal it."""
         sides = dict.fromkeys(side for each in self._known.equations for side in each.args if side.free == term.free)
         return [term, *[side for side in sides if side is not term and self._known.gives(equal(term, side))]]
 

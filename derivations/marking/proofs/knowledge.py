@@ -15,7 +15,10 @@ _WORK_FOR_A_TEST, _MOST_MATRIX_PREMISES = 100, 6
 
 
 class Knowledge:
-    """The equations that an answer may use at no cost. Each method may raise TooMuchWorkError."""
+    """A growing list of equations that a student's proof has established, which can be asked what follows from them.
+
+    Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools, letters: Letters, equations: Sequence[Term] = ()) -> None:
         self._tools, self.letters = tools, letters
@@ -35,9 +38,10 @@ class Knowledge:
         return frozenset[str]().union(*[each.names for each in self.equations])
 
     def add(self, equation: Term) -> None:
-        """Record an equation. One that holds at every index is also summed over it.
+        """Record an equation as known, unless it is known already or is mere school algebra.
 
-        Where a claim is about a mean, the expectations of the two sides are recorded as equal too.
+        One with a single free index is also recorded summed over that index. Where a claim is about a mean, the
+        expectations of the two sides may be recorded as equal too.
         """
         comparison, setting = self._tools.comparison, self._tools.problem.setting
         equation = comparison.written_out(equation)
@@ -62,7 +66,10 @@ class Knowledge:
         return is_random and not equation.free and equation.args[0].op != Op.SYM and MOMENTS.isdisjoint(equation.ops)
 
     def formulas(self) -> list[Formula]:
-        """Return each equation solved for a symbol or a moment, both as it stands and with the end of its chain."""
+        """Return the substitutions that the recorded equations give: each solved for a defined symbol or for a moment.
+
+        For a chain a = b = c there is a formula for a from b, and another from its last line c.
+        """
         found = []
         for equation in self.equations:
             left, right = equation.args

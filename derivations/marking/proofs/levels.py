@@ -22,7 +22,10 @@ _ABOUT_PAIRS = ("uncorrelated", "independent", "unrelated", "apart")
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """What may be used, beside school algebra. With a `setting`, that is all that the kernel can do in it."""
+    """A level of reasoning: which rules and assumptions a step of a student's proof may use, beside school algebra.
+
+    With a `setting`, that is all that the kernel can do in it. With none, the kernel is not used.
+    """
 
     setting: Setting | None
     # How many kinds of assumption about the errors it has.
@@ -58,9 +61,10 @@ def bare_setting(problem: ProofProblem) -> Setting:
 
 
 class Levels:
-    """The levels of one problem: routine, then `rules` for sums, moments and matrices, then those `with_assumptions`.
+    """The levels of reasoning that a step may need in one problem, and the simplified form of a term at each.
 
-    At every level the estimates and the weights are arbitrary, so nothing is known of Σkᵢ or β̂₁.
+    Above routine algebra come the `rules` for sums, moments and matrices, and then those `with_assumptions` about the
+    errors. At every level the estimates and the weights are arbitrary, so nothing is known of Σkᵢ or β̂₁.
     """
 
     def __init__(self, problem: ProofProblem, comparison: Comparison, work: AnswerWork) -> None:

@@ -50,7 +50,10 @@ class ProofOutcome(StrEnum):
 
 @dataclass(frozen=True)
 class ProofMark:
-    """`share` is the part of the points that the proof is sure to have earned, from 0 to 1."""
+    """The mark of one typed proof: its outcome, its feedback, and the `share` of the points, from 0 to 1.
+
+    The share is what the proof is sure to have earned; a teacher may add to it.
+    """
 
     outcome: ProofOutcome
     share: Fraction

@@ -41,7 +41,10 @@ def _pieces(relation: Term) -> Iterator[Term]:
 
 
 class Outline:
-    """Describes one answer whose steps have been judged. Each method may raise TooMuchWorkError."""
+    """Answers questions on a student's proof as a whole, such as whether it only restates the claim or stops short.
+
+    Its steps must already have been judged true or false. Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools, argument: Argument, answer: TypedAnswer, steps: list[JudgedStep]) -> None:
         self._tools, self._problem, self._value = tools, tools.problem, tools.comparison.value
@@ -81,7 +84,11 @@ class Outline:
         return [step for path in paths.values() for step in path]
 
     def terms_said_to_vanish(self) -> list[JudgedStep]:
-        """Return "this term = 0" for each term of a line that is zero, or has mean zero, if the words say so."""
+        """Return a step "term = 0" for each term that the student's words, such as "the cross term vanishes", refer to.
+
+        Only summands of a true step's right side that really are zero, or have mean zero, are taken. The list is empty
+        if the words say no such thing.
+        """
         found: dict[Term, JudgedStep] = {}
         remarks, levels = self._answer.remarks, self._tools.levels
         for step, relation in self._true.items() if remarks.says_terms_vanish and not remarks.gives_up else ():
@@ -124,7 +131,10 @@ class Outline:
             yield from [next(likeliest, true[0])] if true else []
 
     def ends_at(self, goal: Term) -> bool:
-        """True if a chain ends in the claim's right side, or in zero, so that the student may think it shown."""
+        """True if the student may think the claim shown: its right side appears as a side of some true step.
+
+        Also true if the last chain of true steps ends in 0. A claim whose right side is 0 counts only in that way.
+        """
         ends = {step.typed.chain: relation.args[1] for step, relation in self._true.items()}
         main = [end for chain, end in ends.items() if not chain.is_reason]
         sides = {self._value(side) for relation in self._true.values() for side in relation.args}
@@ -133,7 +143,7 @@ class Outline:
         )
 
     def ends_with_the_result(self, goal: Term) -> bool:
-        """True if the last line of all is the claim's right side, and that is not zero."""
+        """True if the last true step ends in the claim's right side, up to school algebra. False if that side is 0."""
         last = [relation.args[1] for relation in self._true.values()][-1:]
         return goal.args[1] is not ZERO and [self._value(goal.args[1])] == list(map(self._value, last))
 
@@ -184,7 +194,10 @@ class Outline:
         return self._claims.has_sides_of_one(relations[0]) and not self._claims.has_sides_of_one(relations[-1])
 
     def says_more_than_the_claim(self) -> bool:
-        """True if the steps have a line that is not a claim with padding, or one that the key itself has."""
+        """True if some true step does more than state a claim or do school algebra.
+
+        A step that has an intermediate line of the key, or a claim's result before it is simplified, always counts.
+        """
         problem = self._problem
         keys_lines = {side for step in problem.key_steps for side in step.relation.args}
         keys_lines -= {side for goal in problem.goals for side in goal.args}
@@ -345,7 +358,7 @@ class Outline:
         )
 
     def loose_formulas(self) -> list[TypedChain]:
-        """Return the formulas that stand with no sign, and were not found to be lines of the proof."""
+        """Return the formulas that stand with no relation sign, and were not found to be lines of the proof."""
         joined = {step.typed.chain.source for step in self._true}
         return [chain for chain in self._answer.chains if not chain.signs and chain not in joined]
 

@@ -74,7 +74,7 @@ def _is_brought_in(chain: TypedChain) -> bool:
 
 
 def with_subjects(answer: TypedAnswer) -> Iterator[tuple[TypedChain, TypedChain]]:
-    """Yield the value and then the subject of each clause such as "Σkᵢ is 0", in which both are formulas."""
+    """Yield (value, subject) for each clause such as "Σkᵢ is 0", in which the word "is" joins two formulas."""
     for subject, value in pairwise(answer.chains):
         is_joined = value.lead in (["is"], ["is", "just"]) and subject.after == value.lead and not subject.signs
         if is_joined and _is_a_subject(subject) and not subject.cut_sides and not value.cut_sides:

@@ -113,9 +113,10 @@ def _without_common(ones: Iterable[Term], others: Iterable[Term]) -> tuple[list[
 
 
 def cancelled_without_a_source(step: Term, tools: ProblemTools) -> Term | None:
-    """Return a bracket or a sum that cancels in a quotient on the right, and equals no part of the left side.
+    """Return a bracket or sum that cancels in a quotient on a step's right side but comes from nowhere; or None.
 
-    Its definitions, the claims and the named sums count too. Raises TooMuchWorkError if the answer's work is used up.
+    It comes from nowhere if it matches no part of the left side, its definitions, the claims or the named sums. Always
+    None in a model of matrices. Raises TooMuchWorkError if the answer's work is used up.
     """
     problem, value = tools.problem, tools.comparison.value
     left, right = step.args

@@ -30,7 +30,7 @@ _MOST_FORMULAS, _MOST_VERSIONS, _MOST_HIDDEN_LEMMAS, _LARGEST_VERSION = 3, 20, 6
 
 @dataclass(frozen=True)
 class Setup:
-    """The terms on which a step is measured."""
+    """The options for measuring a step's size: the largest size of interest, and what the student has cited."""
 
     limit: int = LONGEST_STEP
     # True if the words by the step cite an earlier result, and if the answer names an assumption about the errors.
@@ -57,7 +57,10 @@ class _Version(NamedTuple):
 
 
 class StepSize:
-    """Measures steps, given what is known. Each method may raise TooMuchWorkError."""
+    """Measures the size of a true equation as a step: how many things a reader must supply, given what is `known`.
+
+    Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools, known: Knowledge, setup: Setup) -> None:
         self._tools, self._known, self._setup = tools, known, setup
@@ -72,7 +75,7 @@ class StepSize:
         return any(self._size(version, limit) is not None for version in self._versions(equation))
 
     def of(self, equation: Term) -> int:
-        """Return the least size that is found for the equation, or the limit plus 1."""
+        """Return the least size found for the equation as a step, or the setup's limit plus 1 if none is within it."""
         least = self._setup.limit + 1
         for version in self._versions(equation):
             if (size := self._size(version, least - 1)) is not None:

@@ -57,7 +57,7 @@ class Truth(Enum):
 
 @dataclass(frozen=True, eq=False)
 class TypedStep:
-    """One sign of a chain, with the sides next to it."""
+    """One step of a student's answer as text: the relation sign at `position` in a chain, with the sides next to it."""
 
     chain: TypedChain
     position: int
@@ -106,7 +106,7 @@ class TypedStep:
 
     @property
     def is_cut(self) -> bool:
-        """True if a side touches a word that may be part of it."""
+        """True if a side may be incomplete, as it touches a word that may be part of it: "σ² times the sum"."""
         return not self.chain.cut_sides.isdisjoint([self.position, self.position + 1])
 
 
@@ -124,7 +124,10 @@ class JudgedStep:
 
 
 def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
-    """Return the steps in the order of their lines, without remarks on indices and laws."""
+    """Return a step for each relation sign of the answer, in the order of their lines.
+
+    Remarks on indices, such as i ≠ j, and on distributions, such as ε ~ N(0, σ²), are left out.
+    """
     partial = _partial_sides(answer.chains)
     steps = [
         TypedStep(chain, at, is_whole=partial.isdisjoint([(chain, at), (chain, at + 1)]))

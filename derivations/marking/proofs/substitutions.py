@@ -10,7 +10,7 @@ from derivations.terms.term import Term, add, rewrite, substitute
 
 
 class Formula(NamedTuple):
-    """A symbol or a moment, and what it equals at every value of its index."""
+    """A substitution rule: `head` is a symbol or a moment, and `body` is what it equals at every value of its index."""
 
     head: Term
     body: Term

@@ -99,9 +99,10 @@ class StepJudge:
         self._problem, self._reader, self._judge = problem, RelationReader(problem, work), Judge(problem, work)
 
     def judged(self, steps: list[TypedStep], links: Sequence[list[TypedStep]] = ()) -> Reading:
-        """Return what is found of each step, and the use of symbols that makes the most of them true.
+        """Parse each typed step and judge it true, false, unclear, supposed or an aside; return them as a `Reading`.
 
-        From each list of `links`, which the student may or may not have meant, the first that is true is added.
+        Of the ways to understand the student's symbols, the one with the fewest failing steps is used. `links` has
+        lists of steps that the prose may imply; from each list, the first that is true is added.
         """
         read = {step: self._reader.usual(*step.parts) for step in steps}
         linked = [self._reader.usual(*link.parts) for each in links for link in each[:1]]
@@ -148,7 +149,11 @@ class StepJudge:
                         yield JudgedStep(link, Truth.TRUE, self._judge.decide(relation).claim)
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
-        """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
+        """Return the first-order conditions that a student's true relations bring in, which a proof may start from.
+
+        They are "derivative = 0" for each side that is a derivative of the objective, and each relation that is a
+        normal equation.
+        """
         derivatives = dict.fromkeys(side for relation in relations for side in relation.args if side.op == Op.DIFF)
         conditions = [equal(each, ZERO) for each in derivatives if self._judge.is_stationary(each)]
         return conditions + [each for each in relations if self._judge.is_normal_equation(each)]

@@ -17,10 +17,10 @@ _MOST_STARTS = 16
 def term_with_a_wrong_multiple(
     step: Term, tools: ProblemTools, letters: Letters, earlier: Sequence[Term] = ()
 ) -> Term | None:
-    """Return a zero sum that the step's right side keeps, if the step holds only because such sums are zero.
+    """Return a zero sum or covariance on a true step's right side whose multiplier seems to be wrong; or None.
 
-    Return None otherwise. To add a multiple of zero on purpose is no slip. `earlier` are the true steps
-    before it, which may give the formula from which it starts. Raises TooMuchWorkError.
+    Cov(ȳ, β̂₁) = σ²Σkᵢ has lost a 1/n, and holds only because Σkᵢ = 0. To add a multiple of zero on purpose is no slip.
+    `earlier` are the true steps before it, which may give the formula from which it starts. Raises TooMuchWorkError.
     """
     if step.op != Op.EQ or tools.problem.setting.shapes or Op.DIFF in step.ops:
         return None
@@ -64,9 +64,10 @@ def term_with_a_wrong_multiple(
 
 
 def has_a_wrong_factor(step: Term, tools: ProblemTools, letters: Letters) -> bool:
-    """True if the sides are zero, and one is by the rules a multiple of the other, as in Σeᵢ = ȳ − β̂₀ − β̂₁x̄.
+    """True if an equation has lost or gained a constant factor, and holds only because both its sides are zero.
 
-    Raises TooMuchWorkError.
+    Σeᵢ = ȳ − β̂₀ − β̂₁x̄ has lost an n. False if a side is written as 0, and for matrices and derivatives. Raises
+    TooMuchWorkError.
     """
     problem, levels = tools.problem, tools.levels
     if problem.setting.shapes or Op.DIFF in step.ops or ZERO in step.args or not levels.is_zero(step.args[0]):

@@ -39,7 +39,10 @@ _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
 @dataclass(eq=False)
 class TypedChain:
-    """Sides as they were typed, with one sign between each two."""
+    """A chain such as a = b ≤ c from a student's answer: its sides as raw text, its signs, and the words round it.
+
+    A formula that stands alone is a chain with one side and no sign.
+    """
 
     line: int
     # The words of its sentence that come before it, in lower case.
@@ -311,9 +314,9 @@ def _is_nested_too_deeply(text: str) -> bool:
 
 
 def split_answer(answer: str) -> TypedAnswer:
-    """Return the chains of a typed answer, in the order in which they begin.
+    """Split a student's typed answer into chains of maths, such as a = b = c, and note what its prose says.
 
-    Text whose brackets are nested too deeply has none.
+    The chains are in the order in which they begin. Text whose brackets are nested too deeply has none.
     """
     if _is_nested_too_deeply(answer):
         return TypedAnswer([], 0, 0)

@@ -153,7 +153,10 @@ def _respelled_run(match: re.Match[str]) -> str:
 
 
 def closing_bracket(text: str, opening: int) -> int | None:
-    """Return where the bracket that opens at this place closes, or None if it never does."""
+    """Return the index of the bracket that closes the one at index `opening`, or None if none does.
+
+    Round, square and curly brackets all count, and their kinds need not match.
+    """
     depth = 0
     for at in range(opening, len(text)):
         depth += (text[at] in "([{") - (text[at] in ")]}")

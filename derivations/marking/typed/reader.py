@@ -65,7 +65,10 @@ class RelationReader:
         self._as_latex = cache(self._spelled)
 
     def usual(self, left: str, sign: Operator, right: str) -> Term | str:
-        """Return the relation on its usual reading, or the reason why it cannot be read."""
+        """Parse a student's two typed sides and their sign as a relation, taking any ambiguous form in the usual way.
+
+        If it cannot be read, return the reason as a string.
+        """
         if sign not in RELATIONS:
             return "only equations and inequalities are checked"
         if not left or not right:

@@ -111,7 +111,11 @@ class Remarks:
 
 
 def remarks_in(answer: str, ending: str) -> Remarks:
-    """Return what the words of an answer say. `ending` is what follows the last formula that has a sign."""
+    """Return what the prose of a student's answer says: whether it cites a result, names an assumption or gives up.
+
+    These and the other `Remarks` are found by key phrases. `ending` is the text after the last formula that has a
+    relation sign.
+    """
     lines = enumerate(answer.split("\n"), 1)
     ends_with_the_result = bool(_RESULT.search(ending) or re.search(r"(?:[∎□■✓]|Q\.?E\.?D|square|qed)\W*$", answer))
     ends_by_concluding = ends_with_the_result or bool(_CONCLUDING.search(ending))

@@ -97,7 +97,7 @@ class AnswerSymbols:
         return likely | (names & self._guessed)
 
     def meant(self, name: str) -> str:
-        """Return the question's name for a typed one."""
+        """Return the question's name for a symbol that the student typed, as β̂₁ for b₁; or else the name itself."""
         return self._synonyms.get(name, name)
 
     def define(self, definition: Definition, is_guess: bool = False) -> None:

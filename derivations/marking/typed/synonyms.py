@@ -131,7 +131,7 @@ def sums_of_products(typed: Collection[Symbol], problem: ProofProblem) -> Iterat
 
 
 def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:
-    """Return the estimate for each letter by which a sum of squares or a likelihood may be differentiated.
+    """Return a map from each letter by which an objective may be differentiated to its estimate's name: β₁ to β̂₁.
 
     Students seldom keep the variable apart from its value at the optimum.
     """
@@ -149,10 +149,10 @@ def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:
 
 
 def conventions_for(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[dict[str, str]]:
-    """Yield each way in which a student may use the course's own symbols, the likeliest first.
+    """Yield each way to read the `typed` symbols, the likeliest first, as a map from typed names to the question's.
 
-    In many textbooks eᵢ is the error and not the residual, SSE and SSR change places, and b₁ is the parameter. In
-    plain text s may stand for σ.
+    The empty map, which changes nothing, is always among them. In many textbooks eᵢ is the error and not the residual,
+    SSE and SSR change places, and b₁ is the parameter. In plain text s may stand for σ.
     """
     error, residual = symbol(problem.notation.symbol("error")), symbol(ROLES["residual"])
     if problem.setting.shapes:

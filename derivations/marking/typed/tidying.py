@@ -118,7 +118,11 @@ def with_pieces_in_words(answer: str) -> str:
 
 
 def tidied(answer: str) -> str:
-    """Return the text that is scanned for chains. It has the same lines as the answer."""
+    """Return a student's answer with decoration dropped and maths in words turned into signs, ready to be scanned.
+
+    List marks, tags and "QED" go; "equals" becomes =, and "the variance of b1 is" becomes "Var(b1) is". The lines stay
+    the same.
+    """
     text = "".join(_unboxed(answer))
     if len(_DASHED_LINE.findall(text)) > 1 and "=" not in _DASHED_LINE.split(text)[0]:
         text = _DASHED_LINE.sub("", text)

@@ -82,5 +82,9 @@ def files_of(document: Document, path: Path, form: str | None = None) -> dict[Pa
 
 
 def write_document(document: Document, path: Path, form: str | None = None, inputs: Iterable[Path] = ()) -> list[str]:
-    """Write the document with its pictures, all or nothing, and return any warnings."""
+    """Write the document to `path`, with any Markdown pictures beside it, all or nothing, and return any warnings.
+
+    The format is `form`, or else the one that the ending names. Raises InputError rather than replace one of the
+    `inputs`, or a picture that betahat did not write.
+    """
     return write_with_companions(path, files_of(document, path, form), inputs)

@@ -101,9 +101,9 @@ def _with_slash(tex: str) -> str:
 
 
 def breakable_inline(tex: str) -> str:
-    """Return the formula in a form that TeX can break inside a paragraph.
+    r"""Return a LaTeX formula in a form that TeX can break inside a paragraph. A short one is unchanged.
 
-    TeX breaks only outside fractions and sized brackets, so a long formula loses these.
+    In a long one, \left and \right become brackets of a fixed size, and a very wide fraction becomes (a)/(b).
     """
     if width_in_ems(tex) <= 14:
         return tex

@@ -56,7 +56,10 @@ class SetChain:
 
 @lru_cache(maxsize=4096)
 def formula_height(tex: str, display: bool = True) -> float:
-    """Return an estimate of the height and depth of a LaTeX formula, together."""
+    """Return an estimate, in ems, of a LaTeX formula's whole height, above and below the baseline.
+
+    It is set as a display or, if not `display`, within a line of text.
+    """
     limits = sum(more for pattern, more in _LARGE_LIMITS.items() if display and re.search(pattern, tex))
     return sum(_extent_of_group(iter(TOKEN.findall(tex)), display)) + limits
 
@@ -117,7 +120,10 @@ def text_height(text: Text, width: float, size: float = 1.0) -> float:
 
 
 def set_chain(lines: Sequence[Line], size: SlideSize) -> SetChain:
-    """Return the lines as set on a slide. A reason stands beside its formula or, if that is too wide, under it."""
+    """Lay out the lines of a chain of equations for a slide: return their rows, the reasons' width and the height.
+
+    A reason stands beside its formula or, if that is too wide, under it.
+    """
     beside = size.width * (1 - _NARROWEST_REASONS) - 2
     rows = aligned(lines, size.widest_formula, beside - 2, size.scales).rows
     margin = max(width_in_ems(row.left) for line in rows for row in line)
