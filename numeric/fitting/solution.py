@@ -64,8 +64,9 @@ def as_float(value: Fraction | float | None) -> float:
 def factorise(scatter: Sequence[Sequence[Number]]) -> tuple[list[list[Number]], list[Number]]:
     """Factor a matrix of sums of squares and products as U'DU. Return the rows of U and the diagonal of D (the pivots).
 
-    U is unit upper triangular. Pivot j is the residual sum of squares of column j on the earlier ones. Both lists stop
-    short at the first pivot that is not positive.
+    U is unit upper triangular, but the entries left of its diagonal are not cleared: do not read them. Pivot j is the
+    residual sum of squares of column j on the earlier ones. A pivot that is not positive ends the work: it is the last
+    pivot returned, and U has no row for it.
     """
     rest = [list(row) for row in scatter]
     upper: list[list[Number]] = []

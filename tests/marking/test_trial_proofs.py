@@ -151,3 +151,10 @@ def test_the_wrong_multiple_of_a_sum_that_is_zero_is_named():
     mark = markers_of(THIRD)[7].mark("b1 = sum k_i y_i, so by A3 Cov(ybar, b1) = sigma^2 sum k_i = 0")
     assert mark.needs_teacher
     assert plain(mark.feedback).endswith("the wrong multiple of a term that happens to be zero: Σ kᵢ.")
+
+
+def test_the_ninth_set_has_only_its_two_known_gaps_with_full_marks():
+    counts = fates("ninth_trial_proofs")
+    assert counts["slip", "full"] == counts["right", "marked down"] == 0
+    assert counts["gap", "full"] <= 2
+    assert counts["right", "full"] >= 46

@@ -7,6 +7,8 @@ from derivations.terms.operators import Op
 
 # Operators that are also words of prose, unless maths follows.
 _ALSO_WORDS = frozenset(["sum", "Sum", "bias", "Bias", "trace", "partial", "log", "var", "MSE", "a", "A", "I"])
+# These follow a formula, and never the pronoun "I" or the article "a".
+_AFTER_A_FORMULA = frozenset(["since", "because", "as", "by", "from", "under", "where", "which", "so", "hence", "is"])
 # An arrow that points from a remark to its line. In "t <- 2" and "t < -c" there is none.
 _COMMENT_ARROW = r"<-+(?=\s+[A-Za-z(]|\s*[A-Za-z]{3})|<--+|←|⟵"
 # In c-xbar the dash is a minus sign, and no hyphen.
@@ -60,6 +62,8 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
         return False
     if word[0] in _ALSO_WORDS:
         next_word = re.match(r" +([A-Za-z]{2,}+)(?![_^0-9(\u0302-\u0305])", following)
+        if len(word[0]) == 1 and next_word and next_word[1] in _AFTER_A_FORMULA:
+            return False
         is_named = bool(re.search(r"\b(?:[Tt]he|a|this|they|to) $", text[max(word.start() - 6, 0) : word.start()]))
         return not is_maths_word(next_word[1]) if next_word else is_named and not re.match(r"\s*[(\[=]", following)
     return not is_maths_word(word[0])

@@ -15,10 +15,12 @@ from derivations.terms.term import ZERO, Term, node
 
 
 def read_model(context: LinkContext) -> Role | None:
-    """If the step states or implies a regression model, such as y = β0 + β1 x + ε, record it and classify the step.
+    """Record in `context.found` the model that the step states or newly implies, and return the step's role.
 
-    Return "model"; or "claim" if it is said to follow from an earlier model, or "definition" for a fitted auxiliary
-    regression. Return None if the step should be classified in some other way.
+    Assumptions about the model's errors are recorded with it. The role is "model", as for y = β0 + β1 x + ε; "claim" if
+    it is said to follow from an earlier model; or "definition" for a fitted auxiliary regression. None leaves the step
+    to be classified in some other way. A model may be recorded even then: a sum of squares with no intercept implies a
+    line through the origin.
     """
     link, left, right = context.link, context.left, context.right
     if left is None or not link.is_first or link.sign not in (*EQUALITY_SIGNS, "~"):
