@@ -32,9 +32,7 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
     The proof lists those equations as guessed, rather than stated, premises.
     """
     budget = Budget(_WORK)
-    # A formula within a sentence seldom follows from any but the nearest equations.
-    tries = _MAX_SETS if scope.text.formulas[scope.link.position].maths.display else 1
-    for reading in islice(scope.from_earlier_equations(), tries):
+    for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
         if not reading.one_sided_unknowns and proofs.holds(reading, budget) and not _is_degenerate(reading):
             return proofs.prove(reading, Budget(5 * _WORK))
     return None

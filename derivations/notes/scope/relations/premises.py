@@ -26,7 +26,7 @@ from derivations.terms.term import ZERO, Term, equal, node
 _LOOK_BACK = 40
 _SOLVING_REACH = 90
 _MAX_SUPPOSED = 6
-_MAX_LEMMAS, _MAX_LEMMAS_ALONE = 4, 2
+_MAX_LEMMAS = 4
 
 
 def _nearby_premises(
@@ -191,12 +191,12 @@ def occurs_in(part: Term, whole: Term) -> bool:
 def lemma_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield `hypotheses` extended by earlier claims that the step `link` may use: the two likeliest alone, then all.
+    """Yield `hypotheses` extended by a few earlier claims that the step `link` may use: each alone, then all together.
 
     The results are marked as guesses. `plain` is the step as understood without them.
     """
     lemmas = _usable_lemmas(text, facts, link, plain)
-    groups = [[each] for each in lemmas[:_MAX_LEMMAS_ALONE]]
+    groups = [[each] for each in lemmas]
     if len(lemmas) > 1:
         groups.append(lemmas)
     for group in groups:
