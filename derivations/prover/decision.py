@@ -162,10 +162,10 @@ def _confirmed(theorem: Theorem, setting: Setting) -> Result:
         return Result("proved", claim, setting, "" if check.exact else "cross-checked in interval arithmetic", theorem)
     # Nothing is proved vacuously: some sample must meet the assumptions and the side conditions together.
     conditions = [Assumption("constraint", value=condition) for condition in theorem.conditions]
-    ties = _means_of_random_constraints(setting)
-    if check.status == "cannot" and judge.find_sample(setting.assuming(*conditions), *ties).status == "agrees":
+    means = _means_of_random_constraints(setting)
+    if check.status == "cannot" and judge.find_sample(setting.assuming(*conditions), *means).status == "agrees":
         return Result("proved", claim, setting, f"not cross-checked: {check.reason}", theorem)
-    return Result("undecided", claim, setting, _NO_LAW if ties else _NO_SAMPLE)
+    return Result("undecided", claim, setting, _NO_LAW if means else _NO_SAMPLE)
 
 
 def _means_of_random_constraints(setting: Setting) -> list[Term]:

@@ -71,6 +71,7 @@ QUANTITIES: Mapping[str, Quantity] = {
     "syy": Quantity(Syy, _DEFINED[Syy.data], "Syy", (_right_side("syy"),)),
     "slope": Quantity(slope, _right_side("slope")),
     "intercept": Quantity(intercept, _right_side("intercept")),
+    # It has no symbol of its own, and is written as m₁ − m₀.
     "difference": Quantity(_right_side("group-difference"), _right_side("group-difference")),
     "sst": Quantity(SST, Syy, "total SS"),
     "ssr": Quantity(SSR, _right_side("ssr"), "regression SS", (slope**2 * Sxx, slope * Sxy, SST - SSE)),

@@ -25,7 +25,7 @@ def _without_redundant_braces(tokens: list[LatexToken]) -> list[LatexToken]:
     idle: set[int] = set()
     opened: list[tuple[int, int]] = []  # Each open brace, and the arguments still owed outside it.
     needed: set[int] = set()
-    summands: set[int] = set()
+    summands: set[int] = set()  # The open braces that show what a sum covers.
     owed = 0
     for at, (kind, _, _, _) in enumerate(tokens):
         if kind == "big" and opened and tokens[at - 1].kind == "plus":

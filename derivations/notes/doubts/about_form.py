@@ -114,7 +114,7 @@ def _may_be_misread(scope: StepScope, reading: Interpretation) -> Iterator[Doubt
     if left.free != right.free and not (right.free < left.free and is_moment_in_an_indexed_model(reading)):
         yield _doubt(DoubtWeight.SLIGHT, "its sides may speak of different observations")
     if _has_samples_of_two_sizes(claim):
-        yield Doubt(DoubtWeight.GRAVE, "doubtful", "its mean and its sum may be over one sample, of unknown size")
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", "its mean is read over another sample size than its sum")
     if "E" in link.names and has_moments(claim):
         yield Doubt(DoubtWeight.GRAVE, "no-meaning", "E is both a letter and an expectation here")
 

@@ -123,7 +123,7 @@ def _candidates(
     """
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end, _ in sources[:2]]
     factors = {k: {_bare(sources[k].tex[f.start : f.end]) for f in operands_in(trees[k])} for k in trees if k < 2}
-    is_a_formula = 0 in trees and [each.kind != "applied" for each in operands_in(trees[0])] == [True]
+    is_left_one_symbol = 0 in trees and [each.kind != "applied" for each in operands_in(trees[0])] == [True]
     ranked = []
     for k, tree in trees.items():
         shared = _shared_summands(tree, trees[1 - k]) if k < 2 and 1 - k in trees else []
@@ -132,7 +132,7 @@ def _candidates(
                 continue
             if k >= 2:  # A definition is likeliest to be edited by something that the step itself has.
                 drift = -any(edit.new in tex[start:end] for tex, start, end, _ in sources[:2] if len(edit.new) > 1)
-            elif is_a_formula and edit.size >= EditSize.FACTOR:
+            elif is_left_one_symbol and edit.size >= EditSize.FACTOR:
                 drift = 0  # A formula for one symbol is no likelier for having that symbol in it.
             else:
                 drift = _drift(pieces[k], pieces[1 - k], sources[k].tex, edit)

@@ -3,6 +3,7 @@
 from derivations.notes.facts import ObjectiveFact
 from derivations.notes.parsing.term_forms import unsquared
 from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Suppositions
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.terms.operators import Op
@@ -18,22 +19,23 @@ def reason_it_is_no_optimum(scope: StepScope, proof: Proof) -> str:
     is proved to have the wrong sign.
     """
     subject = unsquared(scope.link.chain[0].term or ZERO)
-    if proof.reading is not scope.solving_reading:
+    objectives = scope.facts.objectives.applying(scope.link.position)
+    objective = next((each for each in objectives if each.sought and each.is_solved_by(subject)), None)
+    # The objective is looked for first, since few steps have one and `solving_reading` is built on first use.
+    if objective is None or proof.reading is not scope.solving_reading:
         return ""
-    for objective in scope.facts.objectives.applying(scope.link.position):
-        if objective.sought and objective.is_solved_by(subject):
-            is_wrong = _curves_the_wrong_way(scope, objective)
-            return f"it makes the derivative zero, but is no {objective.sought}" if is_wrong else ""
-    return ""
+    is_wrong = _curves_the_wrong_way(scope, objective, proof.reading.suppositions)
+    return f"it makes the derivative zero, but is no {objective.sought}" if is_wrong else ""
 
 
-def _curves_the_wrong_way(scope: StepScope, objective: ObjectiveFact) -> bool:
-    """True if the objective is proved concave in its variable though a minimum is sought, or convex for a maximum."""
-    solving, parse = scope.solving_reading, scope.link.left.readings[0]
-    if solving is None:
-        return False
+def _curves_the_wrong_way(scope: StepScope, objective: ObjectiveFact, solving: Suppositions) -> bool:
+    """True if the objective is proved concave in its variable though a minimum is sought, or convex for a maximum.
+
+    `solving` says which symbols are the unknowns. Its first-order conditions are not assumed.
+    """
+    parse = scope.link.left.readings[0]
     curvature = node(Op.DIFF, node(Op.DIFF, objective.function, objective.variable), objective.variable)
     sides = [[parse._replace(term=each)] for each in (curvature, ZERO)]
-    reading = scope.read(suppositions=solving.suppositions._replace(premises=()), sides=sides)
+    reading = scope.read(suppositions=solving._replace(premises=()), sides=sides)
     wrong_sign = Op.LE if objective.sought == "minimum" else Op.GE
     return proofs.holds(reading.with_claim(node(wrong_sign, *reading.claims[0].args)), Budget(_WORK))

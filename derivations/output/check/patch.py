@@ -15,7 +15,7 @@ from derivations.notes.sources.project import real_path, root_of
 def to_patch(report: Report) -> tuple[bytes, list[str]]:
     """Return the proved repairs of the errors as a unified diff for `git apply`, and notes for its user.
 
-    The notes name the refuted steps that have no usable repair, and any file in UTF-16 or UTF-32, which is skipped. The
+    The notes name the refuted steps that it leaves, and any file in UTF-16 or UTF-32, which is skipped. The
     patch keeps each file's encoding and line endings. No file is changed.
     """
     patch, notes, chosen = b"", [], _edits(report)
