@@ -59,9 +59,10 @@ _DOUBTFUL = {
 
 @dataclass(frozen=True)
 class ParsedClaim:
-    """A user's formulas as `terms`, with the `setting` that the model and the givens make, and notes on the reading.
+    """A user's formulas, parsed into `terms`, with the `setting` (definitions and assumptions) in which to judge them.
 
-    No undeclared letter has yet been guessed to be random.
+    The setting is the model's, with the user's givens assumed. `remarks` tell the user how the notation was read. A
+    letter that nothing declares has not yet been guessed to be random or fixed.
     """
 
     terms: list[Term]
@@ -213,7 +214,10 @@ def _by_convention(meaning: ConventionalMeaning) -> str:
 
 
 def links(term: Term) -> tuple[Term, ...]:
-    """Return the separate relations of a chain: 0 ≤ R² and R² ≤ 1 for 0 ≤ R² ≤ 1. Any other term gives itself alone."""
+    """Return the separate relations of a chain or a conjunction: 0 ≤ R² and R² ≤ 1 for 0 ≤ R² ≤ 1.
+
+    Any other term is returned as a tuple of one.
+    """
     return term.args if term.op == Op.AND else (term,)
 
 

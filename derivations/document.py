@@ -22,10 +22,11 @@ class Strong:
 
 @dataclass(frozen=True)
 class Citation:
-    """The label by which a reason cites an assumption or a result, such as SLR.4 or 7.
+    """An inline reference to an assumption or an earlier result, printed as its label `text`, such as SLR.4 or 7.
 
-    A slide shows `statement` at its foot. `anchor` is that of the heading under which the result is derived, if any.
-    Where it points to an earlier chain of the same derivation, `above` is the left side of that chain.
+    `statement` is what the assumption or result says; a slide shows it at its foot. `anchor` is the link target of the
+    heading under which the result is derived, if any. If the result is an earlier chain of equations in the same
+    derivation, `above` is that chain's left side.
     """
 
     text: str
@@ -52,9 +53,11 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """A paragraph of text and inline maths. Its other fields are for slides.
+    """A paragraph of a document, whose `text` mixes words and inline maths.
 
-    One that `leads` opens what follows it, and is kept with that. `topic` names the part of the argument that it is in.
+    The other fields only guide how slides are broken. A paragraph that `leads` introduces the next block, and is kept
+    with it. `topic` names the part of the argument that it is in. One that `is_the_aim` says what is to be shown, and
+    goes on as early a slide as has room.
     """
 
     text: Text

@@ -6,4 +6,8 @@ class InputError(ValueError):
 
 
 class JudgesDisagreeError(RuntimeError):
-    """One judge proved a claim that another refutes. This is a fault in betahat, so no verdict is given."""
+    """Raised when one of betahat's independent checks proves a claim that another refutes.
+
+    The checks are the proof kernel, evaluation on concrete samples, and SymPy. This is a fault in betahat, so no
+    verdict is given.
+    """

@@ -88,10 +88,14 @@ class NotesFile(pytest.File):
 
 
 class NotesItem(pytest.Item):
-    """The test that checks one file of notes."""
+    """The pytest test that runs `betahat check` on the maths in one file of lecture notes."""
 
     def runtest(self) -> None:
-        """Check the file. Fail where `betahat check` would, and skip if no step in it was proved."""
+        """Check the maths in the file of notes, and fail the test wherever `betahat check` would fail.
+
+        The test is skipped if nothing failed but no step was proved. The file's counts, conditions and warnings are
+        recorded for pytest's final summary.
+        """
         from click import unstyle
 
         from derivations.errors import InputError

@@ -21,7 +21,11 @@ __all__ = ["equations", "givens"]
 
 
 def equations(name: str, notation: str | Path = "default") -> list[Relational]:
-    """Return, as SymPy relations, all that the catalogue's result of this name states, the main statement last."""
+    """Return the statements of the built-in result with this name, as SymPy relations, with the main one last.
+
+    `name` is a name in the catalogue of results, such as "slope-variance". `notation` is a preset's name or a TOML
+    file, and chooses the symbols. Raises InputError for an unknown name.
+    """
     course = find_notation(notation)
     return [in_sympy(formula, catalogue.setting_of(name, course)) for formula in catalogue.formulas(name, course)]
 

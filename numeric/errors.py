@@ -14,7 +14,10 @@ class MissingColumnError(DataError):
 
 
 class RepeatedColumnError(DataError):
-    """Two of the names that were asked for, such as x and X, are those of one column."""
+    """Raised when one column of a data file is asked for twice, perhaps under two spellings such as x and X.
+
+    `first` and `second` hold the two names.
+    """
 
     def __init__(self, first: str, second: str) -> None:
         super().__init__(f"column {second!r} is given twice")

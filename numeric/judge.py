@@ -54,10 +54,11 @@ _TOO_DEEP = "it is nested too deeply"
 
 @dataclass(frozen=True)
 class Check:
-    """The outcome of trying a claim on samples, with the `reason` for any status but "agrees".
+    """The outcome of trying a claim on test samples: a `status`, with a `reason` for any but "agrees".
 
-    "no sample" means that none met the assumptions and gave the claim a value; "cannot" that the judge has no way to
-    evaluate it. `exact` is False if the sides were only enclosed in intervals that overlap.
+    "agrees" means that it held on every sample tried, and "differs" that it failed on one. "no sample" means that no
+    sample met the assumptions and gave the claim a value, and "cannot" that there is no way to evaluate it. `exact` is
+    False if some agreement was only between intervals that overlap.
     """
 
     status: Literal["agrees", "differs", "no sample", "cannot"]
@@ -147,9 +148,10 @@ def _truths(claim: TermLike, results: list[TrialResult]) -> Iterator[bool | None
 
 
 def opaque_pieces(claim: TermLike, setting: SettingLike) -> list[TermLike]:
-    """Return the unknown functions and the integrals, in or behind a claim, to which a sample gives arbitrary values.
+    """Return the subterms that the numeric check cannot truly evaluate: unknown functions such as f(x), some integrals.
 
-    If there are any, a counterexample shows only that the claim does not follow from the algebra round them.
+    They are sought in the claim, the setting's assumptions and the definitions that those use. A test sample gives them
+    arbitrary values. So if there are any, a counterexample shows only that the claim does not follow by algebra alone.
     """
     terms = [claim, *[fact.value for fact in setting.assumptions if fact.value]]
     for term in terms:

@@ -40,7 +40,11 @@ def command(
     interpret: bool,
     form: str,
 ) -> None:
-    """Fit a regression to FILE (CSV, TSV, .xlsx or .dta) and print its table."""
+    """Fit a regression to FILE (CSV, TSV, .xlsx or .dta) and print its table.
+
+    With --summary in place of FILE, fit a line to summary statistics. Options add predictions, residuals and the
+    meaning of each coefficient.
+    """
     from derivations.output.fit import as_json, as_text
     from numeric.fitting.summaries import fit_statistics
 

@@ -31,9 +31,11 @@ class Declarations:
 
     @staticmethod
     def of(names: frozenset[str], sizes: Iterable[Term], setting: Setting) -> Declarations:
-        """Return which of the named symbols the setting makes random, fixed, positive or matrices, and its ranges.
+        """Return the `Declarations` that the setting makes about the symbols in `names`: random, fixed and so on.
 
-        Of `sizes`, the terms known to be whole numbers, it keeps those that are written in these symbols.
+        The setting's sample size and index ranges are copied, and the symbols in those and in the matrices' shapes
+        count as named too. `sizes` are terms known to be whole numbers, such as n. Those that are not plain numbers,
+        and use only the named symbols, are kept.
         """
         shapes = tuple((name, shape) for name, shape in setting.shapes.items() if name in names)
         dimensions = [setting.size, *setting.ranges.values(), *[side for _, shape in shapes for side in shape]]

@@ -60,9 +60,11 @@ def _other_row(leverage: Term, row: Term) -> Term:
 
 
 class DesignRules:
-    """The rules that normalise a least-squares fit's leverages and weights, and sums of them.
+    """The rules that simplify the leverages and weights of a least-squares fit with any number of regressors.
 
-    Making one adds them to the normaliser.
+    A leverage h(a, b) is an entry of the hat matrix, and a weight w(j, a) is an entry of (X'X)⁻¹X'. Their sums are
+    simplified by the normal equations: Σ_a h(a, b) x_aj is x_bj. Making one adds the rules to the normaliser. They
+    record the side condition that X has full rank.
     """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:

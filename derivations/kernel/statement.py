@@ -15,10 +15,11 @@ from derivations.terms.term import Term
 
 
 def setting_to_judge(claim: Term, setting: Setting) -> Setting:
-    """Return the setting in which the claim is proved and tested: the given one, less what must not be used.
+    """Return the setting in which to prove and test the claim: the given one, less three kinds of hypothesis.
 
-    Dropped are the definitions of variables of differentiation, a series' independence of its start where the claim
-    reaches before that, and assumptions on distributions that cannot bear on the claim.
+    - The definition of a symbol with respect to which the claim differentiates, since that symbol must vary freely.
+    - That a time series' start x_0 is independent of its shocks, if the claim has a shock from before period 1.
+    - Randomness and the assumptions on distributions, if the claim is pure algebra on which they cannot bear.
     """
     return without_idle_laws(claim, without_early_independence(claim, with_free_variables(claim, setting)))
 
@@ -53,11 +54,15 @@ def with_free_variables(claim: Term, setting: Setting) -> Setting:
 
 
 def without_idle_laws(claim: Term, setting: Setting) -> Setting:
-    """Return the setting without its randomness and distributions, if they cannot bear on the claim; else unchanged.
+    """Return the setting stripped of its probabilistic assumptions if the claim is pure algebra; otherwise unchanged.
 
-    They can if the claim is about a law or independence; if it, a constraint or a model equation has a moment or a
-    limit; or if a law's parameter is in use and a constraint restricts something random. Otherwise the model's equation
-    goes too, if it leaves the data arbitrary and there is no integral.
+    Stripped, it has no random symbols, and of its assumptions only the constraints and model equations remain. A sole
+    equation such as y = β₀ + β₁x + ε goes too, if its error is used nowhere else and there is no integral, since it
+    then allows any data.
+
+    The setting is unchanged if the claim is about a distribution or independence, or if it, a constraint or a model
+    equation has a moment or a probability limit. It is also unchanged if they use a parameter of a mean or a variance
+    while a constraint restricts something random.
     """
     if claim.op in LAW_RELATIONS:
         return setting

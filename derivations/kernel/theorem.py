@@ -22,11 +22,12 @@ from derivations.terms.term import ZERO, Term, node, num, sorted_by_key, substit
 
 @dataclass(frozen=True)
 class Identity:
-    """A proof for the kernel to check: left - right of the claim equals `witness`, whose form shows the claimed sign.
+    """A certificate, or proof for the kernel to check, that writes the claim's left side minus its right as `witness`.
 
-    The default, 0, proves a plain identity. In a witness, an `Op.GIVEN` term stands for left - right of a constraint.
-    So a multiple of an equality constraint is zero, and a sum of squares is not negative. A witness may need no side
-    condition that the claim does not.
+    The kernel checks that the two are equal, and that the witness plainly has the sign claimed: a sum of squares, for
+    example, proves ≥. The default witness, 0, proves an identity. In a witness, an `Op.GIVEN` term stands for left
+    minus right of an assumed constraint, so a multiple of an equality constraint counts as zero. A witness must not
+    need a side condition, such as a nonzero denominator, that the claim does not.
     """
 
     witness: Term = ZERO
@@ -53,10 +54,10 @@ _KERNEL = object()
 
 @dataclass(frozen=True)
 class Theorem:
-    """The claim holds on every sample that meets the hypotheses. It rests on nothing that is not listed here.
+    """A claim that the kernel has proved, with every hypothesis that the proof used, and the proof's `certificate`.
 
-    The hypotheses are the assumptions, the definitions, the declarations and the side conditions. Only `certify` can
-    make a Theorem.
+    The claim holds on every sample that meets the `assumptions`, `definitions`, `declarations` and side `conditions`.
+    Only `certify` and `certify_law` can make one; calling the class directly raises TypeError.
     """
 
     claim: Term
@@ -79,9 +80,11 @@ class Theorem:
         return self.declarations.as_setting().defining(*self.definitions).assuming(*self.assumptions)
 
     def answers(self, claim: Term, setting: Setting) -> bool:
-        """True if this is a theorem of exactly that claim, and all its hypotheses hold in that setting.
+        """True if this theorem proves exactly `claim`, and `setting` supplies all that the theorem assumes.
 
-        Sizes are not compared: the claim's own sums make their limits sizes, in any setting.
+        The setting must have each of its assumptions and definitions, and must declare its symbols alike: random or
+        fixed, positive, and of the same shapes and index ranges. Side conditions are not checked, nor which terms are
+        whole-number sizes.
         """
         declared = self.declarations
         return (
@@ -164,9 +167,11 @@ class Goal:
                 raise UndefinedError("no value is left for an index")
 
     def split(self, a: Term, b: Term) -> tuple[tuple[Term, Setting], tuple[Term, Setting]]:
-        """Return the claim and setting for the case a = b, and those for the case a != b.
+        """Split the goal into two cases, and return (claim, setting) for a = b, then (claim, setting) for a != b.
 
-        Raises RejectedError unless a is an index of the claim, or a = b gives a size a value.
+        Either a is a free index of the claim, which the first case replaces by b, or a = b fixes a size, as n - 1 = 2
+        does, which the first case then defines. The second case assumes that the two differ. Raises RejectedError for
+        any other a and b.
         """
         indices = self.normaliser.indices
         setting = self.setting.assuming(*map(_constraint, indices.conditions()))

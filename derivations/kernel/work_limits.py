@@ -51,7 +51,10 @@ class UndefinedError(Exception):
 
 
 class RejectedError(Exception):
-    """A certificate does not show its claim. This says nothing of whether the claim is true."""
+    """Raised when the kernel rejects a proposed proof (a certificate) as not showing its claim.
+
+    This says nothing of whether the claim is true.
+    """
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -70,7 +70,11 @@ def _offers_its_own_moment(derivation: Derivation) -> bool:
 
 
 def key_derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
-    """Return the derivation that answers a proof or formula question. Raises UnprovedError unless it is proved."""
+    """Return the proved derivation that is the answer key's solution to a proof or formula question.
+
+    `spec` names a result of the catalogue, or gives a claim or an estimator; `notation` is the course's. Raises
+    UnprovedError if the claim is false or could not be derived, and InputError if it cannot be read.
+    """
     if spec.kind == "prove":
         # An unknown name must not be read as a formula.
         catalogue.entry(spec.subject)

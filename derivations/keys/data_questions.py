@@ -159,9 +159,10 @@ class DataQuestions:
         return self._data.handout.file_name if self._data.handout else ""
 
     def paper_data(self, questions: Sequence[PosedQuestion]) -> PaperData:
-        """Return the parts of the paper round these questions: the data's description, rounding rule, tables and code.
+        """Return the `PaperData` for a paper with these questions: what it says of its data outside the questions.
 
-        Call it after the last question is written.
+        That is the data's description, the rule for rounding, the key's working tables and appendix of code, any file
+        to hand out, and warnings for the instructor. Call it after the last question is written.
         """
         main, dataset = self._main_line(), self._data.dataset
         blocks, file = self._description()

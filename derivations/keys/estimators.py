@@ -61,7 +61,10 @@ def estimator_of(derivation: Derivation) -> Term:
 
 
 def target_of(derivation: Derivation) -> Term | None:
-    """Return what the estimator was taken to estimate, as the notation writes it, or None if nothing was."""
+    """Return the parameter, such as β₁, that the estimator in this derivation estimates, in the course's notation.
+
+    Returns None if the derivation has no such target.
+    """
     target = derivation.moments.target
     return target and derivation.notation.written(target)
 
@@ -115,9 +118,10 @@ def is_unbiased(derivation: Derivation) -> bool:
 
 
 def showing_only(derivation: Derivation, properties: Sequence[EstimatorProperty]) -> Derivation:
-    """Return an estimator's derivation cut down to the passages that are needed to show these properties.
+    """Return a copy of an estimator's derivation with only the passages that are needed to show these properties.
 
-    Its statements become theirs. It is returned unchanged if they include every moment that was derived.
+    The statements that it claims to prove become those of the properties, such as Var(θ̃) = σ²/n. It is returned
+    unchanged if the properties include all that it found of the expectation, bias, variance and MSE.
     """
     if set(_WORDS) & _derived_properties(derivation).keys() <= {each.name for each in properties}:
         return derivation

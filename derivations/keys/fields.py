@@ -95,9 +95,11 @@ class QuestionMaths:
 
 @dataclass(frozen=True, kw_only=True)
 class FormulaField(_Field):
-    """One answer that a question asks for as a formula.
+    """One answer that a student must give as a formula, such as that for Var(β̂₁).
 
-    It is right if it equals `asked` and has the required `form`.
+    `asked` is the quantity to find, and `answer` is the key's formula for it. A student's formula is right if it equals
+    `asked` under the assumptions in `maths`, and keeps to `form`, which limits its symbols so that restating the
+    question fails.
     """
 
     # What is to be found, such as Var(β̂₁).

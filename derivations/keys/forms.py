@@ -61,10 +61,12 @@ def form_in_terms_of(symbols: Sequence[Term], setting: Setting) -> AnswerForm:
 
 
 def form_like(answer: Term, asked: Term, setting: Setting) -> AnswerForm:
-    """Return the limits on a student's formula for `asked`, taken from the key's `answer`, where no symbols are listed.
+    """Return the limits on a student's formula for `asked`, when the instructor has not listed the symbols allowed.
 
-    It may use the answer's symbols, those that define them, and any other number that these define, such as Sxx. If
-    `asked` itself would pass and the answer is shorter, the formula must be shorter than `asked` too.
+    They are inferred from the key's `answer`. The formula may use the answer's symbols, the symbols in their
+    definitions, the sample size, and any unindexed abbreviation made of those, such as Sxx. It may not use `asked`
+    itself, if that is a symbol, nor an operator such as E or Var that the answer lacks. If copying `asked` would still
+    pass, and the answer is shorter, the formula must be shorter than `asked`.
     """
     basic = setting.names_used_by(answer) | setting.size.names
     abbreviations = {

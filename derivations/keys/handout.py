@@ -71,10 +71,12 @@ def _safe_label(label: str) -> str:
 
 
 def handout_of(data: Dataset, source: Path, variant: str = "") -> Handout:
-    """Describe the CSV file to give students for `data`, which was read from the file `source`. Nothing is written.
+    """Return the `Handout` that describes the CSV file of `data` for students. Nothing is written.
 
-    `variant` identifies one student's sample, and goes into the file's name; it is empty for the whole class's data.
-    Then `source` itself is handed out, if it is plain CSV that already has safe names.
+    Its column names and category labels are made safe for R, Stata and Python. `source` is the file from which the data
+    was read. `variant` identifies one student's sample, and goes into the new file's name. If `variant` is empty, and
+    `source` is already a plain CSV file with those names and cells, then `source` itself is handed out, and the
+    result's `file` is None.
     """
     names = distinct_names(data.columns, identifier)
     cells = {cell for column in data.label_columns for cell in data.columns[column] if cell is not None}

@@ -45,9 +45,10 @@ def is_logarithm(variable: Variable) -> bool:
 
 
 def named_logarithms(model: RegressionModel) -> RegressionModel:
-    """Return the model with each variable whose name reads like log(wage) treated as the logarithm of wage.
+    """Return a copy of the model in which a variable that is merely named "log(wage)" counts as the logarithm of wage.
 
-    It is for wording the meaning of coefficients, where the data has only such names and no formulas.
+    This applies to the response and to the regressors. It is for data that has only names and no formulas, such as
+    summary statistics, so that the coefficients can still be interpreted in percentages.
     """
 
     def read(variable: Variable) -> Variable:

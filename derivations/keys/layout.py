@@ -158,7 +158,11 @@ def _solved(question: PosedQuestion) -> list[Block]:
 
 
 def marking_scheme(question: PosedQuestion) -> list[Block]:
-    """Return a paragraph or a table on what earns the question's points, or nothing if it has none."""
+    """Return the question's rubric for the key: a list of one block, which says what earns each of its points.
+
+    The block is a paragraph, or a table if there are more than seven items. The list is empty if the question is worth
+    no points.
+    """
     if not question.points:
         return []
     if len(question.rubric) > _MOST_ITEMS_IN_A_SENTENCE:

@@ -15,7 +15,10 @@ from derivations.keys.prose import ProseReader
 
 @dataclass(frozen=True)
 class MarkedField:
-    """An answer field with the items of the rubric that it earns. Every item is worth about the same."""
+    """One answer `field` of a question, paired with the rubric items (`criteria`) that say what earns its points.
+
+    A question's points are later shared about equally among all its items, and a field gets those of its own.
+    """
 
     field: AnswerField
     criteria: Sequence[Text]
@@ -25,7 +28,9 @@ class MarkedField:
 class QuestionDraft:
     """A generated question with its solution, before the instructor's own wording, points and rubric are applied.
 
-    See `PosedQuestion` for the parts.
+    `marked` has its answer fields, each with its rubric items. `background` and `setup` are printed before the
+    `prompt`. `mistakes` says what common errors give, and `room` is the number of lines to leave for the answer.
+    `pose_question` turns it into a `PosedQuestion`.
     """
 
     title: Text

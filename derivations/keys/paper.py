@@ -20,7 +20,10 @@ class RubricItem:
 
 @dataclass(frozen=True)
 class PosedQuestion:
-    """One question as a student gets it, with its answer. It is read as `background`, `setup`, then `prompt`."""
+    """One finished question of a paper: its number, wording and points, with its solution, rubric and answer fields.
+
+    A student reads `background`, which other questions may share, then `setup`, and then `prompt`.
+    """
 
     number: int
     title: Text

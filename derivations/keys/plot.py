@@ -99,7 +99,11 @@ class Plot:
         self.marks += [Dot(self.place(*point), diameter, colour) for point in points]
 
     def label(self, point: Point, text: str | Term, shift: Point, colour: Colour = BLACK) -> None:
-        """Write a label beside a point of the data, on the side to which `shift` moves it."""
+        """Add a text label to the plot, beside `point`, which is in data coordinates.
+
+        `shift` is the label's offset (right, up) from there, in printer's points. The text starts there if the shift is
+        to the right, ends there if it is to the left, and is otherwise centred.
+        """
         across, up = self.place(*point)
         side = "l" if shift[0] > 0 else "r" if shift[0] < 0 else "c"
         self.marks.append(Label((across + shift[0], up + shift[1]), text, side, colour))

@@ -12,9 +12,11 @@ from derivations.keys.variants import DataRanges
 
 @dataclass(frozen=True)
 class QuestionSpec:
-    """One `[[question]]` of a problem set. docs/keys.md explains each field.
+    """The instructor's description of one question: a `[[question]]` table of a problem set's TOML file.
 
-    `kind` is the key that introduces it, such as "ask" or "claim", and `subject` is that key's value.
+    `kind` is "ask" for a numerical question, "prove" for a named result, "claim" for a relation or expression,
+    "estimator" for an estimator's properties, or "answer" for free text. `subject` is that key's value, such as "slope"
+    in ask = "slope". The other fields are options, such as points and wording, which docs/keys.md explains.
     """
 
     kind: str

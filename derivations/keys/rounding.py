@@ -61,9 +61,11 @@ def exact_places(value: Fraction, most: int) -> int | None:
 
 
 def written(value: Fraction, decimals: int) -> str:
-    """Return the number as a decimal string, rounded to about `decimals` places (see `places_for`).
+    """Return the number as a decimal string, rounded to about `decimals` places.
 
-    One that ends within two more places is written exactly, so no tie is ever rounded.
+    A small number gets more places, to keep that many significant digits, and a huge one gets fewer. A number that
+    needs at most two places more than that is written exactly, with no trailing zeros. With 3 decimals, 1/3 is "0.333",
+    1/2 is "0.5" and 0.12345 is "0.12345".
     """
     places = places_for(value, decimals)
     whole = exact_places(value, places + _GRACE)
@@ -112,14 +114,18 @@ def final_decimals(decimals: int) -> int:
 
 
 def final_digits(decimals: int) -> int:
-    """Return the significant digits to which a large final answer may be rounded, if the working keeps `decimals`."""
+    """Return the significant digits to which a large final answer may be rounded, if the working keeps `decimals`.
+
+    It is one more than `decimals`, and at least 4.
+    """
     return final_decimals(decimals) + 2
 
 
 def final_places(answer: Fraction, decimals: int) -> int:
-    """Return the fewest decimal places to which this final answer may be rounded: −1 means to the nearest ten.
+    """Return the fewest decimal places to which a student may round this final answer, if the working keeps `decimals`.
 
-    A whole number, such as a count, is not to be rounded.
+    It is usually one fewer than `decimals`, and at least 2. A small answer needs more. A large one needs fewer, and −1
+    means to the nearest ten. For a whole number, such as a count, it is never negative, so that no digit is lost.
     """
     places = places_for(answer, final_decimals(decimals))
     return places if answer.denominator == 1 else min(places, final_digits(decimals) - 1 - magnitude(answer))

@@ -26,7 +26,11 @@ _MOST_SAMPLED_ROWS = 2_000_000
 
 @dataclass(frozen=True)
 class StudentData:
-    """The data of one paper. With summary statistics there is no `dataset`, and only a file has a `handout`."""
+    """The data on which one student's paper is set, with a cache of the models fitted to it.
+
+    `dataset` has the rows, or is None if the problem set gives only summary statistics. `handout` describes the CSV
+    file for the student, or is None unless the data came from a file.
+    """
 
     problems: ProblemSet
     dataset: Dataset | None = None
@@ -34,7 +38,10 @@ class StudentData:
     _fits: dict[ModelSpec, Fit] = field(default_factory=dict, repr=False)
 
     def is_one_plain_regressor(self, model: ModelSpec) -> bool:
-        """True if the model is a simple regression of one data column on another, with no log, power or category."""
+        """True if the model is a simple regression of one data column on another, with no log, power or category.
+
+        It is always True if there are only summary statistics.
+        """
         if self.dataset is None:
             return True
         variables = [variable for text in (model.y, *model.x) for variable in self.dataset.variables[text]]

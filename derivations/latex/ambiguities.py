@@ -52,7 +52,11 @@ AMBIGUITIES = {
 
 
 class AmbiguityError(LatexError):
-    """Raised for a form with several readings, none of which is the usual one. `kind` is a key of AMBIGUITIES."""
+    """The LatexError raised for notation that could be read in several ways, none of them the usual one, such as a ± b.
+
+    `kind` names the ambiguity, as a key of AMBIGUITIES, and `node` is the part of the parsed formula that has it. The
+    message says how to write it plainly.
+    """
 
     def __init__(self, kind: str, node: SyntaxNode) -> None:
         super().__init__(AMBIGUITIES[kind][1], node.start, node.end)

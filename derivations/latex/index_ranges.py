@@ -87,7 +87,10 @@ class IndexUsage:
         return usage
 
     def add(self, tree: SyntaxNode) -> None:
-        """Record the subscripts and the limits of one formula."""
+        """Add the subscripts and the upper limits of sums in one parsed formula to this tally.
+
+        An index that already has an upper limit keeps it.
+        """
         for part in tree.walk():
             if part.kind == "script" and part.children[1] is not EMPTY:
                 self._add_subscript(part.children[0], part.children[1])

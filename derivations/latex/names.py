@@ -19,8 +19,9 @@ _LABEL_MARKS = ("*", r"\dagger", r"\circ", r"\perp")
 
 
 class WrittenSymbol(NamedTuple):
-    r"""One symbol, taken apart.
+    r"""One LaTeX symbol taken apart into its letter, accents, boldness, subscript (`below`) and superscripts.
 
+    A superscript is one of the `labels` if it is part of the name, and otherwise one of the `powers`.
     \hat{\beta_1}^{*2} has the accent \hat, the letter \beta, the subscript 1, the label * and the power 2.
     """
 

@@ -61,7 +61,11 @@ class Vocabulary:
 
     @staticmethod
     def of(setting: Setting) -> Vocabulary:
-        """Return the vocabulary that a setting implies: its names, sequences, indices and sample size."""
+        """Return a `Vocabulary` for reading LaTeX in the symbols of a `Setting`, a model with its definitions.
+
+        It has the setting's symbols, sequences, indices and sample size. Matrix notation is on if the setting has
+        matrices.
+        """
         names = setting.names
         return Vocabulary(
             names=names,

@@ -30,7 +30,11 @@ _LOOKS_LIKE_AN_ANSWER = re.compile(r"(?:q|question) ?[0-9]+.*(?<! tolerance)")
 
 @dataclass(frozen=True)
 class AnswerRow:
-    """One student's row. `number` counts rows as a spreadsheet does, and `answers` are by the paper's own columns."""
+    """One student's row of a CSV file of answers: the name, IDs, variant of the paper, and typed answers.
+
+    `number` is the row's number in the file, counting from 1. `answers` maps the name of each answer column, as the
+    problem set spells it, to the text typed there.
+    """
 
     number: int
     name: str

@@ -82,7 +82,10 @@ def _from_own_formulas(field: FormulaField, earlier: Mapping[str, tuple[FormulaF
 
 
 def proof_markers(paper: Paper) -> dict[str, ProofMarker]:
-    """Return a marker for each proof on the paper, by its column. A proof may cite the claims of those before it."""
+    """Return a `ProofMarker` for each proof question of a problem sheet, keyed by the name of its answer column.
+
+    A student's proof may cite the claims of the earlier proof questions, unless its question withholds lemmas.
+    """
     markers, earlier = {}, list[Term]()
     for field in paper.fields:
         if isinstance(field, ProofField):
@@ -100,7 +103,11 @@ class ClassMarker:
         self._proofs = proof_markers(paper)
 
     def mark(self, submission: Submission) -> StudentMarks:
-        """Return one student's marks."""
+        """Mark every answer in one student's submission, and return the points and feedback, question by question.
+
+        Numbers, formulas and proofs are marked automatically, and a blank answer gets no points. Any other kind of
+        answer, or one that cannot be checked, is left to the teacher.
+        """
         numbers: dict[str, Fraction] = {}
         questions = [self._question(each, submission.row.answers, numbers) for each in submission.paper.questions]
         return StudentMarks(submission.student, submission.paper, questions)

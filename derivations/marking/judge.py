@@ -23,7 +23,11 @@ def _assuming(setting: Setting, premises: tuple[Term, ...]) -> Setting:
 
 
 def holds(relation: Term, setting: Setting, *premises: Term) -> tuple[bool, int]:
-    """Return whether the kernel shows the relation from the premises, with no cross-check, and the work that took."""
+    """Try to prove `relation` from the `premises` and the assumptions of `setting`; return (proved, work).
+
+    `proved` is False if no proof is found within a fixed budget, so it does not mean that the relation is false. The
+    proof is not cross-checked on samples. `work` is the cost of the attempt, in counted units of computation.
+    """
     budget = WorkBudget(_WORK_FOR_MATRIX_PREMISES if premises and setting.shapes else _WORK_FOR_A_RELATION)
     try:
         is_shown = prover.holds(relation, _assuming(setting, premises), budget)
@@ -71,7 +75,11 @@ class Judge:
         return result, budget.spent + (_WORK_FOR_A_CHECK if result.verdict == "proved" else _WORK_FOR_A_REFUTATION)
 
     def objective(self) -> Term | None:
-        """Return what the estimates optimise, written in them: the question's own function, or else SSE, or None."""
+        """Return the function that the estimates minimise or maximise, with the estimates put in for its variables.
+
+        That is the question's own objective, if it has one. Otherwise it is the symbol for the residual sum of squares,
+        such as SSE, or None if the question does not define that.
+        """
         problem = self._problem
         if problem.objective is not None:
             return substitute(problem.objective, dict(problem.estimates))
@@ -95,9 +103,10 @@ class Judge:
         return any(self.proves(equal(derivative, each)) for each in multiples)
 
     def is_normal_equation(self, relation: Term) -> bool:
-        """True if the question asks for the formula of an estimate, and this sets its objective's derivative to zero.
+        """True if the relation is a normal equation, such as Σ(yᵢ − β̂₀ − β̂₁xᵢ) = 0, in a question that derives β̂.
 
-        The derivative may have lost its factor of 2, and its terms may stand on either side.
+        That is, left − right is the derivative of the objective by one estimate, perhaps divided by 2 or −2. False if
+        the equation has a derivative sign, or unless every claim of the question is a formula for an estimate.
         """
         problem = self._problem
         estimates = dict(problem.estimates)

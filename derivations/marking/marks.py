@@ -61,12 +61,12 @@ class QuestionMarks:
 
     @property
     def points(self) -> Fraction:
-        """The points given automatically."""
+        """The total of automatically awarded points over this question's answers, without those still `pending`."""
         return _total(answer.points for answer in self.answers)
 
     @property
     def pending(self) -> Fraction:
-        """The points that the teacher may still add."""
+        """The most points that the teacher may still add, over this question's answers that are left to them."""
         return _total(answer.pending for answer in self.answers)
 
 
@@ -80,12 +80,12 @@ class StudentMarks:
 
     @property
     def points(self) -> Fraction:
-        """The points given automatically."""
+        """The student's total of automatically awarded points over all questions, without those still `pending`."""
         return _total(question.points for question in self.questions)
 
     @property
     def pending(self) -> Fraction:
-        """The points that the teacher may still add."""
+        """The most points that the teacher may still add, over all of this student's answers that are left to them."""
         return _total(question.pending for question in self.questions)
 
     @property
@@ -96,7 +96,10 @@ class StudentMarks:
 
 @dataclass(frozen=True)
 class ClassMarks:
-    """The marks of those who handed in answers, in the order of the file."""
+    """The marks of a whole class: those of each student who handed in answers, in the order of the answer file.
+
+    It also lists the students on the roster who are `absent` from the file, and `warnings` for the teacher.
+    """
 
     students: Sequence[StudentMarks]
     # Those on the roster who did not.

@@ -23,7 +23,11 @@ CUSTOMARY, EARLIER_CLAIM = "customary", "earlier claim"
 
 @dataclass(frozen=True)
 class KeyStep:
-    """One step of the question's own derivation, with the results that it cites and a student must show first."""
+    """One step of the answer key's derivation: its `relation`, and the results that it `needs`.
+
+    `needs` are the results that the step cites but that students are not given. A student must have shown them before
+    this step is accepted as it stands.
+    """
 
     relation: Term
     needs: tuple[Term, ...]
@@ -58,7 +62,7 @@ class ProofProblem:
 
     @cached_property
     def goal_names(self) -> frozenset[str]:
-        """The symbols that the goals have."""
+        """The names of all the symbols that occur in the statements to be proved."""
         return frozenset[str]().union(*[goal.names for goal in self.goals])
 
     @cached_property
@@ -85,7 +89,11 @@ class ProofProblem:
         return substitute(term, self.named_sums)
 
     def unfolded(self, term: Term, is_wanted: Callable[[Term], bool]) -> Term:
-        """Return the term with the wanted symbols replaced by their definitions, and likewise within those."""
+        """Return the term with each defined symbol for which `is_wanted(symbol)` is true replaced by its definition.
+
+        The same is done, recursively, inside the definitions that are put in. So eᵢ may become yᵢ − ŷᵢ, and then yᵢ −
+        β̂₀ − β̂₁xᵢ.
+        """
         definitions = self.setting.definitions
 
         def meaning(part: Term) -> Term:
@@ -95,7 +103,10 @@ class ProofProblem:
         return rewrite(term, meaning)
 
     def with_arbitrary(self, names: Collection[str]) -> Setting:
-        """Return the setting in which these symbols have no definitions. A vector or a matrix keeps its shape."""
+        """Return a copy of the problem's setting without the definitions of these symbols, so that they are arbitrary.
+
+        A vector or a matrix keeps its shape. The problem itself is not changed.
+        """
         setting, algebra = self.setting, Algebra(self.setting)
         heads = [setting.definitions[name].head for name in names if name in setting.definitions]
         shapes = {head.data: algebra.dimensions(head) for head in heads if algebra.is_matrix(head)}

@@ -14,9 +14,10 @@ class TooMuchWorkError(Exception):
 
 
 class AnswerWork:
-    """The work spent on the answer that is being marked, and the results of all work on earlier answers.
+    """A budget of computation for marking one student's answer, with a cache of results that all answers share.
 
-    A result that is remembered costs an answer what it cost to find, so no mark depends on who was marked before.
+    Work is counted and not timed, and TooMuchWorkError is raised when an answer has had too much. A cached result costs
+    an answer what it first cost to find, so no mark depends on who was marked before.
     """
 
     def __init__(self) -> None:
@@ -25,7 +26,10 @@ class AnswerWork:
         self._spent = 0
 
     def start_answer(self) -> None:
-        """Begin the count again, for another answer."""
+        """Reset the count of work spent to zero, before marking another answer.
+
+        Cached results are kept, but the new answer is charged for each one that it uses.
+        """
         self._paid_for, self._spent = set(), 0
 
     def spend(self, work: int) -> None:

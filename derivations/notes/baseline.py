@@ -95,11 +95,13 @@ def _parse(text: str, path: Path) -> Counter[_Entry]:
 
 
 def waive(files: list[FileReport], text: str, path: Path) -> None:
-    """Mark in `files`, in place, the steps that a baseline lists as "given", and drop the warnings that it lists.
+    """Accept, in place, the findings in `files` that a baseline lists, so that they are no longer reported.
 
-    `text` is the baseline's content, and `path` names it in the InputError raised if it is malformed. Each entry covers
-    one step: first one of its own outcome, and else one whose outcome has changed. But a step that has become an error
-    is reported, unless it was a warning before.
+    A listed step gets the verdict "given", and a listed warning about a file is removed. `text` is the baseline's
+    content, and `path` names it in the InputError raised if it is malformed.
+
+    Each entry covers one step with the same LaTeX: first one with the same outcome, and else one whose outcome has
+    changed. But a step that has become an error is still reported, unless it was a warning before.
     """
     unused = _parse(text, path)
     findings = [(finding, entry.key()) for file in files for finding, entry in _entries(file)]

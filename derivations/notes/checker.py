@@ -44,7 +44,11 @@ class DocumentChecker:
             return internal_error(link, repr(error))
 
     def report(self, parts: Sequence[list[Decision]]) -> Findings:
-        """Return the document's findings, given the decisions of all its parts in order."""
+        """Merge the decisions that `judge` returned for each batch, given in order, into the document's `Findings`.
+
+        These are the final verdict on each step, the assumptions that the confirmed steps used, and the meanings given
+        to symbols. A slip is reported only once, and a step that relied on a wrong claim is checked again.
+        """
         decisions = list(chain.from_iterable(parts))
         steps = merge_reports(decisions, lambda number: self._decide(self.text.links[number], may_use_lemmas=False))
         confirmed = [step for step in steps if step.outcome in ("proved", "conditional")]

@@ -42,7 +42,11 @@ _HOW_TO_STATE = "if that is meant, say so in the text, or in a `betahat: model`,
 
 @dataclass(frozen=True)
 class Decision:
-    """The outcome of one step taken alone, with what `merging` needs to trace it to an earlier slip."""
+    """The verdict on one step of the notes taken alone, before the steps around it are taken into account.
+
+    `step` is its entry for the report. The other fields let `merging` revise it: the earlier steps that it relies on or
+    shares a mistake with, and other verdicts to use if its neighbours were read well or badly.
+    """
 
     step: CheckedStep
     # The numbers of the links whose definitions or claims it used.
@@ -75,7 +79,10 @@ def new_step(link: ChainLink, verdict: Verdict, code: str = "", reason: str = ""
 
 
 def internal_error(link: ChainLink, cause: str) -> Decision:
-    """Return the decision for a step on which betahat itself failed."""
+    """Return an "undecided" decision for the step `link`, which says that a bug in betahat stopped its check.
+
+    It has the code for an internal error, and its reason quotes `cause` and asks the user to report it.
+    """
     return Decision(
         new_step(link, "undecided", INTERNAL_ERROR, f"betahat failed on this step; please report it: {cause}")
     )

@@ -43,9 +43,10 @@ _DEPARTURES: tuple[Topic, ...] = (
 
 
 class UnprovedStep:
-    """A step that has no proof, and the evidence on whether it is a slip.
+    """A step of the notes that could not be proved, with the evidence on whether it is the author's mistake.
 
-    Each piece of evidence is worked out only when it is first asked for. `gravest` is the weight of its gravest doubt.
+    `doubts` are the reasons why it may not be one, and `gravest` is the weight of the strongest, or None if there are
+    none. The other evidence, such as a small edit that repairs the step, is worked out only when it is asked for.
     """
 
     def __init__(self, solver: StepSolver) -> None:
@@ -56,20 +57,25 @@ class UnprovedStep:
 
     @property
     def is_false(self) -> bool:
-        """True if the step fails on a sample as it is read, or if its shapes do not fit."""
+        """True if the step, as interpreted, fails on a numerical example, or its matrix dimensions do not fit."""
         return self.solver.on_samples in ("differs", "shapes")
 
     @cached_property
     def special_letters(self) -> list[Symbol]:
-        """The step's sequences that have no formula, and that its paragraph explains in words which were not read."""
+        """The step's indexed symbols, such as w_i, that have no formula but are described in words in its paragraph.
+
+        An example is "let w_i be the weights". The words were not understood and may restrict the values, so the step
+        may be true after all. The list is empty if there are none.
+        """
         facts, position = self.solver.scope.facts, self.link.position
         arbitrary = (name for name in self.link.names if name.slots and name not in self.reading.setting.definitions)
         return [name for name in arbitrary if facts.property_of(name.bare, position, "special")]
 
     @cached_property
     def special_case(self) -> Proof | None:
-        """A proof that the step, though false on a sample, holds under an unusual assumption such as x̄ = 0; or
-        None.
+        """A proof of the step under an extra, unusual assumption such as x̄ = 0; or None if none is found.
+
+        It is looked for only if the step is false on a numerical example.
         """
         return self.solver.proof_by_assuming(is_usual=False) if self.solver.on_samples == "differs" else None
 
@@ -88,7 +94,10 @@ class UnprovedStep:
 
     @property
     def has_an_own_subject(self) -> bool:
-        """True if the step is a formula for a symbol that the author has defined."""
+        """True if the step opens its chain, and its left side is a symbol or function that the text itself defines.
+
+        The symbol may be squared. One that has its meaning only by convention does not count.
+        """
         left = self.link.left.term
         subject = (
             self.reading.dependencies.get(definition_key(unsquared(left)))
@@ -99,8 +108,9 @@ class UnprovedStep:
 
     @property
     def is_about_a_defined_function(self) -> bool:
-        """True if the step's left side has a derivative or is a likelihood, and the step uses a definition from the
-        text.
+        """True if the left side has a derivative or is a likelihood, and the step uses a definition from the text.
+
+        The logarithm of a likelihood counts too.
         """
         left = self.link.left.term
         if left is None or not (Op.DIFF in left.ops or is_likelihood(left.args[0] if left.op == Op.LOG else left)):
@@ -127,8 +137,9 @@ class UnprovedStep:
 
     @cached_property
     def is_rearrangement(self) -> bool:
-        """True if the step looks like pure algebra: both sides have something to work out, in the same undefined
-        symbols.
+        """True if the step looks like pure algebra: each side has something to work out, such as a Σ or a bracket.
+
+        The two sides must also have the same undefined symbols, if any.
         """
         left, right = self.reading.claims[0].args
         return (
@@ -161,7 +172,7 @@ class UnprovedStep:
     def is_of_an_indexed_model(self) -> bool:
         """True if the step is read in an ANOVA, panel or time-series model, and all its symbols have a meaning.
 
-        It is false if the meaning of the formula's subject is only a guess by convention.
+        It is False if the step opens its chain with a symbol whose meaning the text does not give, and is only guessed.
         """
         reading = self.reading
         subject = reading.dependencies.get(unsquared(reading.claims[0].args[0]).data) if self.link.is_first else None
@@ -241,23 +252,25 @@ class UnprovedStep:
 
     @property
     def has_a_loose_index(self) -> bool:
-        """True if the step's right side has an index both free and summed over, as in xᵢ Σᵢ yᵢ, and its left has no
-        free index.
+        """True if an index is both free and summed over on the step's right side, as in xᵢ Σᵢ yᵢ.
+
+        The left side must have no free index. This suggests that a factor was wrongly taken out of a sum.
         """
         left, right = self.reading.claims[0].args
         return not left.free and any(part.op == Op.SUM and part.args[1] in right.free for part in right.walk())
 
     @property
     def is_in_a_sound_chain(self) -> bool:
-        """True if the equality before or after this step in its chain is proved, or if this step undoes an earlier
-        slip.
+        """True if the equality just before or just after this step in its chain a = b = c is proved.
+
+        Also True if this step only undoes an earlier mistake in the chain.
         """
         solver = self.solver
         return solver.previous_holds or solver.next_holds or solver.earlier_slip is not None
 
     @property
     def has_guessed_shapes(self) -> bool:
-        """True if the step fails only because shapes that were inferred, and not stated, do not fit."""
+        """True if the step's matrix dimensions do not fit, but those dimensions were inferred and are not certain."""
         return isinstance(self.reading.with_shapes, ShapeError) and not self.reading.with_shapes.certain
 
     def has_stated_repair(self, largest: EditSize) -> bool:

@@ -330,7 +330,10 @@ class DocumentFacts:
 
 
 def mean_key(name: Symbol) -> str:
-    """Return the key under which the properties of the mean of the sequence `name` are stored."""
+    """Return the string "mean of <name>", the key in `DocumentFacts.properties` for the mean of a sequence.
+
+    What the text says of x̄ is stored under the key for the sequence x_i.
+    """
     return f"mean of {name}"
 
 

@@ -48,12 +48,12 @@ def may_be_a_slip(step: UnprovedStep) -> bool:
 
 
 def needs_a_well_read_passage(step: UnprovedStep) -> bool:
-    """True if a warning on this failing step should be given only where the steps around it are understood.
+    """True if a warning on this false step is so weakly supported that it needs the steps around it to be checkable.
 
-    That is so if the only evidence is that it fails as interpreted. Other evidence is a repair, shapes that cannot fit,
-    or a chain with no doubt that holds up to its last step. None of these counts for a second formula for one of the
-    author's symbols, which may give it a new meaning. If the shapes are only guessed, the evidence must be that the
-    chain holds elsewhere.
+    It is False if there is evidence beyond the failure itself: an edit that repairs the step, matrix dimensions that
+    cannot fit, or an undoubted last step after a proved one. It is always True if the step gives a second formula for a
+    symbol that the author defined, since that may be a new meaning. If the dimensions are only guessed, it is False
+    only if the chain holds elsewhere.
     """
     if step.has_an_own_subject:
         return True

@@ -45,11 +45,14 @@ def _as_same_slip(step: CheckedStep, slip: FilePlace) -> CheckedStep:
 
 
 def merge_reports(decisions: Sequence[Decision], without_lemmas: Callable[[int], Decision]) -> list[CheckedStep]:
-    """Return a document's steps from the decision on each link.
+    """Return the final report entry for each step of a document, in order, given the decision on each step alone.
 
-    A false step with slight doubts becomes a warning where the steps around it are understood, and a warning with no
-    evidence of its own is withheld where they are not. A step that shares a reported slip gets the code `same-slip`.
-    One that rests on a reported claim is decided again by `without_lemmas`, which takes the number of its link.
+    A doubtful false step becomes a warning if most steps around it could be checked, and a weakly supported warning is
+    withheld if many could not. A step that only carries on a mistake which is already reported becomes undecided, with
+    the code `same-slip`.
+
+    A step that was confirmed from a claim which proved wrong is decided again. `without_lemmas(number)` does that for
+    the step with this index, using no other claim of the text.
     """
     steps: list[CheckedStep] = []
     # For each link that is reported or rests on one that is, where the slip was made.

@@ -100,22 +100,27 @@ class CheckedStep:
 
     @property
     def outcome(self) -> Outcome:
-        """What the verdict and the code mean together.
+        """How the step is reported: one of the six words below, worked out from its `verdict` and its `code`.
 
         | outcome | verdict (and code) | the step |
         |---|---|---|
         | proved | proved | holds on what the text states |
         | conditional | undecided (conditional) | holds if its `guesses` do |
-        | error | refuted | is false, and the reading is certain |
-        | warning | undecided (suspect) | is false as read, and the reading is likely |
-        | given | given | is introduced by fiat, is wrong on purpose, or is in the baseline |
+        | error | refuted | is false, and its meaning is certain |
+        | warning | undecided (suspect) | is false under its likely meaning |
+        | given | given | is a definition or an assumption, is wrong on purpose, or is in the baseline |
         | not-checked | undecided, unreadable, given (skipped) | is none of these, for the `reason` given |
+
+        The baseline is the user's file of known findings, which are not to fail the run.
         """
         return _BY_CODE.get(self.code) or _BY_VERDICT.get(self.verdict, "not-checked")
 
     @property
     def guesses(self) -> tuple[ReportedFact, ...]:
-        """The definitions and assumptions that this step's verdict relied on, and that the notes do not state."""
+        """The facts in `uses` that betahat guessed: definitions and assumptions that the notes do not state.
+
+        A standard convention, such as the meaning of x̄, is not a guess and is left out.
+        """
         return tuple(fact for fact in self.uses if fact.source == "guess")
 
     @property
@@ -139,7 +144,11 @@ class CheckedStep:
 
 @dataclass(frozen=True)
 class SymbolMeaning:
-    """What a symbol was taken to mean, both in Unicode. `place` is where the text says so, or None for a convention."""
+    """A report's entry that says what a symbol of the notes was taken to stand for.
+
+    `symbol` and `meaning` are both Unicode text. `place` is where the notes define the symbol, or None if they do not,
+    as when its meaning is a convention.
+    """
 
     symbol: str
     meaning: str
@@ -148,7 +157,11 @@ class SymbolMeaning:
 
 @dataclass
 class Findings:
-    """One document's steps, in reading order. `assumed` has the assumptions, stated or not, that its proofs used."""
+    """The results of checking one document.
+
+    `steps` has the result for each step, in reading order. `assumed` has the assumptions, stated or not, that its
+    proofs used. `meanings` says what its symbols were taken to mean.
+    """
 
     steps: list[CheckedStep] = field(default_factory=list)
     assumed: list[ReportedFact] = field(default_factory=list)
@@ -157,7 +170,10 @@ class Findings:
 
 @dataclass
 class FileReport(Findings):
-    """The findings that lie in one file. An included file has a report of its own."""
+    """The results of a check for the one file at `path`: its steps, assumptions and meanings of symbols.
+
+    `problems` has the faults in reading the file, such as a missing include. An included file has a report of its own.
+    """
 
     path: str = ""
     problems: list[FileProblem] = field(default_factory=list)
@@ -207,7 +223,11 @@ class Report:
         return {path: source for document in self.documents for path, source in document.sources.items()}
 
     def fails(self, finding: CheckedStep | FileProblem) -> bool:
-        """True if this step or problem alone makes the exit status other than 0."""
+        """True if this step, or this problem with a file, is enough to make the check fail.
+
+        A refuted step, a file's error and an internal error always are. In a strict run, so is an undecided or
+        unreadable step, and any warning about a file except that it is empty.
+        """
         if finding.code == INTERNAL_ERROR:
             return True
         if isinstance(finding, CheckedStep):
@@ -231,10 +251,14 @@ class Report:
 
     @property
     def status(self) -> int:
-        """The exit status: 4 for a fault in betahat, 2 for bad input, 1 for an error, 3 if too little holds, or 0.
+        """The exit status of `betahat check`, which is the first of these that applies.
 
-        The first that applies is given. Too little holds if `lacks_a_proof`, or if a strict run has an open step or a
-        warning about a file.
+        - 4: betahat itself failed.
+        - 2: an input could not be used.
+        - 1: a step was refuted.
+        - 3: a proof is required and no step is confirmed (`lacks_a_proof`); or the run is strict, and has an undecided
+          or unreadable step, or a warning about a file.
+        - 0: the check passed.
         """
         failures = self.failures
         if any(failure.code == INTERNAL_ERROR for failure in failures):

@@ -12,8 +12,9 @@ from derivations.notes.typos import find_typo
 def with_typo_reported(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, decision: Decision) -> Decision:
     """Return the `decision` on the step `link`, changed to a warning if the step's form shows a likely typo.
 
-    A step that is confirmed, or may be wrong on purpose, is left alone. An error or a proved correction is kept, and
-    only records the typo, so that it is not reported twice.
+    It is unchanged if there is no typo, or if the step is proved or conditional. It is unchanged too if the step may be
+    wrong on purpose, as in a quiz. A step that is already an error, or has a proved correction, keeps its outcome: the
+    typo is only noted in the result's `typo`, so that it is not reported twice.
     """
     step = decision.step
     if step.outcome in ("proved", "conditional") or step.code == INTERNAL_ERROR:

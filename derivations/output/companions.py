@@ -23,10 +23,14 @@ _STAMP = b"Written by betahat, checksum "
 
 
 def write_with_companions(path: Path, files: Files, inputs: Iterable[Path] = ()) -> list[str]:
-    """Write the output file `path` and the further `files` that go with it, all or none, and return any warnings.
+    """Write the output file `path` and the files that go with it, all or none, and return any warnings.
 
-    The user named only `path`, so the others are stamped with a checksum and replace only what betahat wrote. Raises
-    InputError if an edited or foreign file is in the way, or if a file is one of the `inputs`.
+    `files` has the content of each by path, including `path` itself, which is simply replaced. The user did not name
+    the others, so each may replace only a file that betahat wrote and nobody edited. A checksum in a comment shows
+    that, or the header of a CSV file. A file that betahat seems to have written with no checksum is kept as NAME.bak,
+    with a warning.
+
+    Raises InputError if any other file is in the way, or if a file is one of the `inputs`.
     """
     refuse_inputs(files, inputs)
     companions = {name: as_bytes(content) for name, content in files.items() if name != path}

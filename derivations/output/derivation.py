@@ -104,9 +104,10 @@ class WorkedDerivation:
         return self.as_json()["steps"]  # type: ignore[no-any-return]
 
     def document(self, names: bool = False) -> Document:
-        """Return the derivations laid out as a document or, if the claim is not proved, the reason why not.
+        """Return the derivation and its lemmas as a `Document`, ready to be rendered in any format.
 
-        With `names`, each lemma has its name in the catalogue beside it, for the reader to ask for next.
+        If the claim is not proved, the document gives the verdict and the counterexample or reason instead. With
+        `names`, each lemma is shown with its name in the built-in catalogue, by which `derive` can be asked for it.
         """
         return in_print_style(self._laid_out(names), self.derivation.notation.style)
 
@@ -125,7 +126,12 @@ class WorkedDerivation:
         return {key: words for key, words in found.items() if words}
 
     def as_json(self) -> dict[str, Any]:
-        """Return the data that `betahat derive --format json` prints."""
+        """Return the derivation as the dict that `betahat derive --format json` prints.
+
+        Its keys are "name", "verdict", "result", "statements", "conditions", "remarks" and "steps". It has
+        "counterexample" and "reason" if there are any. If lemmas are shown, "derivations" has such a dict for each, and
+        for this one last.
+        """
         sheet = layout.DerivationLayout(self.detail, preamble=self.preamble)
         sheet.lay_out(self.derivations)
         each = [self._described(derivation, sheet) for derivation in self.derivations]

@@ -48,9 +48,13 @@ def _students_with_one_sample(papers: Sequence[Paper]) -> list[str]:
 
 
 def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
-    """Write the question sheets and answer keys of these papers at and beside `path`, with any data files.
+    """Write the question sheets and answer keys of a homework, in the format that the ending of `path` names.
 
-    All are written or none, and never over an input. Return lines that tell the user what was written.
+    For one paper with no student, the key goes to `path`, and the sheet beside it as NAME-questions. For papers that
+    belong to students, the sheets go in the folder NAME-questions and the keys in NAME-keys. `path` then gets an
+    overview of all the answers, and NAME.csv a table of them. Any data files go with the sheets.
+
+    All are written or none, and never over one of the `inputs`. Return lines that tell the user what was written.
     """
     if papers[0].student:
         return _write_variants(papers, path, inputs)
@@ -112,6 +116,9 @@ def rendered_files(documents: Mapping[Path, Document]) -> dict[Path, str | bytes
 
 
 def handout_files(papers: Sequence[Paper], folder: Path) -> dict[Path, str | bytes]:
-    """Return the content of each data file that goes with these papers, by its path in a folder."""
+    """Return the CSV data files to hand out with these homework papers, as their bytes by their paths in `folder`.
+
+    A paper with no data file adds none. Nothing is written.
+    """
     handouts = [paper.data.file for paper in papers if paper.data.file]
     return {folder / each.name: spreadsheet(each.rows, "utf-8") for each in handouts}

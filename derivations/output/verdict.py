@@ -5,7 +5,11 @@ from derivations.terms.printing import to_latex
 
 
 def as_json(result: Result) -> dict[str, object]:
-    """Return the data that `betahat prove --format json` prints for a result."""
+    """Return the verdict on a claim as the dict that `betahat prove --format json` prints.
+
+    Its keys are "verdict", "claim", "reason", "assumptions", "conditions", "counterexample" and "remarks". The reason
+    and the counterexample are None if there is none.
+    """
     example = result.counterexample
     return {
         "verdict": result.verdict,

@@ -34,9 +34,11 @@ def times(*terms: Term) -> Term:
 
 
 def constraint_instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[Operator, Term]]:
-    """Yield the setting's constraints at the indices that occur in the value: x_i > 0 at j, for a value with x_j.
+    """Yield each assumed equation or inequality of the normaliser's setting, at each index that occurs in `value`.
 
-    Each is its relation's operator, and an `Op.GIVEN` term that stands for its left side less its right.
+    For the assumption x_i > 0 and a value with x_j, that is x_j > 0. Each item is (operator, term), such as `Op.GT` and
+    an `Op.GIVEN` term that cites the assumption and stands for its left side less its right. An assumption on random
+    variables is also yielded in expectation. Assumptions on indices alone, and instances that come to 0, are skipped.
     """
     atoms = value.atoms()
     positions = {
@@ -67,7 +69,11 @@ class _Elimination:
 
 
 class ConstraintReducer:
-    """Simplifies normal forms by the equality constraints of one setting."""
+    """Simplifies rational expressions by using the equations that a setting assumes, such as Σ w_i = 1.
+
+    The setting is that of `normaliser`. `reduce` also returns what it subtracted, so that the proof kernel can check
+    it.
+    """
 
     def __init__(self, normaliser: Normaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring

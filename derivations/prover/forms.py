@@ -21,9 +21,11 @@ _Terms = list[tuple[Word, Ratio]]
 
 
 class SemidefiniteSearch:
-    """Looks for a term that shows a matrix to be positive semidefinite.
+    """Tries to show that a matrix is positive semidefinite, by rewriting it as a sum of terms such as W'W or W'KW.
 
-    `nonnegative_number` does the same for a number. Each `depth` counts the nested searches so far.
+    `nonnegative_number(value, depth)` is a callback that does the same for a scalar: it returns an equal term that is
+    plainly not negative, or None. Each `depth` counts the nested searches so far. The search gives up after a fixed
+    number of tries.
     """
 
     def __init__(self, normaliser: Normaliser, nonnegative_number: Callable[[Ratio, int], Term | None]) -> None:

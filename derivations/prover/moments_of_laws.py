@@ -70,10 +70,12 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
 
 
 def is_off_centre(claim: Term, setting: Setting) -> bool:
-    """True if the claim needs its statistic to be centred on 0, and the kernel cannot show that it is.
+    """True if the claim can hold only if something is centred on 0, and the prover cannot show that it is.
 
-    A χ², t, F or N(0, v) law needs that: β̂₁/se ~ t holds only if β₁ = 0. A claim that is no law gives True if its
-    right side is 0 and the kernel cannot prove it.
+    That suggests a missing null hypothesis: β̂₁/se ~ t holds only if β₁ = 0. For a χ², t, F or N(0, v) distribution,
+    the statistic or its numerator must be 0 when each normal variable is at its mean. A normal distribution with any
+    other mean gives False. A claim that is not about a distribution gives True if its right side is 0 and it cannot be
+    proved.
     """
     if claim.op != Op.HAS_LAW:
         return claim.args[1] is ZERO and attempt(claim, setting)[0] is None

@@ -13,9 +13,11 @@ _MAX_FITS = 6
 
 
 def distances_between_fits(normaliser: Normaliser, value: Ratio) -> Iterator[Term]:
-    """Yield each multiple of Σ (a − b)² that equals the value, where a and b are fits that the claim uses.
+    """Yield ways to write `value` as c · Σ (a_i − b_i)² with c ≥ 0, each of which shows that value ≥ 0.
 
-    A response and its mean count as fits of it. The multiplier is never negative, so each shows that value ≥ 0.
+    Here a and b are the fitted values of regressions that `normaliser` has met, or a response, or its mean. For
+    example, the gap between the residual sums of squares of two nested models is the squared distance between their
+    fitted values. Nothing is yielded unless the value involves a multiple regression.
     """
     if all(Op.DESIGN not in atom.ops for atom in value.atoms()):
         return

@@ -27,12 +27,20 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def say_they_are(names: set[Symbol] | frozenset[Symbol], one: str, several: str = "") -> str:
-    """Return a phrase such as "a is a number" or "a, b are numbers". `several` is the plural, if it differs."""
+    """Return a phrase that lists the symbols and describes them, such as "a is a number" or "a, b are numbers".
+
+    `one` is the description for a single symbol, here "a number". `several` is that for more than one, here "numbers";
+    if it is empty, `one` is used.
+    """
     return f"{_listed(names)} is {one}" if len(names) == 1 else f"{_listed(names)} are {several or one}"
 
 
 def advise_declaring(names: Iterable[Symbol], kind: str) -> str:
-    """Return advice such as "give 'a, b fixed'", which names the given that declares the letters to be of this kind."""
+    """Return advice for a message, such as "give 'a, b fixed'", on how the user can declare these letters.
+
+    The quoted part is what to pass to `prove` as a given, that is, as an assumption. `kind` is its last word, such as
+    "fixed", "numbers" or "matrices".
+    """
     letters = ", ".join(to_latex(sym(name, *(i, j)[: name.slots])) for name in sorted(names))
     return f"give '{letters} {kind}'"
 
@@ -145,7 +153,11 @@ def hint_about_sample_moments(claim: Term, setting: Setting) -> str:
 
 
 def taken_as_constant_in_limits(claim: Term, setting: Setting) -> set[Symbol]:
-    """Return the Latin letters under a plim or an Avar, such as b or s, that nothing says are constant."""
+    """Return the letters inside a plim or an Avar that are treated as constants only because nothing is said of them.
+
+    They are the non-Greek letters with no index, such as b or s, that the setting does not define or declare as random,
+    fixed, positive, a matrix or a size. The user may have meant them as estimators.
+    """
     limits = [part for part in claim.walk() if part.op in LIMITS]
     letters = _arbitrary(setting, *limits).difference(setting.random, setting.shapes, _sides(setting.shapes))
     return {name for name in letters if not name.is_greek}

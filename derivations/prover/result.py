@@ -77,7 +77,12 @@ class Result:
         return ", ".join(write(link.claim) for link in self.links or [self])
 
     def details(self, write: wording.Writer = to_text) -> list[tuple[str, str]]:
-        """Return the lines that are printed under the verdict, each as a label and its text."""
+        """Return the lines that are printed under the verdict, each as (label, text). `write` turns a term into text.
+
+        The labels are "assuming", "defined where", "counterexample", "because" and "note", each only if it applies. For
+        a chain of relations that is not proved, the first is "link", with the relation that decided the verdict, and
+        that relation's details follow.
+        """
         if self.verdict != "proved" and self.links:
             worst = next(link for link in self.links if link.verdict == self.verdict)
             return [("link", write(worst.claim)), *worst.details(write)]

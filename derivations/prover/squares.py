@@ -41,7 +41,11 @@ class _InnerProduct:
 
 
 class SquaresSearch:
-    """Looks for a term that shows a number not to be negative. It gives up after a fixed count of tries."""
+    """Tries to show that a scalar expression is never negative, by rewriting it as a sum of squares or the like.
+
+    It completes squares, uses projections as in the Cauchy–Schwarz inequality, and applies the assumed inequalities. It
+    gives up after a fixed number of tries. `forms` is the matching search for matrices.
+    """
 
     def __init__(self, normaliser: Normaliser, reducer: ConstraintReducer) -> None:
         self._normaliser, self._reducer = normaliser, reducer

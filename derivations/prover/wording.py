@@ -59,9 +59,10 @@ def value(found: object) -> str:
 
 
 def sample(example: Counterexample) -> list[tuple[str, str]]:
-    """Return each name in a counterexample and its value, as text.
+    """Return the values in a counterexample as (name, value) pairs of text, such as ("x", "(0, 1)").
 
-    A whole sequence is shown as one tuple; a size only if no sequence shows it.
+    The members of a sequence are joined into one tuple. A size such as n is listed only if no such tuple has that
+    length. The values of any free indices are listed too.
     """
     members: dict[str, dict[tuple[int, ...], object]] = {}
     for (name, indices), found in example.values.items():
@@ -87,5 +88,8 @@ def counterexample(example: Counterexample) -> str:
 
 
 def disagreement(claim: Term, example: Counterexample) -> str:
-    """Return the message for a claim that the kernel proves and `numeric` refutes."""
+    """Return the error message for a claim that the proof kernel proves, but that a numerical counterexample refutes.
+
+    It gives the claim in LaTeX and the counterexample. Such a conflict is a bug in betahat.
+    """
     return f"the kernel proves {to_latex(claim)}, but {counterexample(example)}"

@@ -61,7 +61,7 @@ class DerivationBuilder:
 
     @property
     def setting(self) -> Setting:
-        """The setting in which steps are now proved."""
+        """The definitions and assumptions under which the builder now proves its steps."""
         return self.context.setting
 
     def supposing(self, *relations: Term) -> Setting:
@@ -114,7 +114,7 @@ class DerivationBuilder:
         return result
 
     def undecided(self, question: Term, reason: str) -> NotShownError:
-        """Return the error that reports the question as undecided, for this reason."""
+        """Return, without raising it, a NotShownError with the verdict "undecided" for `question`, and this reason."""
         return NotShownError(prover.Result("undecided", question, self.setting, reason))
 
     def forget_conditions_on(self, *variables: Term) -> None:
@@ -133,7 +133,10 @@ class DerivationBuilder:
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
 
     def announce(self, words: Reason) -> None:
-        """Add a sentence, if there are any words, that leads into the passages that follow."""
+        """Add to the derivation a sentence, `words`, that introduces what follows and has no steps of its own.
+
+        Nothing is added if `words` is empty.
+        """
         if words:
             self._passages.append(Passage(worded(words, self.notation), topic=self.topic, leads=True))
 
@@ -159,10 +162,11 @@ class DerivationBuilder:
         self.remember(statement)
 
     def add_passage(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
-        """Add the sentence `words` and the steps that follow it, proved in `setting` or else in the builder's.
+        """Prove the steps, and add them to the derivation after the sentence `words`.
 
-        Side calculations that the steps cite are added first. A line that the kernel does not prove is dropped, and the
-        next step becomes a leap. Raises NotShownError if the last line is not proved.
+        They are proved in `setting`, or else in the builder's. Any side calculation that they cite is added before
+        them. A step that is not proved is merged with the next, which is then marked as a leap: a step that is proved
+        but not explained. Raises NotShownError if the last step is not proved.
         """
         whole = list(spliced(steps, self.context))
         steps = without_loops(whole, self.context) if len(whole) > len(steps) else whole
@@ -204,15 +208,20 @@ class DerivationBuilder:
         return _NEXT if follows else _FIRST, lemma.steps
 
     def include(self, other: Derivation) -> None:
-        """Add the passages and the side conditions of a derivation that was made in another setting."""
+        """Append the sentences, steps and side conditions of the finished derivation `other` to this one.
+
+        They are not proved again, so `other` may have other assumptions. Its passages take the builder's current
+        `topic`. Its results are not recorded, and cannot be cited.
+        """
         self._passages += [replace(passage, topic=self.topic) for passage in other.passages]
         self._included_conditions += other.conditions
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
-        """Search for steps from `left` to the equal term `right`, and return them, neither proved nor added.
+        """Search for steps from `left` to `right`, which must be equal, and return them, neither proved nor added.
 
-        A stretch that no rule explains is one step, marked as a leap. With `either_way` the steps may run from right to
-        left, or be a chain from each side to one line.
+        A stretch that no rule explains is one step with `leap` set. With `either_way` the steps may run from right to
+        left, or be two chains, one from each side, that end on the same line. The builder's context records the two
+        terms as the sides of the equation being derived.
         """
         self.context.register(left, right)
         self.context.claim(left, right)
@@ -284,7 +293,12 @@ class DerivationBuilder:
         return in_factors(self._conditions, self.context)
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
-        """Return the finished derivation. With no `answer`, its answer is the last result."""
+        """Return the `Derivation` with this title, made of all that was added so far, in the course's notation.
+
+        It has the recorded results, the sentences and steps, and the side conditions such as Sxx ≠ 0. `answer` is its
+        final answer, by default the last recorded result. A sentence from `introduce` is left out if no step uses its
+        symbol.
+        """
         written = self.notation.written
         statements = tuple(map(written, self.statements))
         shown = [*self.statements, *[step.relation for passage in self._passages for step in passage.steps]]

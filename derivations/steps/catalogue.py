@@ -58,9 +58,10 @@ def _translated(term: Term, notation: Notation) -> Term:
 
 
 def formulas(name: str, notation: Notation) -> list[Term]:
-    """Return the statements of the named result in the notation's symbols, without its hints, and the main one last.
+    """Return the statements of the built-in result with this name, in the notation's symbols, with the main one last.
 
-    An alias such as "slope" gives only the one statement that it names.
+    Intermediate statements that only guide its derivation are left out. An alias such as "slope" gives only the one
+    statement that it names.
     """
     statements = [entry(name).statements[ALIASES[name][1]]] if name in ALIASES else entry(name).results
     return [_translated(statement, _notation_of(name, notation)) for statement in statements]
@@ -98,10 +99,10 @@ def setting_of(name: str, notation: Notation) -> Setting:
 
 @lru_cache(maxsize=16)
 def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
-    """Return the statements of the named results, in order and in the notation's symbols, for steps to cite.
+    """Return the statements of the catalogue's built-in results as `Lemma`s that a derivation may cite.
 
-    With `matrices` they are those of the matrix model, and otherwise all the others. The kernel checks each again in
-    the setting where it is used.
+    They are in the catalogue's order and the notation's symbols. With `matrices` they are only those of the matrix
+    model, and otherwise all the others. Nothing is proved here.
     """
     return tuple(
         Lemma(each.name, _translated(statement, notation), each.general, setting_of(each.name, notation))
@@ -166,7 +167,11 @@ def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notati
 
 
 def derived(name: str, notation: Notation) -> Derivation:
-    """Return the derivation of the named result. Raises InputError if the notation's symbols clash with its own."""
+    """Return the step-by-step derivation of the built-in result with this name or alias, in this notation.
+
+    It is worked out on first use, and then cached. Raises InputError for an unknown name, or if the notation's symbols
+    clash with those that the result uses.
+    """
     try:
         whole = _derived(entry(name).name, _notation_of(name, notation))
     except NotShownError as error:

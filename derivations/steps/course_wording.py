@@ -36,9 +36,11 @@ def worded(reason: Reason, notation: Notation) -> Reason:
 
 
 def written_step(step: Step, notation: Notation, context: RuleContext) -> Step:
-    """Return the step in the course's notation.
+    """Return the step with its two sides and its justification in the form that this notation prints.
 
-    Where that writes X - X̄ as one letter, a step that opens the bracket cites the letter's definition.
+    The justification is adjusted to what the reader then sees. If the notation has one letter for X - X̄, a step that
+    opens that bracket also quotes the letter's definition. Definitions that make no visible change are not mentioned. A
+    step that uses hⱼᵢ = hᵢⱼ gains the words "by symmetry".
     """
     left, right, reason = (
         notation.written(step.left),

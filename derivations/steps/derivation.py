@@ -19,7 +19,12 @@ SOLVED = "solved"
 
 @dataclass(frozen=True)
 class Lemma:
-    """A relation that a step may cite, and the name of the result that shows it."""
+    """A relation, `statement`, that a step of a derivation may cite as already shown.
+
+    `source` is the name of the catalogue's result that shows it, or "" if the same derivation does. With `general` it
+    holds for any sequences in place of its own. `home` is the setting in which it was shown. `steps` has its proof, if
+    that is a side calculation to be printed when it is cited.
+    """
 
     source: str
     statement: Term
@@ -47,7 +52,11 @@ def listed(reasons: Iterable[Reason], last: str = " and ") -> Reason:
 
 @dataclass(frozen=True)
 class Step:
-    """One line, "left sign right", with its reason. In a chain, `left` is the right side of the step before."""
+    """One line of a derivation: the relation "left sign right", and the `reason` that is printed beside it.
+
+    In a chain a = b = c, `left` is the right side of the step before. `follows` marks instead a whole equation that
+    follows from those before it. `leap` marks a step that is proved, but that no rule could break into smaller steps.
+    """
 
     left: Term
     right: Term
@@ -60,7 +69,7 @@ class Step:
 
     @property
     def relation(self) -> Term:
-        """The whole line as one term."""
+        """The step as one relation, "left sign right", such as a = b or a ≥ b, without its justification."""
         return node(self.sign, self.left, self.right)
 
     @property
@@ -86,9 +95,10 @@ Topic: TypeAlias = Literal["opening", "expectation", "bias", "variance", "mse", 
 
 @dataclass(frozen=True)
 class Passage:
-    """A sentence, and the steps that it introduces. In an estimator's derivation, `topic` says what it is about.
+    """One part of a derivation: a sentence, `words`, and the `steps` that it introduces. Either may be empty.
 
-    A sentence with no steps comments on those before it, unless it `leads` into the next passage.
+    A sentence with no steps comments on what came before, unless `leads` says that it introduces the next passage. In
+    an estimator's derivation, `topic` says which part this is, such as "bias" or "variance".
     """
 
     words: Reason = ()
@@ -146,7 +156,7 @@ class Derivation:
 
     @property
     def statement(self) -> Term:
-        """The main result."""
+        """The main relation that the derivation shows: the last of its `statements`."""
         return self.statements[-1]
 
     @property

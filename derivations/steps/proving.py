@@ -54,9 +54,11 @@ def _distinct(steps: list[Step], context: RuleContext) -> list[Step]:
 
 
 def proved_steps(steps: list[Step], setting: Setting, conditions: Iterable[Term], context: RuleContext) -> list[Step]:
-    """Return the steps that the kernel proves in `setting`, wherever the side `conditions` hold.
+    """Have the prover check each step in `setting`, and return the steps as they are to be printed.
 
-    After a line that it does not prove, the next is marked as a leap. Raises NotShownError if that is the last line.
+    `conditions` are relations such as Sxx ≠ 0 that may be assumed. A step whose two sides are the same is dropped. A
+    step that is not proved is merged with the next, which is then marked as a leap: a step that is proved but not
+    explained. Raises NotShownError if the last step is not proved.
     """
     kept: list[Step] = []
     skipped = None

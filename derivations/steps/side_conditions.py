@@ -14,7 +14,10 @@ from derivations.terms.term import ZERO, Term, equal, node
 
 
 def in_the_population(condition: Term, context: RuleContext) -> Term:
-    """Return a limit's side condition in the population's variables, with E[xz] - E[x] E[z] as Cov(x, z)."""
+    """Return a condition that a probability limit needs, rewritten in population variables: x in place of xᵢ.
+
+    A condition such as E[xz] - E[x] E[z] ≠ 0 becomes Cov(x, z) ≠ 0, and likewise for a variance.
+    """
     condition = of_the_population(condition, context.setting)
     variables = [part.args[0] for part in condition.walk() if part.op == Op.E and part.args[0].op == Op.SYM]
     spreads = [covariance(variables[0], variables[-1], (), context)] if 0 < len(variables) <= 2 else []
@@ -27,10 +30,11 @@ def in_the_population(condition: Term, context: RuleContext) -> Term:
 
 
 def in_factors(conditions: Iterable[Term], context: RuleContext) -> Iterator[Term]:
-    """Yield the conditions in their plainest form. There may be repeats.
+    """Yield the side conditions tidied, with each "product ≠ 0" split into one "factor ≠ 0" for each factor.
 
-    A product that must not be zero gives a condition for each factor, except one that is plainly positive, as n or
-    σ is.
+    n Sxx (1 - r) ≠ 0 gives Sxx ≠ 0 and 1 - r ≠ 0. A factor that is plainly positive, as n or σ is, gives no condition,
+    nor does a denominator. A root gives one on what is under it. Inequalities and conditions on matrices are not split.
+    There may be repeats.
     """
     for condition in conditions:
         subject = context.cleaned(condition.args[0])
@@ -61,9 +65,11 @@ def _is_plainly_positive(term: Term, context: RuleContext) -> bool:
 
 
 def conditions_to_print(conditions: Iterable[Term], shown: Sequence[Term], context: RuleContext) -> list[Term]:
-    """Return the side conditions without repeats. Of two forms of one moment, the shorter is kept.
+    """Return the side conditions of a derivation, such as Sxx ≠ 0, split into factors and without repeats.
 
-    `shown` has the derivation's results and steps, as relations.
+    `shown` has the derivation's results and steps, as relations. A condition on moments is restated as one on an equal
+    divisor in those, and of two equal forms the shorter is kept. ρ ≠ 0, for the coefficient of a recurrence, is dropped
+    unless something shown needs it.
     """
     seen = [_as_seen(each, shown, context) for each in conditions]
     distinct = list({context.canonical(each): each for each in in_factors(seen, context)}.values())

@@ -66,7 +66,11 @@ _LINE = {
 
 
 def definitions(model: str) -> dict[Expr, Expr]:
-    """Each symbol of the model, and what it stands for. The estimates come from the normal equations."""
+    """Return a map from each standard SymPy symbol of the named model, such as xbar or SSE, to its formula.
+
+    "none" has only the means and the centred sums, such as S_xx. "iid" adds the sample standard deviation s. Any other
+    name adds instead the quantities of simple regression, such as the estimates, residuals and sums of squares.
+    """
     if model == "none":
         return dict(_SCATTER)
     if model == "iid":

@@ -23,7 +23,7 @@ def normal_equations() -> list[Eq]:
 
 @cache
 def estimates() -> dict[Symbol, Expr]:
-    """The intercept and the slope that solve the normal equations, in power sums.
+    """Return a map from the symbols betahat_0 and betahat_1 to their least-squares formulas, in sums such as Σxy.
 
     >>> estimates()[betahat_1]
     (n*Σ(x[t]*y[t]) - Σ(x[t])*Σ(y[t]))/(n*Σ(x[t]**2) - Σ(x[t])**2)

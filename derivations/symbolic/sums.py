@@ -72,7 +72,10 @@ def _sum_of_product(product: Expr, index: Symbol) -> Expr:
 
 
 def delta(first: Expr, second: Expr) -> Expr:
-    """Return Kronecker's delta of two observations' indices. The index 0 is a new observation, unlike all others."""
+    """Return Kronecker's delta of two observations' indices, as a SymPy expression.
+
+    The index 0 marks a new observation outside the sample, so the result is 0 if exactly one index is 0.
+    """
     return sympy.S.Zero if (first == 0) != (second == 0) else KroneckerDelta(first, second)
 
 
@@ -96,7 +99,10 @@ def evaluate_sum(body: Expr, *limits: sympy.Tuple) -> Expr:
 
 
 def in_sums(expression: Expr) -> Expr:
-    """The expression with each power sum as an ordinary Sum. Each has its own index, lest SymPy mix them up."""
+    """Return the expression with each `PowerSum`, such as Σxy, written as an ordinary SymPy Sum over 1..n.
+
+    Each Sum gets a dummy index of its own, so that SymPy cannot confuse them.
+    """
 
     def ordinary(product: Expr) -> sympy.Sum:
         index = Dummy("i")

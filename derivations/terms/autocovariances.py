@@ -32,9 +32,10 @@ def lag_of(term: Term, series: Term) -> Term | None:
 
 
 def with_autocovariances(term: Term, series: Term, coefficients: frozenset[str]) -> Term:
-    """Return the term with γ_k written as Cov(x_t, x_{t−k}) of the series, and ρ_k as that over Var(x_t).
+    """Return the term with each γ_k or γ(k) written as Cov(x_t, x_{t−k}), and each ρ_k or ρ(k) as that over Var(x_t).
 
-    A symbol whose name is among the `coefficients` is left alone.
+    `series` is the term x_t, and γ_0 becomes Var(x_t). `coefficients` has names that the model already uses, such as a
+    coefficient ρ_1, which are left alone.
     """
 
     def as_moment(part: Term) -> Term:

@@ -68,7 +68,11 @@ def log_densities(distribution: Term, point: Term) -> list[Term]:
 
 
 def has_one_parametrisation(distribution: Term) -> bool:
-    """True unless the law is "exponential" or "geometric", whose `log_densities` differ by more than a constant."""
+    """False for the exponential and the geometric distribution, which texts parametrise in two ways; else True.
+
+    For those two, `log_densities` gives really different densities: by rate or mean, and by trials or failures. Only
+    the keys "exponential" and "geometric" give False.
+    """
     return distribution.data not in ("exponential", "geometric")
 
 

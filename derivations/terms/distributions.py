@@ -20,7 +20,12 @@ _WITH_POSITIVE_PARAMETERS = ("beta", "exponential", "gamma", "geometric")
 
 
 class NamedLaw(NamedTuple):
-    """One family of distributions, such as the Poisson: its written names, parameter count, mean and variance."""
+    """One family of distributions, such as the Poisson: how it is written, and its mean and variance.
+
+    `latex` is its printed name, and `spellings` are the names that are read as it. `moments` takes its
+    `parameter_count` parameters and returns (mean, variance). If texts parametrise it in two ways, `parametrisation`
+    describes this one, and `alternative` may be the key of the other.
+    """
 
     latex: str
     parameter_count: int
@@ -162,7 +167,11 @@ def says_independent(label: str | None) -> bool:
 
 
 def parameter_ranges(distribution: Term) -> list[Term]:
-    """Return the inequalities, such as λ > 0, that a law's letters must meet though its variance does not say so."""
+    """Return inequalities that the distribution's parameters must satisfy, such as λ > 0 for Exponential(λ).
+
+    Uniform(a, b) gives a < b. The beta, exponential, gamma and geometric distributions give "parameter > 0" for each.
+    Any other gives [], even if its parameters are restricted. An inequality between plain numbers is left out.
+    """
     if distribution.data == "uniform":
         found = [node(Op.LT, *distribution.args)]
     elif distribution.data.startswith(_WITH_POSITIVE_PARAMETERS):
@@ -173,7 +182,11 @@ def parameter_ranges(distribution: Term) -> list[Term]:
 
 
 def needs_the_range_of_a_parameter(claim: Term, setting: Setting) -> bool:
-    """True if the claim may turn on a range in `parameter_ranges` that the setting lacks, as √Var(X) = 1/λ does."""
+    """True if the claim may depend on a parameter's range, such as λ > 0, that the setting does not assume.
+
+    The range is one that `parameter_ranges` gives for a distribution in the setting. The claim must use that parameter,
+    and be an inequality or have a root or an absolute value. An example is √Var(X) = 1/λ for an exponential X.
+    """
     laws = [fact.value for fact in setting.assumptions if fact.kind == "law" and fact.value and fact.value.args]
     missing = [each for law in laws for each in parameter_ranges(law) if each not in setting.constraints]
     if not missing:
@@ -204,7 +217,11 @@ def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
 
 
 def has_moment_above_second(claim: Term, names: Set[str], setting: Setting) -> bool:
-    """True if a moment or a limit in the claim needs more of the named variables than their means and covariances."""
+    """True if the claim has a moment or a limit that needs more than the means and covariances of these variables.
+
+    `names` are the variables' names. For X, that is so of E[X³], Var(X²), E[log X] and any moment conditional on X. It
+    is not so of E[X²] or Var(X). Definitions in the setting are looked into.
+    """
     parts = list(_outside_moments(claim, setting))
     return any(_order_of_limit(part, names, setting) > 2 for part in parts if part.op in LIMITS) or any(
         _order_of_moment(part, names, setting) > 2 for part in parts if part.op in MOMENTS
@@ -269,10 +286,10 @@ def law_assumptions(subject: Term, distribution: Term) -> list[Assumption]:
 
 
 def uncorrelated_members(statistic: Term, label: str | None) -> list[Term]:
-    """Return, in a list, the equation that a label "iid" or "ind" adds to T_i ~ law: Cov(T_i, T_j) is 0 unless i = j.
+    """Return [the equation that Cov(T_i, T_j) = 0 for i ≠ j], if `label` says that the T_i are independent; else [].
 
-    For the normal and χ² laws of forms in normal variables, that is independence. Return [] for any other label, or if
-    the statistic has no index.
+    `statistic` is T_i, and `label` is the text over the ∼ in "T_i ∼ distribution", such as "iid" or "ind". The equation
+    is written (1 − δ_ij) Cov(T_i, T_j) = 0. A statistic with no free index gives [].
     """
     if not (statistic.free and says_independent(label)):
         return []

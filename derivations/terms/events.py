@@ -23,7 +23,10 @@ NAMED_EVENT = "event"
 
 
 def indicator(relation: Term) -> Term:
-    """Return the term that is 1 where the relation holds, and 0 elsewhere. A chain a < X < b needs every link."""
+    """Return the indicator of the relation: the term that is 1 where it holds, and 0 elsewhere.
+
+    For a chain such as a < X < b, it is the product 1{a < X} 1{X < b}.
+    """
     links = relation.args if relation.op == Op.AND else (relation,)
     return mul(*[node(Op.INDICATOR, link) for link in links])
 
@@ -79,9 +82,9 @@ def relations_in_events(terms: Iterable[Term]) -> Iterator[Term]:
 
 
 def bound_variable(name: Symbol) -> Term:
-    """Return the symbol that an integral or a sum over values binds, for the letter that is written.
+    """Return a dummy symbol for this letter, to be the variable of an integral or of a sum over values, as x in ∫ dx.
 
-    It prints as that letter but is another symbol, so nothing that is said of the letter elsewhere applies to it.
+    It prints as the letter but is another symbol, so no definition or assumption about the letter applies to it.
     """
     return sym(name.with_letter(f"{{{name.letter}}}"))
 
@@ -97,7 +100,10 @@ def written_name(name: Symbol) -> Symbol:
 
 
 def unknown_functions(term: Term) -> list[Symbol]:
-    """Return the names of the opaque functions in the term, such as f_θ."""
+    """Return the name of each unknown function that is applied in the term, such as f_θ for f_θ(x), with repeats.
+
+    Those are the `Op.OPAQUE` subterms, which the prover treats as arbitrary functions of their arguments.
+    """
     parts = term.walk() if Op.OPAQUE in term.ops else ()
     return [symbol(part.data) for part in parts if part.op == Op.OPAQUE]
 
@@ -108,11 +114,11 @@ def is_in_subscript(letter: str, name: Symbol) -> bool:
 
 
 def varying_with_its_variable(integral: Term, setting: Setting) -> Symbol | None:
-    """Return a name under an `Op.INTEGRAL` that may depend on its variable without showing it, or None.
+    """Return a symbol in the integrand that may depend on the variable of integration without showing it; else None.
 
-    Under ∫ dt, such are a_t, and a y that definitions or constraints such as y = t² tie to t, directly or through other
-    letters. The subscript of μ_x names a variable and is no argument, so the letters from u to z do not count as
-    subscripts.
+    Under ∫ dt, that is a symbol with t in its subscript, such as a_t. It is also a symbol y that the setting's
+    definitions or equations link to t, as y = t² does, directly or through other letters. If the variable is one of the
+    letters u to z, subscripts are ignored, since the x of μ_x is only a label.
     """
     body, letter = integral.args[0], written_name(integral.args[1].data)
     used = setting.names_used_by(body)

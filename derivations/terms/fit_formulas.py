@@ -25,10 +25,14 @@ from derivations.terms.term import (
 
 @dataclass(frozen=True, eq=False)
 class FitFormulas:
-    """The formulas for the quantities of a regression's least-squares fit, in the indices i and j.
+    """Builds the symbolic formulas of a regression's least-squares fit, such as its residuals, SSE and hat matrix.
 
-    A formula is written in terms of the symbols for the estimates and the fitted values, and of those that `names`
-    gives for other quantities. Any other quantity in it is written out.
+    `model` is the regression, in scalar or matrix form, and `size` the number of observations. `width` is the number of
+    coefficients, where the model does not show it. Formulas use the indices i and j, and the symbols for the estimates
+    and the fitted values.
+
+    `names` maps a property's name, such as "residual_ss", to a symbol, such as SSE. Other formulas then use that symbol
+    in place of writing the quantity out.
     """
 
     model: Regression
@@ -47,7 +51,11 @@ class FitFormulas:
 
     @property
     def columns(self) -> Term:
-        """The number of coefficients: a number if they are listed, and otherwise a letter such as p."""
+        """The term for the number of coefficients, any intercept included.
+
+        It is a number if the regressors are listed, and k + 1 for an intercept and x_i1, …, x_ik. Otherwise, as in
+        matrix form, it is `width`, or else the symbol p.
+        """
         if self.model.run:
             return self.whole.columns
         is_counted = bool(self.model.regressors) and not self.model.is_matrix
@@ -90,7 +98,8 @@ class FitFormulas:
     def estimate(self, position: int) -> Term:
         """Return the formula for the least-squares estimate of the model's parameter at this position, counted from 0.
 
-        In matrix form that is a vector. For the slopes of x_i1, …, x_ik it is the one whose number is the index i.
+        In matrix form it is the vector (X'X)⁻¹X'y, or one block of that if X is partitioned. The slopes of x_i1, …,
+        x_ik share one position, which gives the general slope β̂_i with i as a free index.
         """
         if run := self.model.run:
             is_slope = self.model.regressors[position] is run
@@ -169,22 +178,35 @@ class FitFormulas:
 
     @property
     def sxx(self) -> Term:
-        """Σ(x_i − x̄)², or Σ x_i² for a line through the origin."""
+        """The formula Σ(x_i − x̄)² of a simple regression, or Σ x_i² if it has no intercept.
+
+        Raises ValueError if the model is not a straight line in one regressor.
+        """
         return total(self._deviation(i) ** 2, i, self.size)
 
     @property
     def slope_weight(self) -> Term:
-        """The weight of y_i in the estimated slope, (x_i − x̄) / Sxx."""
+        """The formula for the weight of y_i in a simple regression's estimated slope: (x_i − x̄) / Sxx.
+
+        With no intercept it is x_i / Σ x_i². Raises ValueError if the model is not a straight line in one regressor.
+        """
         return self._deviation(i) / self._named("sxx")
 
     @property
     def intercept_weight(self) -> Term:
-        """The weight of y_i in the estimated intercept, 1/n − k_i x̄."""
+        """The formula for the weight of y_i in a simple regression's estimated intercept: 1/n − k_i x̄.
+
+        k_i is its weight in the slope, `slope_weight`. Raises ValueError if the model is not a straight line in one
+        regressor.
+        """
         return 1 / self.size - self._named("slope_weight") * mean(self._x, i, self.size)
 
     @property
     def leverage(self) -> Term:
-        """Entry i, j of the hat matrix."""
+        """The formula for h_ij, the entry in row i and column j of the hat matrix.
+
+        For a straight line with an intercept it is 1/n + (x_i − x̄)(x_j − x̄) / Sxx.
+        """
         if self.model.is_matrix:
             return node(Op.ENTRY, self.hat_matrix, i, j)
         if self.model.has_several_regressors:

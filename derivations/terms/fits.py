@@ -11,7 +11,10 @@ i, j = index("i"), index("j")
 
 
 def run_of(member: Term, first: Term, last: Term) -> Term:
-    """Return the term for a numbered list of regressors x_i1, …, x_ik: `member`, as its j goes from first to last."""
+    """Return one term that stands for the numbered regressors x_i1, …, x_ik, which this module calls a run.
+
+    `member` is the general regressor, such as x_ij. Its index j goes from `first` to `last`.
+    """
     return node(Op.RUN, member, j, first, last)
 
 
@@ -28,10 +31,11 @@ def run_length(run: Term) -> Term:
 
 @dataclass(frozen=True)
 class DesignFit:
-    """Builds the formulas of the least-squares fit of `response` on `regressors`, all terms in the index i.
+    """Builds the formulas of the least-squares fit of `response` on `regressors`, over `size` observations.
 
-    The regressor 1 is the intercept. The regressors are either listed, or are one `Op.RUN` (x_i1, …, x_ik) after any
-    intercept. `skipped` is the number of a member of the run that is left out.
+    All are terms in the index i, and the regressor 1 is the intercept. The other regressors are either listed one by
+    one, or are one `Op.RUN` term that stands for x_i1, …, x_ik. In that case `skipped` may be the number of one of them
+    that is left out.
     """
 
     response: Term
@@ -113,9 +117,10 @@ class DesignFit:
         return add(*counts) if self.skipped is None else add(*counts) - 1
 
     def without(self, regressor: Term) -> DesignFit | None:
-        """Return the fit with this regressor left out; None if the fit lacks it, or it is the only one listed.
+        """Return a new fit with this regressor left out; None if the fit lacks it, or if no regressor would be left.
 
-        A fit on x_i1, …, x_ik can lose only one of those: its intercept, or a second regressor, gives None.
+        A fit on x_i1, …, x_ik can lose only one regressor, and only one of those. So it gives None for the intercept,
+        or if one is already left out.
         """
         if (run := self.run) is None:
             kept = tuple(each for each in self.regressors if each is not regressor)

@@ -57,7 +57,10 @@ def _ratio(term: Term, variable: Term) -> Term | None:
 
 
 def has_geometric_weights(body: Term, variable: Term) -> bool:
-    """True if the summand `body` has a weight that is geometric in the index `variable`, as in r^j or φ^j ε_{t−j}."""
+    """True if the summand `body`, apart from factors that are indexed symbols, is geometric in the index `variable`.
+
+    That is so of c r^j and of φ^j ε_{t−j}, in j. False if that part is constant in the index, or is like j r^j.
+    """
     weights = [each for each in (body.args if body.op == Op.MUL else [body]) if not (each.op == Op.SYM and each.args)]
     return _ratio(mul(*weights), variable) not in (None, ONE)
 

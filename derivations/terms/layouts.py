@@ -23,7 +23,11 @@ TIME_INDICES = ("t", "s")
 
 @dataclass(frozen=True)
 class Layout:
-    """The arrangement of data with several indices, as in an ANOVA or a panel: the indices and their ranges."""
+    """The indices of data that have several, as y_ij in an ANOVA or x_it in a panel, and their ranges.
+
+    `subscripts` maps each variable's letter to its index letters. `limits` maps each index letter to its last value,
+    which may depend on another index, as n_i does. With `dots_are_means`, y_i· stands for a mean and not a total.
+    """
 
     # The indices with which each letter is written: ("i", "t") for x_it.
     subscripts: Mapping[str, tuple[str, ...]]
@@ -86,7 +90,10 @@ class Layout:
         return body
 
     def count(self, indices: Iterable[str]) -> Term:
-        """Return the number of terms in a sum over these indices: a n, or Σ n_i."""
+        """Return the formula for how many terms a sum over the indices with these letters has.
+
+        If i runs to a and j to n, then ("i", "j") gives the product a·n. If j runs to n_i, it gives Σ n_i.
+        """
         counted = mul()
         for each in reversed(self._outermost_first(indices)):
             limit = self.limits[each]
@@ -97,7 +104,10 @@ class Layout:
         return counted
 
     def mean(self, body: Term, indices: Sequence[str]) -> Term:
-        """Return the mean of the body over these indices. Every observation has the same weight."""
+        """Return the formula for the unweighted mean of `body` over the whole range of the indices with these letters.
+
+        It is the sum over them divided by the number of its terms.
+        """
         if len(indices) == 1:
             return mean(body, index(indices[0]), self.limits[indices[0]])
         return self.total(body, indices) / self.count(indices)
@@ -121,7 +131,9 @@ class Layout:
     def ranges(self, terms: Iterable[Term]) -> dict[str, Term]:
         """Return a map from the name of each free index in the terms to its last value, such as {"i": a}.
 
-        The value comes from the index's letter or its place in a subscript: k in y_kj, and i′, run as far as i does.
+        An index in a subscript takes the range of that position: k in y_kj runs as far as i does in y_ij. Any other
+        takes the range of its letter, so i′ runs as far as i, and is left out if the letter has none. An index on which
+        a last value depends, as n_i does on i, is included too.
         """
         terms = list(terms)
         free = frozenset().union(*[term.free for term in terms])

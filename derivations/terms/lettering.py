@@ -53,7 +53,10 @@ def inverts_matrices(claim: Term, setting: Setting) -> bool:
 
 
 def lone_summands(term: Term) -> list[str]:
-    """Return the letters that are the whole term, or a whole summand of it: a and b for a - E[b] + 2c."""
+    """Return the names of the symbols that stand alone as summands of the term, or are the whole term.
+
+    Minus signs and E[…] are looked through, but products are not. So a - E[b] + 2c gives a and b.
+    """
     if term.op == Op.E:
         return lone_summands(term.args[0])
     if term.op in (Op.ADD, Op.NEG):
@@ -68,7 +71,11 @@ def identity_sizes(term: Term) -> frozenset[Symbol]:
 
 
 class LetterUses(NamedTuple):
-    """The names in a term whose position hints at their shape: `entries` of a written-out matrix, and `vectors`."""
+    """The names in a term whose position hints at whether they are numbers, vectors or sizes.
+
+    `entries` stand in the cells of a matrix that is written out. `vectors` are transposed, or follow a matrix in a
+    product. `sizes` give the length of a column or a diagonal matrix that is written with dots.
+    """
 
     # They stand as entries of a matrix that is written out.
     entries: frozenset[object]
@@ -81,7 +88,12 @@ class LetterUses(NamedTuple):
 # The same assumptions come with claim after claim, and no object outlives a claim.
 @lru_cache(maxsize=1024)
 def uses_in(term: Term) -> LetterUses:
-    """Return the names in the term that stand as entries of a matrix, where a vector would, and as sizes."""
+    """Return three sets of names in the term whose position hints at their shape, as a `LetterUses`.
+
+    `entries` stand in the cells of a matrix that is written out, unless its cells are blocks such as X'X. `vectors` are
+    transposed, or follow a matrix in a product, as b does in Xb. `sizes` give the length of a column or a diagonal
+    matrix that is written with dots.
+    """
     parts = list(term.walk())
     cells = [cell for part in parts if part.op == Op.MATRIX for cell in part.args]
     # Beside a block such as X'X, the cells of a matrix are blocks, and no entries.

@@ -25,9 +25,11 @@ def with_statistics_of_the_line(setting: Setting, line: Setting) -> Setting:
 def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     """Return the setting in which a large-sample claim, one with plim or Avar, is to be judged.
 
-    It gains an i.i.d. sample of its variables, each unknown estimator becomes random, and a population model gains the
-    statistics of a straight line. With matrices it gains none of these; and unless the claim has an E, Var or Cov,
-    nothing stays random, and only the equations and constraints stay assumed.
+    Without matrices, the observations are assumed to be an i.i.d. sample, and each undefined estimator in a limit is
+    marked as random. A population model y = β₀ + β₁x + ε also gains the statistics of simple regression, such as β̂₁.
+
+    With matrices, the setting is unchanged if the claim has an E, Var or Cov. If it has none, only the model's
+    equations and the constraints stay assumed, and nothing is marked as random.
     """
     from derivations.terms import models  # It builds every model, which `check` seldom needs.
 
@@ -50,8 +52,9 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
 def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[Term]:
     """Return two equations, one for a plim and one for an Avar, that stand for "`statistic` is asymptotically normal".
 
-    `distribution` is N(mean, variance). If the variance has n in it, as in x̄ ~ N(μ, σ²/n), the statistic is taken for
-    an estimator. Otherwise it is taken for √n times an estimator's error.
+    `distribution` is N(m, v). If v has the sample size n in it, as in x̄ ~ N(μ, σ²/n), the statistic T is taken for an
+    estimator. The equations are then plim T = m and Avar(T) = plim(n v). Otherwise T is taken for √n times an
+    estimator's error, and with e = (T − m)/√n they are Avar(e) = v and plim e = 0. Normality itself is not among them.
     """
     mean, variance = distribution.args
     size = setting.size

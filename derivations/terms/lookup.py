@@ -23,7 +23,11 @@ _INTERCEPT_WEIGHT = "d_{#}"
 
 
 class ConventionalMeaning(NamedTuple):
-    """The customary definition of a symbol that nobody defined, such as SSE, and those of the symbols that it uses."""
+    """The customary `definition` that was looked up for a symbol that nobody defined, such as SSE.
+
+    `further` has the customary definitions of the undefined symbols that it uses. `is_usual` says that this is the
+    symbol's one usual meaning. `is_distinctive` says that the name could hardly be meant as an arbitrary letter.
+    """
 
     definition: Definition
     further: tuple[Definition, ...]

@@ -112,10 +112,11 @@ def _has_a_point_of_a_continuous_law(parts: Sequence[Term]) -> bool:
 
 
 class DensityReader:
-    """Rewrites the densities in an equation, such as f_X(x), as probabilities, and their integrals as sums.
+    """Rewrites the densities in one equation as probabilities, f_X(x) as P(X = x), and their integrals as sums.
 
-    `applies` is False if no call in the sides is plainly a density. `is_named` says that each density has its variables
-    as a subscript, as f_X has, and that no probability is beside them.
+    It is made from the equation's `sides`. Its `applies` is True if some call in them is plainly a density, and reading
+    it as a probability is safe; it is not safe with a change of variable, for example. Its `is_named` is True if every
+    density has its variables as a subscript, as f_X has, and the equation has no probability of an event.
     """
 
     def __init__(self, sides: Iterable[Term]) -> None:
@@ -162,9 +163,10 @@ class DensityReader:
         return probability(mul(*map(indicator, events[: len(values)])), *conditions)
 
     def total(self, term: Term) -> Term:
-        """Rewrite a sum or an integral of P(X = x) terms as a sum over the values of X.
+        """Rewrite a sum or an integral over x whose body has P(X = x) as a sum over all the values of X.
 
-        Return any other term unchanged.
+        If the equation has a probability of an event, an integral's limits become an indicator in the summand, such as
+        1{x ≤ b}. Any other term is returned unchanged.
         """
         if term.op not in (Op.SUM, Op.INTEGRAL):
             return term
@@ -198,10 +200,11 @@ def with_named_events(term: Term, others: Iterable[Term]) -> Term:
 
 
 def as_partition(claim: Term) -> Term | None:
-    """Rewrite a claim that sums over events A_i, such as P(B) = Σ P(B | A_i) P(A_i), so that they are a partition.
+    """Return a claim that sums over events A_i, such as P(B) = Σ P(B | A_i) P(A_i), with them read as a partition.
 
-    A_i becomes the event that a variable A has its i-th value, and the sum runs over the values of A. Return None if
-    the claim is not of that form.
+    Each A_i becomes the event that one variable A takes its i-th value, so the events are disjoint and exhaustive. Each
+    sum becomes one over all the values of A. Return None if the claim is not of that form, or already uses the letter A
+    alone.
     """
     events = [each for each in relations_in_events([claim]) if each.data == NAMED_EVENT and len(each.args[0].args) == 1]
     if (

@@ -56,10 +56,12 @@ def is_unknown_matrix(name: Symbol) -> bool:
 
 
 def as_opaque(call: Term) -> Term | None:
-    """Turn the call of an unknown function, such as max(a, b), into a term for an arbitrary function of its arguments.
+    """Turn the call of an unknown function, such as f(a, b), into a term for an arbitrary function of its arguments.
 
-    The result is an `Op.OPAQUE` term. Return None if the value may depend on more than the arguments' values, as for
-    lag(x) or an estimate f̂(x), or if an argument has no value.
+    The result is an `Op.OPAQUE` term. In min, max, argmin and argmax, plain letters after the first argument become the
+    bound variables of the optimisation. Return None if the value may depend on more than the arguments' values, as for
+    lag(x) or an estimate f̂(x). Return None too if an argument is a relation, or holds a list or a call that is not yet
+    read.
     """
     if not is_function_of_values(call.data):
         return None

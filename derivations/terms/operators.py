@@ -40,7 +40,10 @@ class OperatorFamily(Enum):
 
 
 class ShapeRule(Enum):
-    """How the shape of an operation follows from the shapes of its arguments. `shapes/rules.py` applies these."""
+    """An enum of the rules by which an operation's (rows, columns) follow from those of its arguments.
+
+    Each operator has one: `TRANSPOSE` exchanges rows and columns, for example. `shapes/rules.py` applies them.
+    """
 
     # Every argument is a number, and so is the result.
     NUMBERS = auto()

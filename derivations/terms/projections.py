@@ -11,7 +11,10 @@ def projection_onto(matrix: Term) -> Term:
 
 
 def inverse_conditions(matrix: Term, inverse: Term, is_moore_penrose: bool) -> list[Term]:
-    """Return AGA = A, which makes G a generalised inverse of A; for the Moore–Penrose inverse, all four conditions."""
+    """Return the equations that make G, the `inverse`, a generalised inverse of A, the `matrix`.
+
+    The list has just AGA = A. If `is_moore_penrose`, it also has GAG = G, (AG)' = AG and (GA)' = GA.
+    """
     conditions = [equal(matrix * inverse * matrix, matrix)]
     if is_moore_penrose:
         conditions.append(equal(inverse * matrix * inverse, inverse))

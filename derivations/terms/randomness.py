@@ -86,11 +86,13 @@ def _subjects_of_events(setting: Setting, fixed: frozenset[str], parts: list[Ter
 
 
 def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> Setting:
-    """Return the setting with the undeclared letters that these terms put under E, Var or Cov declared random.
+    """Return the setting with letters that these terms use inside E, Var or Cov guessed to be random.
 
-    Left fixed, they would let a step be proved as 0 = 0. With `widely`, that is every such letter but customary
-    constants. Without, it is only capitals, and the letters of a moment that would have nothing random in it. By
-    default the guess is wide unless a built-in model says what is fixed.
+    Only letters that are not defined or declared fixed are guessed, and as a rule no customary constant such as c or θ.
+    If `widely` is True, all the rest become random. If it is False, only capitals do, and the letters of a moment that
+    would otherwise have nothing random in it. None means True, unless the setting has a built-in model's assumptions.
+
+    The guess matters because Var(x) with a fixed x is 0, so that a wrong step could be proved as 0 = 0.
     """
     if widely is None:
         widely = not any(fact.by_default for fact in setting.assumptions)
@@ -141,10 +143,11 @@ def _treated_as_random(setting: Setting, claim: Term, parts: list[Term]) -> Iter
 
 
 def with_random_letters(setting: Setting, claim: Term) -> Setting:
-    """Return the setting with every letter made random that the claim treats as random.
+    """Return the setting with the undeclared letters inside the claim's E, Var and Cov declared random.
 
-    `prove` and `derive` judge a claim in it. Customary constants stay fixed. So do other sequences and matrices, beside
-    a regressor that the model fixes.
+    `prove` and `derive` judge a claim in this setting. A customary constant, such as c or θ, stays fixed unless it has
+    a moment of its own, as in Var(θ). If the claim uses a model with fixed regressors, further sequences and matrices,
+    such as z_i, usually stay fixed too. With no moment, the setting is returned unchanged.
     """
     parts, reached = _parts(setting, claim), setting.names_used_by(claim, *setting.constraints)
     if not any(part.op in MOMENTS for part in parts):
@@ -167,9 +170,10 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
 
 
 def with_fewest_random_letters(setting: Setting, claim: Term) -> Setting:
-    """Return the setting with only those undeclared letters of the claim made random that plainly must be.
+    """Return the setting with a cautious guess at which undeclared letters in the claim's E, Var and Cov are random.
 
-    A letter that an author might mean as a constant, such as the A of E[AX], stays fixed.
+    Capitals such as X become random, and so do the letters of a moment that would otherwise have nothing random in it.
+    A capital that may be meant as a constant (A, B, C, K or T) stays fixed in E[AX], but not in E[A].
     """
     random = guess_random(setting, claim, widely=False).random
     factors = {name for name in setting.names_used_by(claim) if name.letter in _CONSTANT_CAPITALS} - setting.random
@@ -177,7 +181,11 @@ def with_fewest_random_letters(setting: Setting, claim: Term) -> Setting:
 
 
 def taken_as_fixed(setting: Setting, claim: Term) -> set[Symbol]:
-    """Return the letters under the claim's E, Var and Cov that are treated as constants, though nothing says so."""
+    """Return the names inside the claim's E, Var and Cov that are constants only by default, as c is in E[cX].
+
+    They have no definition, and the setting does not declare them random, fixed or positive. Sizes such as n are left
+    out.
+    """
     parts = _parts(setting, claim)
     sides = [side.names for shape in setting.shapes.values() for side in shape]
     fixed = _declared_fixed(setting, parts).union(setting.random, _counters(parts), *sides)

@@ -26,11 +26,15 @@ ERROR_LETTERS = (r"\varepsilon", "u", "e", "U", "v", r"\eta", r"\nu", r"\xi")
 
 @dataclass(frozen=True)
 class Regression:
-    """A linear model: response = Σ parameter × regressor + scale × error.
+    """The symbolic form of a linear model: response = Σ parameter × regressor + scale × error.
 
-    Each regressor is a term in the index i (1 for the intercept) or, if `is_matrix`, a matrix. A regression with no
-    regressors stands for a model of any other form, of which only the response and the error are known. One regressor
-    may be an `Op.RUN`, x_i1, …, x_ik; its parameter and its estimate are then sequences, β_# and β̂_#.
+    It holds names and terms, and no data. `estimates` names the estimate of each parameter. Each regressor is a term in
+    the index i (1 for the intercept) or, if `is_matrix`, a matrix. `omitted` has the (parameter, regressor) pairs that
+    generate the data but are left out of the fit.
+
+    One regressor may be an `Op.RUN` term, which stands for all of x_i1, …, x_ik; its parameter and its estimate are
+    then sequences. A regression with no regressors stands for a model of any other form, of which only the response and
+    the error are known.
     """
 
     response: Symbol
@@ -56,7 +60,10 @@ class Regression:
 
     @cached_property
     def run(self) -> Term | None:
-        """The term for the model's numbered regressors x_i1, …, x_ik, or None if they are listed or are a matrix."""
+        """The one term that stands for all the regressors x_i1, …, x_ik, if the model is written that way.
+
+        It is None if the regressors are listed one by one, or are matrices.
+        """
         return next((regressor for regressor in self.regressors if regressor.op == Op.RUN), None)
 
     @property
@@ -76,7 +83,11 @@ class Regression:
         return [num(int(name.below)) for name, regressor in pairs if regressor is not ONE and name.below.isdigit()]
 
     def regressor_numbered(self, number: Term) -> Term | None:
-        """Return the regressor whose parameter has this subscript, or None if there is none."""
+        """Return the regressor whose parameter has the subscript `number`: z_i for 2 in β₀ + β₁x_i + β₂z_i.
+
+        Return None if there is none, or if it is the intercept. In a model written x_i1, …, x_ik, the number may be a
+        letter: j gives x_ij.
+        """
         if self.run:
             first = self.run.args[2]
             return None if number.op == Op.NUM and number.data < first.data else run_member(self.run, number)
@@ -136,7 +147,10 @@ class Regression:
         return equal(self.variable(self.response), add(self.combination(self.parameters), *omitted, noise))
 
     def keeping(self, positions: Iterable[int]) -> Regression:
-        """Return the model with only the coefficients at these positions."""
+        """Return a copy of the model with only the regressors at these positions, and their parameters and estimates.
+
+        Positions count from 0, and an intercept has one too. The others are dropped, and do not move to `omitted`.
+        """
         kept = list(positions)
         return replace(
             self,

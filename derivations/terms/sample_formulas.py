@@ -28,7 +28,11 @@ def correlation(a: Term, b: Term, size: Term) -> Term:
 
 
 def coefficient_formula(coefficient: Term) -> Term:
-    """Return the textbook formula for an `Op.COEF` term, such as Σ(x − x̄)(y − ȳ) / Σ(x − x̄)² for a slope."""
+    """Return the explicit formula for a term that stands for one least-squares coefficient (an `Op.COEF` term).
+
+    The slope of a simple regression gives Σ(x − x̄)(y − ȳ) / Σ(x − x̄)². With more regressors, the formula is an entry
+    of (X'X)⁻¹X'y, with the sums written out. Any weights of the fit appear in the sums.
+    """
     weight, i, size, response, *columns = coefficient.args
 
     def cross(*factors: Term) -> Term:

@@ -60,7 +60,10 @@ def at_observation(term: Term, variables: Collection[str], row: Term = i) -> Ter
 
 
 def for_each_observation(fact: Assumption, variables: Collection[str]) -> Assumption:
-    """Return the assumption with each of these population variables, x, replaced by its sample's member x_i."""
+    """Return the assumption restated for each observation, with the named `variables` given the index i.
+
+    For the variable x, E[x] = μ becomes E[x_i] = μ.
+    """
     if fact.kind == "constraint":
         return replace(fact, value=fact.value and at_observation(fact.value, variables))
     return replace(
@@ -88,10 +91,11 @@ def random_sample(sequences: Iterable[Symbol], origin: str = "") -> list[Assumpt
 
 
 def with_random_sample(setting: Setting, claim: Term) -> Setting:
-    """Return the setting with the assumption that the claim's variables are observed in an i.i.d. sample.
+    """Return the setting with the assumption that the observations (x_i, y_i, …) are a random, i.i.d. sample.
 
-    What the setting says of a population variable x is then said of each x_i. A fixed sequence stays fixed. If an
-    assumption tells the observations apart, as unequal variances do, i.i.d. is not assumed.
+    Each undefined sequence that the claim or an assumption uses is declared random, unless it is declared fixed. What
+    the setting says of a population variable x is restated for each x_i, and x is defined as x_1. If an assumption
+    makes the observations differ or depend on each other, as Var(x_i) = σ_i² does, i.i.d. is not assumed.
     """
     variables = _population_variables(setting, claim)
     setting = _with_members(setting, variables)

@@ -60,9 +60,10 @@ def lagged_positions(terms: Iterable[Term]) -> list[Term]:
 
 
 def letter_for_a_member(relation: Term) -> Symbol | None:
-    """Return z for an equation such as z = x_t, which gives a letter with no index a value that varies with one.
+    """Return the symbol z if the relation is like z = x_t: a plain letter on the left, an indexed symbol on the right.
 
-    Return None for any other relation, such as h = t − s, and for one with a moment, such as μ = E[x_t].
+    Such an equation gives a letter with no index a value that varies with a free index. Return None for any other
+    relation, such as h = t − s, and for one with a moment, such as μ = E[x_t].
     """
     if relation.op != Op.EQ or not relation.free or not MOMENTS.isdisjoint(relation.ops):
         return None
@@ -79,7 +80,11 @@ def lag_letters(terms: Iterable[Term]) -> list[Term]:
 
 
 def lags_in_the_sample(terms: Iterable[Term]) -> list[Term]:
-    """Return the inequalities under which each lag in the terms is observed: t > 2 for x_{t−2}, t > h for x_{t−h}."""
+    """Return the inequalities that keep the terms' lagged subscripts at 1 or above: t > 2 for x_{t−2}.
+
+    x_{t−h} gives t > h. Of x_{t−1} and x_{t−2}, only the longer lag gives an inequality. A lead such as x_{t+1} gives
+    none.
+    """
     deepest: dict[tuple[Term, Term], Term] = {}
     for position in lagged_positions(terms):
         (sign, first), *rest = _signed_summands(position)
@@ -94,9 +99,10 @@ def lags_in_the_sample(terms: Iterable[Term]) -> list[Term]:
 
 
 def with_period_letters(terms: Sequence[Term]) -> list[Term]:
-    """Return the terms with each plain symbol t, s or k, as in t σ², replaced by the free index of that letter.
+    """Return the terms with the ordinary symbols t, s and k turned into the index variables of the same names.
 
-    Nothing changes unless t is a free index of some term.
+    So in Var(x_t) = t σ², the factor t becomes the time index of x_t. A letter changes only if it is a free index in
+    one of the terms, and nothing changes unless t is.
     """
     indices = frozenset().union(*[term.free for term in terms])
     letters = {sym(each.data): each for each in indices if each.data in "tsk"} if PERIOD in indices else {}
@@ -139,7 +145,10 @@ class Recurrence:
         return add(*[each if sign > 0 else -each for sign, each in parts if each is not self.shock])
 
     def shock_definition(self) -> Definition | None:
-        """Return the recurrence solved for its shock, as a definition; None if the shock's lags occur in it too."""
+        """Return a `Definition` of the shock from the series: ε_t = x_t − φ x_{t−1} for x_t = φ x_{t−1} + ε_t.
+
+        Return None if the equation also has lags of the shock, such as ε_{t−1}.
+        """
         expected = self._without_shock()
         return None if self.shock.data in expected.names else Definition(self.shock, self.head - expected)
 
@@ -192,7 +201,10 @@ def _linear_in(term: Term, variable: Term) -> tuple[Term, Term] | None:
 
 @dataclass(frozen=True)
 class Autoregression:
-    """The series x_t = c + φ x_{t−1} + ε_t. It is a random walk if the coefficient φ is 1."""
+    """The first-order autoregression x_t = c + φ x_{t−1} + ε_t, held as four terms.
+
+    `head` is x_t, `constant` is c, `coefficient` is φ and `shock` is ε_t. It is a random walk if φ is 1.
+    """
 
     head: Term
     constant: Term
@@ -225,9 +237,9 @@ class Autoregression:
         return Assumption("unrelated", (self.start, self.shock))
 
     def stationarity(self, shock_mean: Term, shock_variance: Term) -> list[Assumption]:
-        """Return the assumptions that make the series stationary: the mean and variance of x_0, and −1 < φ < 1.
+        """Return the four assumptions that make x_t = c + φ x_{t−1} + ε_t stationary, given ε's mean and variance.
 
-        The mean m and the variance v are those of the next period: m = c + φ m + E[ε], and v = φ² v + Var(ε).
+        They are E[x_0] = (c + E[ε]) / (1 − φ), Var(x_0) = Var(ε) / (1 − φ²), φ > −1 and φ < 1.
         """
         drift = _plus(self.constant, shock_mean)
         return [
@@ -239,7 +251,10 @@ class Autoregression:
 
 
 class StartAssumption(NamedTuple):
-    """An assumption that the start x_0 of a series x_t is independent of its shocks ε_t, with those three names."""
+    """A record of the assumption that an autoregression's starting value x_0 is independent of its shocks ε_t.
+
+    `fact` is the `Assumption` itself. `series`, `start` and `shock` are the names of x_t, x_0 and ε_t.
+    """
 
     fact: Assumption
     series: Symbol
@@ -248,7 +263,10 @@ class StartAssumption(NamedTuple):
 
 
 def assumptions_on_starts(setting: Setting) -> list[StartAssumption]:
-    """Return each assumption that the start of an autoregression is independent of its shocks."""
+    """Return the setting's assumptions that an autoregression's starting value x_0 is independent of its shocks.
+
+    Each is a `StartAssumption`, which also names the series, its starting value and its shock.
+    """
     found = []
     for fact in (each for each in setting.assumptions if each.kind == "unrelated"):
         for start, shock in permutations([each.data for each in fact.subjects], 2):
@@ -260,9 +278,10 @@ def assumptions_on_starts(setting: Setting) -> list[StartAssumption]:
 
 
 def reaches_before_the_start(claim: Term, assumed: StartAssumption) -> bool:
-    """True if the claim has a shock of period 0 or earlier, or a member of the series from before period 0.
+    """True if the claim uses a time series before it starts: a shock such as ε_0, or a value such as x_{−1}.
 
-    A free index, as in ε_{t−1}, is taken to be late enough.
+    `assumed` names the series, which starts at x_0, and its shocks, which start at ε_1. The index of a sum is tried at
+    its limits. A free index, as in ε_{t−1}, is taken to be late enough.
     """
     _, series, start, shock = assumed
     first_periods = {shock: 1, series: 0}

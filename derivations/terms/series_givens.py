@@ -37,10 +37,13 @@ def givens_about_series(givens: Sequence[Term]) -> list[Term]:
 
 
 def assume_series(setting: Setting, givens: Sequence[Term], claims: Sequence[Term]) -> Setting:
-    """Return the setting with these givens added: recurrences such as x_t = φ x_{t−1} + ε_t, starts and stationarity.
+    """Return the setting with the time-series hypotheses among `givens` built in as definitions and assumptions.
 
-    The bounds that the lags in `claims` imply, such as h ≥ 1, are added too. The setting must have the other givens
-    already. Raises InputError if the givens conflict, or are too few for stationarity or for a moment.
+    Those are an equation such as x_t = φ x_{t−1} + ε_t, a starting value such as x_0 = 0, and "x_t is stationary".
+    Other givens are ignored, and must be in the setting already. Bounds on the lags in `claims`, such as h ≥ 1 for
+    x_{t−h}, are added too.
+
+    Raises InputError if the givens conflict, or do not say enough for stationarity or for a moment in the claims.
     """
     stationary = {each.data.whole for given in filter(_is_stationarity, givens) for each in given.args}
     for given in givens:
@@ -109,10 +112,11 @@ def _stated(setting: Setting, shock: Term, kind: Kind) -> Term | None:
 
 
 def bounds_on_lags(setting: Setting, claims: Sequence[Term]) -> tuple[list[Term], list[Term]]:
-    """Return two lists of relations that the claims' lags are taken to meet.
+    """Return two lists of inequalities to assume about the lags in the claims, such as the h of x_{t−h}.
 
-    The first has h ≥ 1 for each lag h with no constraint or definition. The second has t > h for each x_{t−h}; it is
-    empty unless the claims have both a sum and a moment, which make it matter whether a member is in the sample.
+    The first has h ≥ 1 for each letter h that is a lag and has no constraint or definition in the setting. The second
+    has t > h for each x_{t−h}, so that it is one of the sample's observations. The second is empty unless the claims
+    use both a sum or mean and an E, Var or Cov, as only then does that matter.
     """
     constrained = frozenset().union(*[each.names for each in setting.constraints])
     letters = [each for each in lag_letters(claims) if each.data not in constrained and not setting.meaning(each.data)]

@@ -39,8 +39,9 @@ def is_definable(term: Term) -> bool:
 class Definition:
     """A symbol and what it stands for: `head`, such as e_i, equals `body` at every value of its indices.
 
-    `origin` says where it came from, such as "the model", and is ignored when definitions are compared. So is
-    `solves`: for a series in solved form, its recurrence and then any equation for its start. No judge reads them.
+    Two more fields are only notes, which affect neither proofs nor the comparison of definitions. `origin` says where
+    it came from, such as "the model". If it is the closed form of a time series, `solves` holds the recurrence that it
+    solves, and then any equation for the starting value.
     """
 
     head: Term
@@ -57,7 +58,7 @@ class Definition:
         return Definition(change(self.head), change(self.body), self.origin, tuple(map(change, self.solves)))
 
     def at(self, indices: Iterable[Term]) -> Term:
-        """Return the body with these terms in place of the head's indices."""
+        """Return what the defined symbol stands for at these indices: y_2 − ŷ_2 for e_i = y_i − ŷ_i at the index 2."""
         return _instance(self.head, self.body, tuple(indices))
 
 
@@ -193,7 +194,8 @@ class Setting:
     def without(self, *facts: Assumption) -> Setting:
         """Return a copy of the setting with these assumptions removed.
 
-        If one is the model's equation for a variable such as y, and made it random, that variable is declared random.
+        A variable stays random when its equation is removed. So if y_i = β₀ + β₁x_i + ε_i is removed and ε is random, y
+        is added to the names in `random`.
         """
         dropped = [fact.subjects[0] for fact in facts if fact.kind == "equation"]
         random = self.random | {data.data for data in dropped if self.names_used_by(data) & self.random}

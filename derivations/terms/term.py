@@ -286,9 +286,9 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
-    """Return the term with each subterm replaced by `rule(subterm)`, innermost first.
+    """Return the term with each subterm, and then the whole, replaced by `rule(subterm)`, innermost first.
 
-    The rule must add no free index.
+    The rule must not bring in a new index variable, since an enclosing sum could capture it.
     """
     if not term.args:
         return rule(term)
@@ -307,9 +307,10 @@ def rename(term: Term, names: Mapping[str, str]) -> Term:
 
 
 def with_customary_indices(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
-    """Return the term with its machine-made indices, whose names start with #, renamed to i, j, l and so on.
+    """Return the term with its generated index variables, whose names start with #, renamed to i, j, l and so on.
 
-    The indices in `taken` are left as they are, and no other index is given their letters.
+    Both free and bound indices are renamed, each to a letter that is not in use there. The indices in `taken` are left
+    as they are, and no other index is given their letters.
     """
     for old in sorted_by_key(term.free - taken):
         if old.data.startswith("#"):

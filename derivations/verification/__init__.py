@@ -34,10 +34,11 @@ def verify(
     x: Iterable[object] | None = None,
     y: Iterable[object] | None = None,
 ) -> Verification:
-    """Ask SymPy, the kernel and a concrete sample whether a result is true.
+    """Check a claim in three independent ways: by SymPy, by betahat's prover (the kernel), and on a concrete sample.
 
-    `what` is the name of a result, or your own relation in SymPy or LaTeX, with `given` and `model` as for `prove`.
-    The sample is `x` and `y`, or else the five-point example. Bad input raises InputError, and bad data DataError.
+    `what` is the name of a result in the catalogue, or your own relation in SymPy or LaTeX. For your own, `given` has
+    the hypotheses and `model` names the model, as for `prove`. The sample is `x` and `y`, or else a built-in one of
+    five points. Return a `Verification` with the three verdicts. Bad input raises InputError, and bad data DataError.
 
     >>> found = verify("slope-variance")
     >>> found.sympy, found.kernel, found.numeric
@@ -51,9 +52,11 @@ def verify(
 def verify_on(
     sample: DataSample, what: Maths, given: Iterable[Maths] | Maths = (), model: str = "simple"
 ) -> Verification:
-    """Ask SymPy, the kernel and the given `sample` whether a named result, or your own relation, is true.
+    """Check a claim by SymPy, by betahat's prover and on the given `sample`, and return the three verdicts.
 
-    It is `verify` for a sample that has already been read. Raises InputError for bad input.
+    `what` is the name of a result in the catalogue, or your own relation with its hypotheses `given` and its `model`.
+    It is `verify` for a `DataSample` that has already been built. Raises InputError for bad input, such as givens with
+    a named result.
     """
     if isinstance(what, str) and _NAME.fullmatch(what.strip()):
         name = re.sub("[_ ]", "-", what.strip().lower())

@@ -18,10 +18,11 @@ _standard_model = cache(symbolic.model)
 
 
 def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = None) -> tuple[bool | None, str]:
-    """Return SymPy's verdict on a claim and "", or None and the reason why its method does not reach the claim.
+    """Check a claim with SymPy: return (True, "") if it holds, (False, "") if not, or (None, why SymPy cannot tell).
 
-    `model` names the model from which the setting was made. `excess` is the sum of squares by which the left side of an
-    inequality exceeds the right, if one is known.
+    It cannot tell for matrices, distributions or limits, among others. `model` names the built-in model from which the
+    setting was made, such as "simple". For a claim left ≥ right, `excess` may be a sum of squares that should equal
+    left − right; SymPy then checks that.
     """
     try:
         if setting.has_matrices or claim.ops & MATRIX_OPS:

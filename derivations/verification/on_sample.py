@@ -31,7 +31,11 @@ _EVERY_ROW = 6
 
 @dataclass(frozen=True)
 class SampleVerdict:
-    """Whether the claim holds on the sample, and its two sides there. Where they are None, the note says why."""
+    """The result of evaluating a claim on one data sample: whether it `holds`, and its `left` and `right` values.
+
+    These are None if the claim could not be evaluated there. `note` then says why, and may otherwise say which values
+    or rows were used.
+    """
 
     holds: bool | None = None
     left: Value | None = None
@@ -40,11 +44,14 @@ class SampleVerdict:
 
 
 def on_sample(result: Result, sample: DataSample, name: str = "") -> SampleVerdict:
-    """Evaluate both sides of `result.claim` exactly on the sample, and return whether it holds there.
+    """Evaluate both sides of `result.claim` exactly on the sample, and return a verdict with the two values.
 
-    `name` is that of a result in the catalogue, whose givens the sample is made to meet. For moments or matrices, a
-    large sample is cut to fewer rows. If the built-in five-point sample does not show that a false claim is false, the
-    result's own counterexample is used instead.
+    `result` is the prover's answer for the claim. The verdict's `holds` is None, with a note, if the claim has no value
+    on the sample or the sample breaks a hypothesis. If `name` is that of a result in the catalogue, the sample is first
+    adapted to its hypotheses. For moments or matrices, a large sample is cut to fewer rows.
+
+    The prover may have a counterexample although the claim does not fail on this sample. For the built-in sample, the
+    verdict is then False, with the counterexample's values. For a user's own data, it is only mentioned in the note.
     """
     most = _most_rows(result.claim, result.setting)
     is_thinned = most is not None and len(sample.x) > most

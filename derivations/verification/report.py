@@ -49,10 +49,11 @@ class StatementVerdicts:
 
 @dataclass(frozen=True, repr=False)
 class Verification:
-    """What `verify` returns: the verdicts of SymPy, the kernel and a sample on a result, with a row for each statement.
+    """What `verify` returns: the verdicts of SymPy, betahat's prover (the kernel) and a data sample on one result.
 
-    A judge's verdict is False if it refutes any row, True if it confirms them all, and else None. The whole is true
-    only if the kernel proves it and no judge objects, so that `assert verify(...)` can fail.
+    `rows` has the three verdicts for each of the result's statements. `sympy`, `kernel` and `numeric` sum them up:
+    False if that check refutes any statement, True if it confirms them all, and else None. The object is truthy only if
+    the kernel proves every statement and neither other check refutes one, so `assert verify(...)` works.
     """
 
     name: str
@@ -76,7 +77,10 @@ class Verification:
 
     @property
     def judges_disagree(self) -> bool:
-        """True if the judges contradict each other on some statement, which is a fault in betahat."""
+        """True if SymPy or the prover proves some statement, while the other or the data sample refutes it.
+
+        That shows a fault in betahat.
+        """
         return any(row.judges_disagree for row in self.rows)
 
     @property
@@ -106,9 +110,10 @@ def _together(verdicts: Iterable[bool | None]) -> bool | None:
 
 
 def as_json(verifications: Sequence[Verification]) -> dict[str, Any]:
-    """Return the data that `betahat verify --format json` prints.
+    """Return the dictionary that `betahat verify --format json` prints: {"results": [...]}, one for each verification.
 
-    A claim with no name goes by its LaTeX. Values are strings, so that they stay exact.
+    Each has its name (or its LaTeX if it has none), its "sympy", "kernel" and "numeric" verdicts, and its "statements".
+    A statement has its LaTeX, its own verdicts, notes, and the values of its sides as strings, so that they stay exact.
     """
 
     def verdicts(judged: StatementVerdicts | Verification) -> dict[str, bool | None]:

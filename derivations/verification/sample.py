@@ -26,7 +26,7 @@ class DataSample:
 
     @staticmethod
     def of(x: Iterable[object], y: Iterable[object]) -> DataSample:
-        """Return the sample of these numbers, exactly as typed, less any row with one missing.
+        """Return the sample of these x and y as exact fractions (0.1 is 1/10), without the rows that have None or NaN.
 
         Raises DataError if a value is no number, the lengths differ, fewer than 3 rows are complete, or x is constant.
         """
@@ -42,7 +42,10 @@ class DataSample:
         return DataSample(regressor, response)
 
     def thinned(self, size: int) -> DataSample:
-        """Return a sample of `size` of the rows, evenly spread from the smallest x to the largest."""
+        """Return a sample of only `size` rows, taken at even steps through the rows sorted by x.
+
+        The rows with the smallest and the largest x are included.
+        """
         rows = sorted(zip(self.x, self.y, strict=True))
         x, y = zip(*[rows[at * (len(rows) - 1) // (size - 1)] for at in range(size)], strict=True)
         return replace(self, x=x, y=y)

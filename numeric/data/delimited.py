@@ -41,9 +41,10 @@ def top_rows_by_separator(text: str) -> TopRows:
 
 
 def find_layout(text: str, heads: TopRows, names: Sequence[str]) -> tuple[str, TableHeader] | None:
-    """Return the separator and the header row under which a text table has the named columns, or None if it has not.
+    """Return (separator, header) under which a CSV-like text has the columns `names`, or None if there is none.
 
-    `heads` has the text's first rows as each separator splits them. The names may be column numbers.
+    `heads` maps each possible separator to the text's first rows as it splits them. The header has the names of all the
+    columns and the position of the first row of data. The `names` may be column numbers, such as "2".
     """
     if all(map(str.isdecimal, names)):
         separator = _separator_of_numbers(heads)

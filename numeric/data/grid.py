@@ -37,10 +37,11 @@ def _filled_length(row: Row) -> int:
 def gather_columns(
     header: TableHeader, grid: Iterable[Row], names: Sequence[str], categories: Collection[str] = ()
 ) -> ColumnCells:
-    """Return the cells of the named columns from the rows below the header. The `categories` among them may hold text.
+    """Return the raw text of the columns `names` from the rows of `grid` below the header, with each row's number.
 
-    Rows of text above or below the data are left out, with a note. Raises DataError for a row of text within the data,
-    and for a row of the wrong length.
+    `categories` names those of the columns that hold labels and not numbers. Blank rows are skipped. Rows of text above
+    or below the data, such as units or footnotes, are left out with a note. Rows labelled "Total" or the like are kept,
+    but marked. Raises DataError for a row of text within the data, and for a row of the wrong length.
     """
     chosen, width = column_positions(header.names, names), len(header.names)
     cells = ColumnCells(

@@ -18,7 +18,10 @@ Row = Sequence[str]
 
 @dataclass(frozen=True)
 class TableHeader:
-    """A name for each column, and the position in the grid of the first row below the names."""
+    """The header of a data table: the `names` of its columns, and `start`, the position from 0 of the row below them.
+
+    `notes` has sentences for the user on how the header was read.
+    """
 
     names: Row
     start: int
@@ -114,7 +117,10 @@ def _counts_columns(row: Row) -> bool:
 
 
 def find_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
-    """Return the header under which a table's top rows have the requested columns, by number or by name, or None."""
+    """Return the header of a table that has the requested columns, given its top rows `head`; None if it lacks some.
+
+    The `names` are tried first as column numbers, such as "2", and then as the names in a row of headings.
+    """
     return numbered_header(head, names) or named_header(head, names)
 
 

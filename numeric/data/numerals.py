@@ -45,7 +45,10 @@ _NOT_PLAIN = {
 
 
 def is_missing(cell: str) -> bool:
-    """True if the cell is empty or holds a word for a missing value, such as NA."""
+    """True if the cell is blank or marks a missing value, as NA, n/a, NaN, null, none and "." do, in any letter case.
+
+    A dash does not, since in accounts it means 0.
+    """
     return cell.strip().lower() in _MISSING
 
 
@@ -67,7 +70,7 @@ def _marks(cell: str) -> list[str]:
 
 
 def is_numeral(cell: str) -> bool:
-    """True if the cell is a number with a decimal point or comma, or is TRUE or FALSE.
+    """True if the cell's text is a number, such as 12, 1.5, 1,5 or 2e-3, or is TRUE or FALSE.
 
     A spreadsheet's formats count too, such as -$1,200.50, (12) and 5%.
     """

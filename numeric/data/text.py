@@ -24,7 +24,10 @@ _EXCERPT, _LEAD_IN = 20_000, 100
 
 @dataclass(frozen=True)
 class Decoded:
-    """Text, and the encoding that writes it back. `is_doubtful` is True if another encoding fits nearly as well."""
+    """The result of decoding a file's bytes: the `text`, and the name of the `encoding` that it was found to be in.
+
+    `is_doubtful` is True if another encoding fits nearly as well.
+    """
 
     text: str
     encoding: str

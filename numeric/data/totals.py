@@ -64,9 +64,10 @@ _QUALIFIED = re.compile(r"\b(?:(?:sub)?totals?|sums?|means?|averages?|medians?)\
 
 @dataclass(frozen=True)
 class SummaryLabel:
-    """A cell such as "Total" that may name a summary row, with the statistics that it may mean.
+    """A table cell such as "Total" or "Mean", which suggests that its row summarises other rows.
 
-    `is_unambiguous` is False if it could also name an observation, as "Max" could.
+    `text` is the cell. `statistics` has the functions, such as sum and mean, whose values such a row may hold.
+    `is_unambiguous` is False if the cell could also name an observation, as "Max" could.
     """
 
     text: str
@@ -75,7 +76,10 @@ class SummaryLabel:
 
 
 def label_of(cell: str) -> SummaryLabel | None:
-    """Return the summary that a cell such as "Std. dev.", "Total (n = 5)" or "Group A mean" names, or None."""
+    """Return a `SummaryLabel` if the cell's text names a summary statistic, and otherwise None.
+
+    "Std. dev.", "Total (n = 5)" and "Group A mean" all do.
+    """
     words = " ".join(re.findall(r"[^\W_]+|∑", re.sub(r"(?<=.)\(.*\)", "", cell[:80].strip().lower())))
     within = _QUALIFIED.search(words)
     for phrase in [words, within[0]] if within else [words]:
@@ -86,11 +90,14 @@ def label_of(cell: str) -> SummaryLabel | None:
 
 
 def summary_rows(columns: Sequence[Column], labels: Mapping[int, SummaryLabel], numbers: Sequence[int]) -> list[int]:
-    """Return the positions of a table's rows that are totals, means or the like, and so are no observations.
+    """Return the sorted positions of a table's rows that are totals, means or the like, and so are no observations.
 
-    Such a row has one of the `labels`, such as "Total", and values that bear it out. Raises DataError for a row at
-    either end that is plainly labelled but has other values, and for an unlabelled last row that is the sum of the
-    rest. `numbers` has each row's number in the file, for messages.
+    `columns` has the numeric columns as decimal text. `labels` has, by position, the rows with a label such as "Total".
+    Such a row counts if its values agree with that statistic of the other rows. `numbers` has each row's number in the
+    file, for messages.
+
+    Raises DataError for a row at the top or bottom that is plainly labelled as a summary but has other values, and for
+    an unlabelled last row that is the sum of the rest.
     """
     table = _LabelledTable(columns, dict(labels))
     # Q1 and 25% more often name observations, so these are settled first: they must not split a group from its total.

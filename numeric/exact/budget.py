@@ -10,7 +10,10 @@ MAX_BITS = 200_000
 
 
 class StepBudget:
-    """The number of steps left to spend. A step is about one operation on small numbers."""
+    """A counter of the work that an exact evaluation may still do; `spend` raises WorkLimitError when it runs out.
+
+    `left` is the number of steps that remain. A step is about one operation on small numbers.
+    """
 
     __slots__ = ("left",)
 
@@ -25,7 +28,11 @@ class StepBudget:
 
     @contextmanager
     def at_most(self, steps: int) -> Iterator[None]:
-        """Limit a `with` block to this many steps. A block that runs out is charged only what it was allowed."""
+        """A context manager that lets its block spend at most `steps` of the budget, or what is left if that is less.
+
+        The rest is held back and restored afterwards. If the block overspends, WorkLimitError is raised, and the budget
+        loses only what the block was allowed.
+        """
         reserve = max(self.left - steps, 0)
         self.left -= reserve
         try:

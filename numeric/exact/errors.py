@@ -11,9 +11,10 @@ class UndefinedValueError(ArithmeticError):
 
 
 class CannotEvaluateError(ValueError):
-    """The judge has no way to evaluate the term or to meet an assumption.
+    """Raised when the exact evaluator has no method to compute a term, or to build a sample that meets an assumption.
 
-    The message is a clause about the claim, such as "it adds matrices of different shapes".
+    It does not say that the claim is false. The message is a clause about the claim, such as "it adds matrices of
+    different shapes".
     """
 
 

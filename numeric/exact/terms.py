@@ -87,7 +87,7 @@ class SettingLike(Protocol):
 
     @property
     def equations(self) -> Mapping[str, DefinitionLike]:
-        """The model's equation for each symbol of the data, by its name."""
+        """The model's equations, such as y_i = β₀ + β₁x_i + ε_i, each under the name of the symbol on its left."""
 
     @property
     def assumptions(self) -> tuple[AssumptionLike, ...]:
@@ -111,11 +111,15 @@ class SettingLike(Protocol):
 
     @property
     def ranges(self) -> Mapping[str, TermLike]:
-        """The last value of each index that does not run to the sample size, by its name."""
+        """The upper limit, such as m, of each index that does not run to the sample size, by the index's name."""
 
 
 def setting_key(setting: SettingLike) -> Hashable:
-    """Return a hashable value that is equal for two settings if the judge cannot tell them apart."""
+    """Return a hashable key for a setting's mathematical content, for caching the results of numeric checks.
+
+    It is made of the definitions, assumptions, shapes, index ranges, random and positive names, and the sample size.
+    Labels, such as where an assumption came from, are left out.
+    """
     definitions = [(each.head, each.body) for each in setting.definitions.values()]
     facts = [(fact.kind, fact.subjects, fact.value, fact.given) for fact in setting.assumptions]
     tables = tuple(definitions), tuple(facts), tuple(setting.shapes.items()), tuple(setting.ranges.items())
@@ -123,7 +127,11 @@ def setting_key(setting: SettingLike) -> Hashable:
 
 
 class BuiltTerm:
-    """A term that the judge builds for itself, to state a condition on a sample. It must not bind an index."""
+    """A minimal term node, with an operator's name, arguments and data, that `numeric` builds for its own use.
+
+    It implements `TermLike`, and serves to state a condition on a sample, such as σ² > 0. It must not be a sum or any
+    other operator that binds an index, since it counts every index as free.
+    """
 
     def __init__(self, op: str, *args: TermLike, data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
@@ -138,7 +146,10 @@ ZERO, ONE = BuiltTerm(OpName.NUM, data=Fraction(0)), BuiltTerm(OpName.NUM, data=
 
 
 def generic_member(name: str) -> TermLike:
-    """Return the symbol of this name with a fresh index in each slot, as x_i stands for every member of x."""
+    """Return a term for the named symbol with a new index variable in each index place (#): like x_i for "x_{#}".
+
+    It stands for every member of the sequence at once. A name with no # gives the plain symbol.
+    """
     return BuiltTerm(
         OpName.SYM, *[BuiltTerm(OpName.INDEX, data=f"#{slot}") for slot in range(name.count("#"))], data=name
     )

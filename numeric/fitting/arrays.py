@@ -75,7 +75,11 @@ def _sums_about(origins: Sequence[float], columns: Sequence[Array]) -> tuple[lis
 
 
 def complete_rows(design: Design, columns: Sequence[Array]) -> list[Array]:
-    """Return the columns without the rows that hold a NaN. Raises DataError for a value out of range."""
+    """Return the columns without the rows in which any of them has a NaN.
+
+    Raises DataError if a value is infinite or at least 1e100 in size, or if a column's largest value is not 0 but below
+    1e-100. `design` supplies the columns' names for that message.
+    """
     for name, column in zip(design.columns, columns, strict=True):
         sizes = np.abs(column)
         wild = np.flatnonzero((sizes >= _LARGEST) | (sizes > 0) & (np.fmax.reduce(sizes, initial=0) < 1 / _LARGEST))

@@ -7,7 +7,10 @@ from scipy import special
 
 
 def critical_t(df: int, level: float) -> float:
-    """Return the t that has the share `level` of Student's law between -t and t."""
+    """Return the two-sided critical value of Student's t with `df` degrees of freedom, at the confidence `level`.
+
+    That is the t with P(−t < T < t) = level: about 2.23 for 10 and 0.95.
+    """
     return -float(special.stdtrit(df, (1 - level) / 2))
 
 
@@ -17,7 +20,10 @@ def two_sided_p(df: int, t: float) -> float:
 
 
 def statistic(top: float, bottom: float) -> float:
-    """Return top / bottom. Where the bottom is 0, as in a perfect fit, return infinity, or NaN for 0/0."""
+    """Return the ratio top / bottom of a test statistic such as t or F, without raising if the bottom is 0.
+
+    That happens in a perfect fit. The result is then infinity with the sign of `top`, or NaN for 0/0.
+    """
     return top / bottom if bottom else top * math.inf
 
 

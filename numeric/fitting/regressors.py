@@ -19,7 +19,11 @@ from numeric.fitting.solution import MOST_REGRESSORS, Design
 
 @dataclass(frozen=True)
 class RegressionModel:
-    """A response and its regressors, with each category replaced by the indicators of its levels."""
+    """The specification of a regression: how its response and each regressor are made from the columns of the data.
+
+    It has no estimates. A categorical variable appears in `regressors` as 0/1 dummies. `levels` lists each category's
+    labels, with the base level first, and `intercept` says whether there is one.
+    """
 
     response: Variable
     regressors: tuple[Variable, ...]
@@ -48,7 +52,11 @@ class RegressionModel:
         return [self.value_at(variable, values) for variable in self.regressors]
 
     def value_at(self, variable: Variable, values: Mapping[str, Any]) -> Fraction:
-        """Return one variable's value, given those of its columns. Raises DataError if it has none there."""
+        """Return the value of a variable such as log(x) or x:z at one point, given the data columns' `values` by name.
+
+        A dummy gives 0 or 1. Raises DataError for a value that is no number, an unknown level of a category, or a
+        logarithm or root that is undefined.
+        """
         return math.prod((self._factor_at(each, values[each.column]) for each in variable.factors), start=Fraction(1))
 
     def _factor_at(self, factor: Factor, value: Any) -> Fraction:
@@ -173,7 +181,8 @@ def _require_margins(variable: Variable, variables: Sequence[Variable]) -> None:
 def column_of(variable: Variable, data: Dataset, exactly: bool = False) -> Any:
     """Return a variable's value, such as log(wage), in each row: a float array, or if `exactly` a list of fractions.
 
-    The data must have no missing values. Raises DataError where a logarithm or a root is undefined.
+    The data must have no missing values. Use `exactly` only for a variable with no logarithm or root, since it does not
+    apply them. Without it, raises DataError where a logarithm or a root is undefined.
     """
     columns = [_factor_column(factor, data, exactly) for factor in variable.factors]
     with np.errstate(over="ignore"):

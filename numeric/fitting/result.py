@@ -120,12 +120,12 @@ class Fit:
 
     @property
     def slope_se(self) -> float:
-        """The standard error of the only slope."""
+        """The standard error of the slope of a fit with one regressor. Raises DataError if there are several."""
         return self._only_slope().se
 
     @property
     def slope_p(self) -> float:
-        """The two-sided p-value of the only slope."""
+        """The two-sided p-value of the slope of a fit with one regressor. Raises DataError if there are several."""
         return self._only_slope().p
 
     def _only_slope(self) -> Coefficient:

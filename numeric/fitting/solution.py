@@ -44,7 +44,10 @@ class Design:
         return len(self.regressors) + 1 if self.intercept else len(self.regressors)
 
     def require_rows(self, n: int, dropped: int = 0) -> None:
-        """Raise DataError unless n rows leave a degree of freedom for the errors."""
+        """Raise DataError unless `n`, the number of usable rows, is greater than the number of coefficients.
+
+        `dropped` is how many more rows were left out for missing values. It is only mentioned in the message.
+        """
         if n <= self.parameters:
             lost = f" ({dropped} more with missing values)" if dropped else ""
             raise DataError(
@@ -126,16 +129,24 @@ def collinearity_error(design: Design, column: int, others: Sequence[int], provi
 
 
 def constant_column_error(design: Design, name: str, proviso: str = "") -> DataError:
-    """Return the error for a regressor that does not vary."""
+    """Return, without raising it, a DataError that says that the regressor `name` is constant and so has no slope.
+
+    If the design has no intercept, it says that the regressor is 0 in every row. `proviso`, such as ", up to rounding",
+    is added to the message.
+    """
     value = "has the same value" if design.intercept else "is 0"
     return DataError(f"column {name!r} is constant: it {value} in every row used{proviso}, so it has no slope")
 
 
 class Solution(Generic[Number]):
-    """A least-squares solution, in fractions or floats: the estimates, sums of squares and all that needs no root.
+    """A least-squares solution, in fractions or floats: the estimates, sums of squares, R², variances and leverages.
 
-    `estimates` has the intercept first, if there is one. A column's centre (its mean, or 0 with no intercept) is
-    `origin + offset`: as one float, a mean near 10⁹ would lose the digits that a deviation from it needs.
+    It has nothing that needs a square root, such as a standard error, so that fractions stay exact. `estimates` has the
+    intercept first, if there is one. `upper` and `pivots` are U and D in the factorisation U'DU of the columns' sums of
+    squares and products.
+
+    Each column's mean (0 with no intercept) is passed in two parts, `origins` plus `offsets`. As one float, a mean near
+    10⁹ would lose the digits that a deviation from it needs.
     """
 
     def __init__(
@@ -166,7 +177,7 @@ class Solution(Generic[Number]):
 
     @property
     def slope(self) -> Number:
-        """The slope of a fit that has only one."""
+        """The slope of a fit with one regressor. Raises ValueError if there are several."""
         (only,) = self.slopes
         return only
 

@@ -62,7 +62,12 @@ def _only_route(needed: str, given: Iterable[str]) -> str:
 
 
 def fit_summary(*, x: str = "x", y: str = "y", level: float = 0.95, **statistics: Any) -> Fit:
-    """Fit a line from n, the means, and the sums of squares and products or anything that gives them.
+    """Fit a simple regression from summary statistics, given as keywords, with no rows of data.
+
+    It needs n, mean_x, mean_y, sxx, sxy and syy, the last three taken about the means. Others may stand in for them:
+    the raw sums sum_x, sum_y, sum_xx, sum_xy and sum_yy; sd_x, sd_y, var_x or var_y; cov, or r with both sd; and sse
+    for syy. `x` and `y` are only the variables' names, and `level` is the confidence level. Raises DataError if a
+    statistic is unknown, missing, redundant or impossible.
 
     >>> fit_summary(n=5, mean_x=3, mean_y=3, sxx=10, sxy=9.75, syy=13.125).slope
     0.975

@@ -105,7 +105,11 @@ def remarks(fit: FitFigures) -> list[str]:
 
 
 def aligned_lines(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[str]:
-    """Return lines of right-aligned columns, with a bar after the first and a rule above each row in `rules`."""
+    """Return a table of strings as lines of text, with every column right-aligned and a vertical bar after the first.
+
+    A horizontal line of dashes goes above each row whose position, from 0, is in `rules`. By default that is the row
+    below the header.
+    """
     rows = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
     lines = []

@@ -14,10 +14,11 @@ from derivations.terms.term import ONE, ZERO, Term, equal, mul, node
 
 
 class EventConditioning:
-    """Normalises E, Var and Cov, writing a moment given an event as a ratio of means. `Moments` does the rest.
+    """Finds the normal forms of E, Var and Cov, writing a moment given an event A as E[1_A Y] / P(A).
 
-    X = x may have probability 0, so it is left as a value of E[Y | X], unless X is binary or the claim has an indicator
-    in X. Either way is sound: the ratio adds the side condition P(X = x) != 0.
+    That adds the side condition P(A) != 0. A moment with no such event is passed to `Moments`. The event X = x may have
+    probability 0, so E[Y | X = x] is instead read as E[Y | X] at x, unless X is 0 or 1, or the claim has an indicator
+    in X.
     """
 
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments, indicators: Indicators) -> None:
@@ -38,7 +39,12 @@ class EventConditioning:
             self._in_events = self._setting.names_used_by(*relations_in_events(terms))
 
     def value(self, term: Term) -> Ratio:
-        """Return the normal form of an E, Var or Cov term whose arguments are numbers."""
+        """Return the normal form of an E, Var or Cov term of scalars, which may be conditional on events.
+
+        A moment given an event A is written in ratios of means: E[Y | A] is E[1_A Y] / P(A). One given a 0/1 variable D
+        that occurs in the claim's events is split into the cases D = 1 and D = 0. Any other is passed to
+        `Moments.value`.
+        """
         count = term.op.required_arguments
         operands, conditions = term.args[:count], term.args[count:]
         if not conditions:

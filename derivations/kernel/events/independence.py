@@ -13,9 +13,10 @@ from derivations.terms.term import Term, substitute
 
 
 class JointIndependence:
-    """Simplifies means by the assumptions that one variable is independent of several others together.
+    """Simplifies expectations by assumptions such as D ⊥ (Y₀, Y₁) | X: one variable is independent of several together.
 
-    These have the kind "apart". Each holds within one row, given its conditions at that row.
+    Such an assumption has the kind "apart". It relates the variables of one observation, given that observation's
+    conditions. It lets a mean be factored, or a condition be dropped from it.
     """
 
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
@@ -24,7 +25,11 @@ class JointIndependence:
         self._facts = [fact for fact in normaliser.setting.assumptions if fact.kind == "apart"]
 
     def mean(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
-        """Return E[monomial | given] if independence factors it or drops one of its conditions; otherwise None."""
+        """Return E[monomial | given], simplified by an assumption such as D ⊥ (Y₀, Y₁); None if none helps.
+
+        `monomial` is a product of powers, and `given` is what the mean is conditional on. Either the mean factors, as
+        E[D Y₁] = E[D] E[Y₁], or a condition is dropped, as E[Y₁ | D] = E[Y₁]. The assumption is recorded as used.
+        """
         for fact in self._facts:
             symbols = self._random_symbols(product(monomial), given)
             indices = next((each.args for each in symbols if each.op == Op.SYM and each.args), ())

@@ -16,7 +16,10 @@ from derivations.terms.term import ZERO, Term, node, num
 
 
 def binary_variables(setting: Setting) -> dict[str, Assumption]:
-    """Return, by name, the arbitrary symbols that a constraint D² = D makes 0 or 1, each with that constraint."""
+    """Return a map from the name of each 0/1 variable D in the setting to the constraint D² = D that makes it so.
+
+    A matrix, and a symbol that has a definition or a model equation, are left out.
+    """
     found = {}
     for fact in setting.assumptions:
         if fact.kind == "constraint" and fact.value and fact.value.op == Op.EQ:

@@ -25,7 +25,10 @@ NOT_POINTWISE = frozenset({*MOMENTS, *BINDERS, Op.INTEGRAL, Op.VALUE_SUM})
 
 
 class Integrals:
-    """Finds the normal forms of `Op.INTEGRAL` and `Op.VALUE_SUM` terms. Each is taken to converge absolutely."""
+    """Finds the normal forms of integrals, and of sums over the values of a random variable, such as Σ_x x P(X = x).
+
+    Both are taken term by term, and are assumed to converge absolutely. What no rule evaluates is left as it is.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser, indicators: Indicators) -> None:
         self._normaliser, self._indicators = normaliser, indicators
@@ -89,9 +92,11 @@ class Integrals:
         return square_root(2 * node(Op.PI) * spread) * node(Op.EXP, c.term() + b.term() * mean / 2) * moment
 
     def value_sum(self, term: Term) -> Ratio:
-        """Return the normal form of a sum over the values of X, by Σ_x g(x) P(X = x) = E[g(X)].
+        """Return the normal form of a sum over the values of a random variable X, by Σ_x g(x) P(X = x) = E[g(X)].
 
-        Raises OutOfReachError if it was written as a sum, and not as an integral, but X has a continuous law.
+        A part that is not of that form is left unevaluated. For a 0/1 variable the two terms are written out, with the
+        side condition that both values can occur. Raises OutOfReachError if X is not one random symbol, or if X is
+        continuous and the term was written as a sum and not as an integral.
         """
         _, bound, variable = term.args
         setting = self._normaliser.setting

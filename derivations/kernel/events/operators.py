@@ -50,7 +50,12 @@ class EventRules:
             normaliser.add_reduction(indicators.reduced)
 
     def prepare(self, terms: Sequence[Term]) -> None:
-        """Note the events of a claim, given with the definitions that it uses. Call it before normalising the claim."""
+        """Set up the rules for events from `terms`, which are a claim and the bodies of the definitions that it uses.
+
+        If they or the constraints have an indicator, or there is a 0/1 variable, it records which symbols occur in
+        events. It then also adds the rule for the sign of a sum of probabilities, such as P(A) − P(A ∩ B) ≥ 0. Call it
+        before normalising the claim.
+        """
         terms = [*terms, *self._normaliser.setting.constraints]
         if self._indicators.binary or any(Op.INDICATOR in term.ops for term in terms):
             self._conditioning.prepare(terms)

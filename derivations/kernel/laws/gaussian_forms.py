@@ -64,13 +64,17 @@ class GaussianForms:
         return all(cite("normal", [each]) for each in self.variables) and cite("unrelated", self.variables) is not None
 
     def is_known(self, term: Term) -> bool:
-        """True if a normalised term has none of the Gaussian variables in it."""
+        """True if a term in normal form is constant with respect to the normal variables: nothing in it is random.
+
+        The variables that are conditioned on, in `given`, count as constants.
+        """
         return not self._random_symbols(term)
 
     def with_shapes_of_the_point(self, setting: Setting) -> Setting:
-        """Return the setting with shapes added for the fixed symbols that stand for arbitrary values of normal vectors.
+        """Return a copy of the setting that also declares the shapes of the stand-ins for the normal vectors.
 
-        Each has the shape of its vector.
+        To evaluate a form at an arbitrary point, each normal variable is replaced by a new non-random symbol, its
+        stand-in. There are two points, so each vector has two stand-ins. Both get the vector's own shape.
         """
         vectors = [each.data for each in self.variables if each.data in setting.shapes]
         points: dict[str, Shape] = {_point(name, which): setting.shapes[name] for name in vectors for which in (0, 1)}
@@ -105,14 +109,20 @@ class GaussianForms:
         return with_customary_indices(term, term.free)
 
     def random_factors(self, value: Ratio) -> dict[Term, int]:
-        """Return the value's irreducible factors that have Gaussian variables, each with its signed power."""
+        """Return a map from each irreducible factor of the value that contains a normal variable to its exponent.
+
+        A factor of the denominator has a negative exponent. Constant factors are left out, and zero gives {}.
+        """
         primes = (
             {value.ring.primes[prime].term(): power for prime, power in value.factors()[1].items()} if value else {}
         )
         return {prime: power for prime, power in primes.items() if power and not self.is_known(prime)}
 
     def random_polynomials(self, value: Ratio) -> Iterator[Term]:
-        """Yield the value's factors that have Gaussian variables; for a square root, those of what is under it."""
+        """Yield the irreducible factors of the value's numerator and denominator that contain a normal variable.
+
+        A factor that is a square root is replaced by such factors of what is under it: z/√u yields z and u.
+        """
         for prime in self.random_factors(value):
             if prime.op == Op.SQRT:
                 yield from self.random_polynomials(self._normaliser.value(prime.args[0]))
@@ -120,7 +130,7 @@ class GaussianForms:
                 yield prime
 
     def mean(self, term: Term) -> Term:
-        """Return the term E[term | given], not yet normalised."""
+        """Return the unevaluated expectation of the term, conditional on any variables in `self.given`."""
         return node(Op.E, term, *self.given)
 
     def gamma(self, a: Term, b: Term) -> Term:
@@ -139,7 +149,10 @@ class GaussianForms:
         return node(Op.COV, self._linear_part(a), self._linear_part(b, 1), *self.given)
 
     def at_the_point(self, form: Term) -> Term:
-        """Return the form with each Gaussian variable replaced by the fixed symbol for its arbitrary value."""
+        """Return the form evaluated at an arbitrary point: each normal variable is replaced by a new non-random symbol.
+
+        `gamma` uses the same symbols, so the two results can stand in one equation, such as Γ(Q, Q) = 4Q.
+        """
         return self._moved(form, lambda point, _: point)
 
     def at_the_mean(self, form: Term) -> Term:

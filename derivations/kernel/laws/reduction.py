@@ -19,7 +19,10 @@ from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, add, equal, m
 
 
 class RatioOfForms(NamedTuple):
-    """A statistic, or the square of a t statistic, as scale × numerator / denominator, where both are quadratic."""
+    """An F statistic, or a squared t statistic, split as `scale` × `numerator` / `denominator`.
+
+    The numerator and the denominator are quadratic forms in normal variables, and the scale is a constant.
+    """
 
     scale: Term
     numerator: Term
@@ -52,22 +55,28 @@ class LawReduction:
         self.equation = equal(add(*parts), ZERO)
 
     def stated_assumptions(self, cited: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
-        """Return the user's assumptions that a proof rests on, given those that the proof of `equation` cited.
+        """Return those of the user's own assumptions on which a proof of the claim rests, in their original order.
 
-        Those that the reduction itself used are included.
+        `cited` are the assumptions that the proof of `equation` used; those that the reduction used are added. An
+        assumption on a normal variable that was made up to define a χ², t or F variable is replaced by the user's
+        assumptions that it came from.
         """
         used = {each for fact in (*cited, *self.normaliser.cited) for each in self._origins.get(fact, (fact,))}
         return tuple(fact for fact in self.stated.assumptions if fact in used)
 
     @property
     def assumes_less(self) -> bool:
-        """True if `setting` lacks one of the user's assumptions, so that a counterexample in it may refute nothing."""
+        """True if one of the user's assumptions was lost when χ², t and F variables were rewritten in normal ones.
+
+        A proof of `equation` is then still valid, but a counterexample to it need not refute the user's claim.
+        """
         return drops_a_fact(self.stated, self.setting, self._origins)
 
     def is_in_stated_symbols(self, condition: Term) -> bool:
-        """True unless a side condition names a normal variable that was made up for a stated χ², t or F law.
+        """True if the side condition has none of the normal variables that this reduction made up.
 
-        A condition that names one is taken to hold with probability 1.
+        They are made up to define the user's χ², t and F variables, as a χ² is a sum of squared normals. A condition
+        that has one is taken to hold with probability 1, and is left out of the theorem.
         """
         return condition.names.isdisjoint(self.setting.random - self.stated.random)
 

@@ -15,11 +15,14 @@ Origins = dict[Assumption, tuple[Assumption, ...]]
 
 
 def in_normal_variables(claim: Term, setting: Setting) -> tuple[Setting, Origins]:
-    """Return the setting with the claim's χ², t and F variables defined by new standard normal variables.
+    """Return a setting in which the claim's χ², t and F variables are defined by new standard normals, and `origins`.
 
-    Also return the stated assumptions behind each new one. The new variables are independent of whatever the old one
-    was, by an unconditional "unrelated" assumption. Any other fact about the old one is dropped. A variable that has an
-    index, a definition or a conditional law is left alone.
+    For example, U ~ χ²(k) becomes U = Σ z_j², over j from 1 to k. `origins` maps each new assumption to the user's
+    assumptions that it comes from.
+
+    Where the old variable was unconditionally independent of others, the new ones are too. Any other assumption about
+    it, except a model equation, is dropped. A variable that has an index, a definition or a conditional distribution is
+    left alone.
     """
     origins: Origins = {}
     used = setting.names_used_by(claim)

@@ -59,10 +59,12 @@ class MatrixCalculus:
         return result
 
     def gradient(self, term: Term) -> Matrix:
-        """Return the normal form of a derivative that involves vectors or matrices, such as ∂(b'Ab)/∂b.
+        """Return the normal form of a derivative term that involves vectors or matrices, such as ∂(b'Ab)/∂b.
 
-        A gradient has the shape of its variable. The Jacobian J is read off the derivative along a direction d, which
-        is J d. Raises OutOfReachError if the variable is a matrix, or if a matrix is differentiated by a vector.
+        The gradient of a scalar has the shape of its variable, and a column by a row gives the Jacobian. A matrix may
+        be differentiated by a scalar. Raises OutOfReachError if the variable is a matrix or a partitioned vector, or if
+        a matrix is differentiated by a vector. It does so too for a column by a column, on which texts differ, unless
+        the Jacobian is symmetric.
         """
         body, written = term.args
         variable = untransposed(written)

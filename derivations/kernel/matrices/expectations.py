@@ -83,7 +83,11 @@ class MatrixMoments:
         return self._explicit.function_letter(whole, lambda spelling: node(Op.E, spelling, *given))
 
     def of_traces(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
-        """Return the mean of a product of scalars made of matrices, such as (z'Az)²; None if no rule gives it."""
+        """Return E[monomial | given] for a product of traces and 1×1 matrix products, such as (z'Az)².
+
+        It works from the means and second moments of the random vectors in it. If those occur more than twice, they
+        must be jointly normal. Returns None if they are not known to be, or if the monomial is not such a product.
+        """
         mean = self._by_pairs(monomial, (), given)
         return None if mean is None else self._matrices.scalar(mean)
 

@@ -32,9 +32,9 @@ class ExplicitMatrices:
         self._has_stacks = False
 
     def letter(self, term: Term, shape: Shape, *, symmetric: bool = False) -> Matrix:
-        """Return the term as an indivisible matrix of this shape, in normal form.
+        """Register the term as a basic matrix of this shape, not expanded further, and return it as a `Matrix`.
 
-        Its shape and any symmetry are recorded.
+        The shape is recorded for later products and, if `symmetric` is True, so is that it equals its transpose.
         """
         self._words.shapes[term] = shape
         if symmetric:
@@ -43,9 +43,10 @@ class ExplicitMatrices:
         return self._words.product([*left, self._words.word((term,)), *right])
 
     def function_letter(self, inner: Matrix, wrap: Callable[[Term], Term]) -> Matrix:
-        """Return f(inner) as an indivisible matrix. `wrap` builds the term f(...), and f commutes with transposing.
+        """Return f(inner) left unevaluated, as a basic matrix with the shape of `inner`.
 
-        Of f(A') and f(A)', one spelling is always chosen, so that the two are equal.
+        `wrap` takes the term of `inner` and builds the term f(…), such as its inverse or its expectation. f must
+        satisfy f(A') = f(A)'. The same one of those two spellings is always used, so that they compare equal.
         """
         turned = self._words.transpose(inner)
         spelling, other = inner.term(), turned.term()
@@ -147,10 +148,11 @@ class ExplicitMatrices:
         return self._matrices.value(total(Term(Op.MUL, (unit, substitute(row, {variable: at}))), at, size))
 
     def zero_if_entries_vanish(self, matrix: Matrix) -> Matrix:
-        """Return zero if the general entry of each block of the matrix is zero, and otherwise the matrix itself.
+        """Return the zero matrix of the same shape if every entry of the matrix simplifies to 0; otherwise the matrix.
 
-        The entries are looked at only once some matrix has been given row by row, or by the entries of another. Such
-        matrices have no one normal form, but their entries have.
+        It tests the entry at arbitrary indices (i, j), in each block. The test is made only once the claim has had a
+        matrix that is given row by row, or by the entries of another, since only then can a zero matrix fail to look
+        like one. A 1×1 matrix is returned as it is.
         """
         if not (self._has_stacks and matrix) or matrix.shape == NUMBER:
             return matrix
@@ -181,9 +183,10 @@ class ExplicitMatrices:
         return result
 
     def from_entries(self, entry: Ratio, row: Term, column: Term) -> Matrix:
-        """Return the matrix with this entry at (row, column).
+        """Return the matrix whose (i, j) entry is the formula `entry`, for the indices i = `row` and j = `column`.
 
-        Raises OutOfReachError unless each monomial is diagonal, or is a factor in the row times one in the column.
+        Its shape is given by the ranges of the two indices. Each term of the formula must be diagonal, as σ² δ_ij is,
+        or be a factor in i times a factor in j, as x_i y_j is. Otherwise it raises OutOfReachError.
         """
         result = Matrix((self._indices.size(row), self._indices.size(column)), {})
         same = self._indices.delta(row, column).term()
@@ -203,10 +206,11 @@ class ExplicitMatrices:
         return result
 
     def unit(self, position: Term, size: Term) -> Matrix:
-        """Return the column of length `size` with a 1 at this position and 0 elsewhere. M_ij is unit(i)' M unit(j).
+        """Return the column of length `size` with a 1 at this position and 0 elsewhere.
 
-        A `size` of 1 gives the number 1, whatever the position. Otherwise it raises OutOfReachError unless the position
-        is an index that runs to `size`, or is taken to be in range by `Indices.is_in_range`.
+        If `size` is 1 and the position is 1 or symbolic, that is the number 1. Otherwise it raises OutOfReachError
+        unless the position is an index that runs to `size`, or is taken to lie in 1..size. A position such as 3 is so
+        taken, and records the side condition size >= 3.
         """
         position = self._indices.normal_position(position)
         if position.op == Op.INDEX and size is not ONE and self._indices.size(position) is not size:
@@ -219,7 +223,12 @@ class ExplicitMatrices:
         return self.value(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
 
     def product_of_letters(self, a: Term, b: Term) -> Matrix | None:
-        """Return the product of two matrix factors if their entries give it, as x'y = Σ x_i y_i; otherwise None."""
+        """Return the product ab of two adjacent matrix factors if it can be worked out entry by entry; otherwise None.
+
+        That is so for columns and diagonal matrices given by their entries: x'y is Σ x_i y_i, and diag(w) x is the
+        column of the w_i x_i. It is also so for the matrices that select the blocks of one partition: E_k'E_l is I if k
+        = l, and else 0.
+        """
         left = untransposed(a)
         if a is not left and left.op == b.op == Op.PART:
             if left.args[1:] != b.args[1:]:

@@ -27,10 +27,11 @@ class Inverses:
         self._factors_determinants = False
 
     def prepare(self, claim: Term, terms: Sequence[Term]) -> None:
-        """Record which matrices the claim inverts, and whether its determinants may be factored.
+        """Note what is needed to simplify a claim's determinants, as by |A + B| = |A| |I + A⁻¹B|.
 
-        Call it before normalising. `terms` are the claim and the definitions that it uses. Nothing is recorded unless
-        they have a determinant.
+        It records which matrices the claim inverts, since those may be taken to be invertible. It allows that factoring
+        only if the claim is an equation with no logarithm, root or derivative. `terms` are the claim and the
+        definitions that it uses; nothing is recorded unless they have a determinant. Call it before normalising.
         """
         if any(Op.DET in term.ops for term in terms):
             powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]
@@ -139,7 +140,12 @@ class Inverses:
         return self._explicit.from_blocks([[first - times([right, c, first]), right], [below, schur]])
 
     def determinant(self, term: Term) -> Matrix:
-        """Return the normal form of an `Op.DET` term, as a 1×1 matrix."""
+        """Return the normal form of a determinant term |A|, as a 1×1 matrix.
+
+        A matrix of explicit scalar entries is expanded. Products, multiples, inverses and blocks are simplified where a
+        rule applies, as |AB| = |A| |B| for square factors. The rest is left unevaluated. Raises OutOfReachError if A is
+        not square.
+        """
         if term.args[0].op == Op.MATRIX and all(map(self._matrices.is_number, term.args[0].args)):
             return self._matrices.value(determinant(rows(term.args[0])))
         matrix = self._matrices.value(term.args[0])

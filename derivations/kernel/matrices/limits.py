@@ -20,9 +20,9 @@ from derivations.terms.term import NUMBER, Term, add, mul, node, untransposed
 class MatrixLimits:
     """Takes the probability limits of matrices whose shapes do not grow with n, by Slutsky's theorem.
 
-    A product is cut wherever it passes through a size other than n. Each piece must be a constant, the inverse of a
-    matrix with a limit, or something whose own limit, or that of itself over n, is named. Any other limit is left
-    unevaluated.
+    A product is split into factors of fixed shape, as (X'X)⁻¹X'ε is into (X'X)⁻¹ and X'ε. Each must be a constant, the
+    inverse of a matrix that has a limit, or a matrix M for which the claim or its setting mentions plim M or plim M/n.
+    Any other limit is left unevaluated.
     """
 
     def __init__(
@@ -35,7 +35,11 @@ class MatrixLimits:
         limits.of_trace = self._of_trace
 
     def value(self, term: Term) -> Matrix:
-        """Return the normal form of an `Op.PLIM` term that has matrices in it."""
+        """Return the normal form of a probability limit that has matrices in it, such as plim (X'X)⁻¹X'ε.
+
+        By Slutsky's theorem it is written in the limits that the claim or its setting mentions, such as plim X'X/n. If
+        that cannot be done, the limit is returned unevaluated.
+        """
         if term in self._words.shapes:
             return self._words.word((term,))
         if term in self._atoms:

@@ -16,9 +16,10 @@ from derivations.terms.term import ONE, Term
 
 @dataclass(frozen=True)
 class VectorPlace:
-    """The position of one vector in a `CutProduct`: the last factor of the piece with this number, or else its first.
+    """Where one `vector` stands in a `CutProduct`, which is a matrix product split into a list of shorter ones.
 
-    At the end it stands as a column, and at the start it is transposed.
+    `piece` is the position in that list. If `at_end` is True, the vector is that piece's last factor, as z is in Az.
+    Otherwise its transpose is the first factor, as in z'A.
     """
 
     piece: int

@@ -16,16 +16,21 @@ _LINEAR = frozenset({Op.GIVEN, Op.NAMED, Op.NEG, Op.ADD, Op.MUL, Op.DIV, Op.SUM,
 
 
 def gram(form: Term, weight: Term, vectors: Sequence[Term]) -> Term:
-    """Return the Gram determinant of these vectors, as a term.
+    """Return a term for the determinant of the matrix of weighted inner products of `vectors`: their Gram determinant.
 
-    `form` is a sum or an expectation. It says whether the inner products are Σ w a b or E[w a b], for the weight w.
+    `form` is an existing sum or expectation, used as a template: its body is replaced, and its index, limits or
+    conditions are kept. So the entry for a and b is Σ w a b or E[w a b], where w is `weight`. The vectors are scalar
+    terms, such as x_i and y_i.
     """
     entries = [form.with_args([Term(Op.MUL, (weight, a, b)), *form.args[1:]]) for a in vectors for b in vectors]
     return node(Op.DET, node(Op.MATRIX, *entries, data=len(vectors)))
 
 
 class MatrixSigns:
-    """Finds the signs that the form of a matrix expression allows."""
+    """Finds the possible signs of matrices, traces and determinants from how they are written.
+
+    The sign of a matrix is its definiteness: X'X is NONNEGATIVE, which means positive semidefinite.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues) -> None:
         self._normaliser, self._signs, self._matrices = normaliser, normaliser.signs, matrices
@@ -40,7 +45,10 @@ class MatrixSigns:
         return ANY if sum(not self._matrices.is_number(factor) for factor in factors) > 1 else None
 
     def of_matrix(self, term: Term) -> SignSet | None:
-        """Return the possible signs of a matrix's quadratic form, or None if the term is a number."""
+        """Return the definiteness of a matrix term A, as the possible signs of v'Av; None if the term is a scalar.
+
+        POSITIVE means positive definite, NONNEGATIVE positive semidefinite, and ANY that nothing is shown.
+        """
         if self._matrices.is_number(term):
             return None
         sign = self._signs.by_form(term) if term.op in _LINEAR else ANY

@@ -48,7 +48,11 @@ class MatrixValues(ABC):
         """Return the matrices to learn from, given that this one is zero: its blocks, if it has any, and itself."""
 
     def acts_on_matrices(self, term: Term) -> bool:
-        """True if the term's own operation may act on matrices, so that the scalar rule may not apply."""
+        """True if the term must be normalised by a matrix rule, and False if the rules for scalars will do.
+
+        It is True if the term's outermost operator has a matrix rule and a matrix occurs anywhere in the term, even
+        through a definition. So it is True for x'Ax, though that is a scalar.
+        """
         if self._scalar_setting and MATRIX_OPS.isdisjoint(term.ops):
             return False
         return term.op in self.rules and self._has_matrices(term)

@@ -15,7 +15,10 @@ GivenTerms = tuple[Term, ...]
 
 
 class Conditioning:
-    """Puts the conditions of a moment in normal form, and tells what is known given them."""
+    """Works out what a conditional moment such as E[Y | X] is conditional on, and which terms are constant given that.
+
+    It parses the conditions, lists the symbols that are still random, and evaluates a moment at an event X = x.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
@@ -51,9 +54,11 @@ class Conditioning:
         return [symbol for part in parts for symbol in self.random_symbols(part, given)]
 
     def read(self, conditions: Iterable[Term]) -> tuple[GivenTerms, dict[Term, Term]]:
-        """Parse what follows the bar in E[… | …]. Return the random things conditioned on, and x for each event X = x.
+        """Parse the conditions after the bar in E[… | …], and return the pair (given, events).
 
-        The first are in normal form, and include each such X. Raises OutOfReachError for any other kind of event.
+        `given` is a sorted tuple of the random quantities conditioned on, in normal form; a condition that is not
+        random is dropped. `events` maps X to x for each condition X = x, and each such X is in `given` too. Raises
+        OutOfReachError for any other kind of event, such as X > 0.
         """
         given, events = set(), {}
         for condition in conditions:

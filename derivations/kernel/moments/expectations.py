@@ -108,13 +108,19 @@ class Moments:
         return self._by_law(monomial, given)
 
     def is_finer(self, finer: GivenTerms, given: GivenTerms) -> bool:
-        """True if the conditions `finer` differ from `given`, determine all of it, and include no event."""
+        """True if conditioning on `finer` tells at least as much as conditioning on `given`, and the two differ.
+
+        Each term in `given` must be a function of those in `finer`, and `finer` must have no event such as X = x. Then
+        E[E[Y | finer] | given] = E[Y | given].
+        """
         return finer != given and all(c.op != Op.EQ for c in finer) and all(self._is_known(c, finer) for c in given)
 
     def finer_conditions(self, monomial: Monomial, given: GivenTerms) -> list[GivenTerms]:
-        """Return larger conditioning sets than `given` through which to try iterated expectations on this product.
+        """Return the sets of conditions C with which to try E[m | given] = E[E[m | C] | given], for the monomial m.
 
-        They are those of its factors' own conditional means, and of the assumptions on its random symbols.
+        The candidates are the conditions of any conditional mean among its factors, and those of the assumptions on its
+        random symbols, as X is for E[ε | X] = 0. One is kept if it determines all of `given`, differs from it, and
+        leaves the product random. The list may be empty.
         """
         candidates: list[GivenTerms | None] = [base.args[1:] for base, _ in monomial if base.op == Op.E]
         for symbol in self._random_symbols(product(monomial), given):
@@ -150,9 +156,11 @@ class Moments:
         return None
 
     def is_independent_of(self, term: Term, given: GivenTerms) -> bool:
-        """True if an assumption, which is then recorded as used, makes the term independent of all the conditions.
+        """True if an assumption, which is then recorded as used, makes the term independent of all of `given`.
 
-        It must be unconditional, and say that their symbols are independent of each other, or that different rows are.
+        The assumption must be unconditional. Either it says that the term's random symbols and those of `given` are
+        independent of each other, or it says that observations are independent, and the two are of different
+        observations, as ε_1 and ε_2 are. False means only that this is not shown.
         """
         ours = self._random_symbols(term, ())
         theirs = [symbol for condition in given for symbol in self._random_symbols(condition, ())]

@@ -45,9 +45,10 @@ def _without_ones(term: Term) -> Term:
 
 
 class ScalarLimits:
-    """The rules that normalise the plim and the Avar of a number. Making one adds them to the normaliser.
+    """The rules for the probability limit (plim) and the asymptotic variance (Avar) of a scalar.
 
-    A limit that no rule gives stays an atom.
+    They apply the law of large numbers and the delta method to functions of sample means. A limit that they do not give
+    is left unevaluated. Making one adds the rules to the normaliser.
     """
 
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
@@ -84,7 +85,10 @@ class ScalarLimits:
         return is_fixed and (is_parameter or matrix.data in self._constants)
 
     def new_function(self) -> FunctionOfMeans:
-        """Return a new `FunctionOfMeans`, with which to take one limit."""
+        """Return a fresh `FunctionOfMeans`: the helper that finds one expression's plim or asymptotic variance.
+
+        It remembers the sample means that it meets, so each limit needs its own.
+        """
         return FunctionOfMeans(self._normaliser, self._moments, self)
 
     def _value(self, term: Term) -> Ratio:
@@ -166,7 +170,12 @@ class FunctionOfMeans:
         return value
 
     def of_ratio(self, value: Ratio) -> LeadingTerm:
-        """Return the order of a normal form in n, and its leading coefficient."""
+        """Return the power of n at which the value grows, and the coefficient of that power, as a `LeadingTerm`.
+
+        Each sum over the sample counts as n times a sample mean, so Σx_i² has order 1, and 1/Σx_i² has order −1. The
+        coefficient is written in new symbols for those means, which this object records. Raises OutOfReachError if the
+        value is not a function of n and sample means.
+        """
         order, coefficient = self._of_polynomial(value)
         for prime, power in value.below.items():
             below = self._of_polynomial(value.ring.primes[prime])

@@ -37,7 +37,11 @@ class PositionBounds:
         self.facts = [fact for fact in constraints if fact.value and _is_a_bound(fact.value, core.setting)]
 
     def is_at_least(self, whole_number: Term, least: int) -> bool:
-        """True if a whole number is shown to be at least `least`. It cites the constraint that it uses."""
+        """True if the integer-valued term, such as t − h, is shown to be at least `least`; False if that is not shown.
+
+        It uses the least values of indices and sizes, and at most one further inequality constraint, such as t > h. Any
+        constraint that it relies on is recorded as used by the proof.
+        """
         value = self._core.value(whole_number)
         if (bound := self._by_atoms(value)) is not None and ceil(bound) >= least:
             return True

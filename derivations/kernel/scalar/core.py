@@ -87,12 +87,18 @@ class NormaliserCore:
         return variable
 
     def add_reduction(self, reduction: Callable[[Ratio], Ratio]) -> None:
-        """Apply this simplification to every product from now on."""
+        """Register a function that simplifies a normal form, such as by (√a)² = a, for `reduced` to apply from now on.
+
+        Registering the same function again does nothing.
+        """
         if reduction not in self._reductions:
             self._reductions.append(reduction)
 
     def reduced(self, value: Ratio) -> Ratio:
-        """Return the value with the relations between its atoms applied, such as (√a)² = a. Call it on a product."""
+        """Return the value after each registered simplification, such as (√a)² = a, has been applied in turn.
+
+        Polynomial arithmetic treats √a as a plain variable, so call this after multiplying normal forms.
+        """
         for reduction in self._reductions:
             value = reduction(value)
         return value

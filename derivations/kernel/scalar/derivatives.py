@@ -70,7 +70,10 @@ class _Differentiation:
 
 
 def ordered_product(*factors: Term) -> Term:
-    """Return the product with each factor kept whole: a'b times a matrix is not a' times b times that matrix."""
+    """Return the product of the factors as a term, in this order and without flattening any that is itself a product.
+
+    The grouping matters for matrices: the scalar a'b times a matrix M is not the matrix product a' b M.
+    """
     return Term(Op.MUL, factors)
 
 

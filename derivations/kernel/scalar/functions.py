@@ -201,7 +201,10 @@ class Functions:
         return self._core.reduced(result)
 
     def radicand(self, term: Term) -> Ratio:
-        """Return the normal form of what stands under a root, and record that it must not be negative."""
+        """Return the normal form of `term`, which is the argument a of a square root √a.
+
+        It records the side condition a >= 0, unless that is already shown.
+        """
         if not self._signs.of(term).implies(NONNEGATIVE):
             self._conditions.require(node(Op.GE, term, 0))
         return self._value(term)

@@ -17,7 +17,11 @@ from derivations.terms.term import ONE, Term, node, substitute
 
 
 class GeometricSums:
-    """Gives a normaliser the laws of whole powers, and the sum of a geometric progression."""
+    """The rules for powers with symbolic whole exponents, such as φ^{t−s} = φ^t / φ^s, and for geometric sums Σ φ^s.
+
+    Making one adds them to the normaliser. They may record the side conditions that the base is not 0 and that the
+    ratio of a sum is not 1, and they serve only claims that are equations.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._ring, self._value = normaliser, normaliser.ring, normaliser.value
@@ -94,10 +98,11 @@ class GeometricSums:
         return self._normaliser.reduced(result)
 
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Return the sum over the whole range of the index of a geometric summand f, such as φ^s; None for any other.
+        """Return the closed form of the geometric sum of `monomial`, such as φ^s, as `variable` runs over 1..n.
 
-        If f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), and the side condition r ≠ 1 is recorded. It is
-        also None if the claim is no equation, or if an equality constraint uses a letter of r.
+        If the summand f has f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), and the side condition r ≠ 1 is
+        recorded. Returns None if the summand is not geometric, if the claim is not an equation, or if an equality
+        constraint uses a symbol of r.
         """
         if not all(base.op in (Op.POW, Op.EXP) for base, _ in monomial):
             return None

@@ -17,9 +17,9 @@ from derivations.terms.term import ZERO, Term, add, index, node, num, sorted_by_
 
 
 def is_about_indices(relation: Term) -> bool:
-    """True for a constraint such as i != j, which restricts the claim's own indices.
+    """True if the relation compares a bare index with another, or with an index-free term, as i != j and i < n do.
 
-    Any other constraint, such as x_i > 0, holds at every index.
+    Such a constraint restricts the particular indices of the claim. Any other, such as x_i > 0, holds at every index.
     """
     return any(side.op == Op.INDEX for side in relation.args) and all(
         side.op == Op.INDEX or not side.free for side in relation.args
@@ -27,7 +27,11 @@ def is_about_indices(relation: Term) -> bool:
 
 
 def is_plain_size(limit: Term) -> bool:
-    """True if a sum's upper limit is a symbol such as n or n_i, or has no free index and is no addition."""
+    """True if a sum's upper limit can serve as a sample size as it stands, as n, n_i, 5 and 2n can.
+
+    That is so of a symbol, and of any term that has no free index and is not an addition. It is False for n − 1, and
+    for an index such as i.
+    """
     return limit.op == Op.SYM or not (limit.free or limit.op == Op.ADD)
 
 
@@ -38,7 +42,11 @@ def _unused(size: Term, taken: frozenset[Term]) -> Term:
 
 
 class Indices:
-    """Answers questions about the indices and sizes of one claim, and records how large its samples must be."""
+    """Keeps track of one claim's subscripts, such as i and j, and of the sizes, such as n, up to which they run.
+
+    It makes fresh indices, and tells whether two subscripts are equal, how they are ordered, and whether one is in
+    range. It also records side conditions on sizes: a claim about x_3 needs n >= 3.
+    """
 
     def __init__(self, core: NormaliserCore) -> None:
         self._core = core
@@ -85,7 +93,10 @@ class Indices:
         return limit
 
     def size(self, variable: Term) -> Term:
-        """Return the size up to which an index runs."""
+        """Return the upper limit of the range 1..size over which an index runs, in normal form.
+
+        It is the sample size, unless the index has a range of its own.
+        """
         return self.normal_position(self._ranges.get(variable, self._setting.size))
 
     def new_index(self, size: Term, taken: Iterable[Term]) -> Term:
@@ -222,7 +233,11 @@ class Indices:
         return equation is not None and self._next_value(*equation) != equation[1]
 
     def size_equation(self, a: Term, b: Term) -> tuple[Term, int] | None:
-        """Return the size and its value if a = b gives a size a value, and otherwise None. 2 = n - 1 gives (n, 3)."""
+        """Solve a = b for a size symbol such as n, and return that symbol with its whole-number value.
+
+        For example, 2 = n - 1 gives (n, 3). Returns None unless a - b is plus or minus one such symbol, plus a whole
+        number.
+        """
         for size in sorted_by_key(self.sizes):
             if size.op == Op.SYM and not size.args and size.data in a.names | b.names:
                 for gap in (a - b, b - a):
@@ -231,7 +246,11 @@ class Indices:
         return None
 
     def order(self, a: Term, b: Term) -> Ratio:
-        """Return the sign of b - a for two indices: -1, 0 or 1 if known, or a variable whose square is 1 - δ(a, b)."""
+        """Return the sign of b - a for two subscripts, as a normal form: 1 if a < b, 0 if a = b, and -1 if a > b.
+
+        If that is not known, the result is symbolic. An index compared with 1 or with its own upper limit is written by
+        Kronecker's delta. Otherwise it is an unevaluated sign, whose square simplifies to 1 - δ(a, b).
+        """
         ring = self._core.ring
         a, b = self.normal_position(a), self.normal_position(b)
         if (gap := self.offset(b, a)) is not None:

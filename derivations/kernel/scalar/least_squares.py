@@ -27,9 +27,11 @@ def determinant(rows: Sequence[Sequence[Term]]) -> Term:
 # The same fit is met in claim after claim, each with a new normaliser, so no object can own this cache.
 @lru_cache(maxsize=64)
 def least_squares(coefficient: Term) -> tuple[Term, Term]:
-    """Return two terms for an `Op.COEF` term: its value by Cramer's rule, and what must not be zero.
+    """Return a least-squares coefficient's formula, and the quantity that must not be zero for it to exist.
 
-    The second is zero just where the normal equations have no unique solution. For a simple regression it is S_xx.
+    `coefficient` is an `Op.COEF` term, which holds a regression's response, regressors and weight, and says which
+    coefficient is meant. The formula is a ratio of determinants of sums, by Cramer's rule. The second term is zero just
+    where the normal equations have no unique solution. For a simple regression it is S_xx.
     """
     weight, variable, size, response, *regressors = coefficient.args
 

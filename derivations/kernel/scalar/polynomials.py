@@ -29,7 +29,11 @@ def as_fraction(value: fmpq) -> Fraction:
 
 
 class Polynomial:
-    """A FLINT polynomial, with all that has been worked out about it. Get one from `polynomial_of`."""
+    """A polynomial of the FLINT library, with rational coefficients, wrapped to cache its text, terms and factors.
+
+    `flint` is the polynomial, and `variables` has the positions of the variables that occur in it. Get one from
+    `polynomial_of`.
+    """
 
     def __init__(self, flint: fmpq_mpoly) -> None:
         self.flint = flint
@@ -43,7 +47,10 @@ class Polynomial:
 
     @cached_property
     def terms(self) -> list[tuple[Fraction, Powers]]:
-        """Each term's coefficient, and its powers of the `variables`."""
+        """The polynomial's terms, each as a pair of its rational coefficient and a tuple of exponents.
+
+        There is one exponent for each entry of `variables`, which lists the variables that occur in the polynomial.
+        """
         return [
             (as_fraction(scale), tuple([int(powers[at]) for at in self.variables]))
             for powers, scale in self.flint.terms()
@@ -78,14 +85,20 @@ def _first_spelled(context: fmpq_mpoly_ctx, spelling: _Spelling) -> Polynomial:
 
 
 def polynomial_of(flint: fmpq_mpoly) -> Polynomial:
-    """Return a FLINT polynomial as a Polynomial, which is shared if it is small."""
+    """Wrap a FLINT polynomial in a `Polynomial`, which caches its terms and factors.
+
+    Equal polynomials of up to 50 terms get the same cached object. A larger one gets a new object.
+    """
     return _shared(flint) if len(flint) <= _MOST_SHARED_TERMS else Polynomial(flint)
 
 
 def remembered(
     function: Callable[[Polynomial, _Detail], _Answer],
 ) -> Callable[[Polynomial, _Detail], _Answer]:
-    """Decorate a pure function of a polynomial and one hashable detail, to cache its answers for small ones."""
+    """Decorate a pure function f(polynomial, x), where x is hashable, so that its results are cached.
+
+    A call with a polynomial of more than 50 terms bypasses the cache.
+    """
     cached: Callable[..., _Answer] = lru_cache(maxsize=4096)(function)
 
     @wraps(function)
@@ -97,7 +110,7 @@ def remembered(
 
 @lru_cache(maxsize=1024)
 def variable(context: fmpq_mpoly_ctx, number: int) -> Polynomial:
-    """Return the variable with this number."""
+    """Return the polynomial that is just the variable at position `number`, from 0, of a FLINT polynomial ring."""
     return _shared(context.gen(number))
 
 
@@ -115,9 +128,11 @@ def widened(polynomial: Polynomial, context: fmpq_mpoly_ctx) -> Polynomial:
 
 @remembered
 def grouped(polynomial: Polynomial, chosen: tuple[int, ...]) -> list[tuple[Powers, Polynomial]]:
-    """Return each monomial in the chosen variables, as their powers, with its coefficient in the polynomial.
+    """Collect a polynomial by the variables at the positions `chosen`, and return pairs of exponents and coefficient.
 
-    The powers ascend, and no coefficient is zero. The caller must not change the list.
+    The exponents are those of the chosen variables, and the coefficient is a polynomial in the others. With x chosen,
+    ax² + bx² + c gives ((0,), c) and ((2,), a + b). The exponents ascend, and no coefficient is zero. The list is
+    cached, so the caller must not change it.
     """
     groups: list[tuple[Powers, fmpq_mpoly]] = [((), polynomial.flint)] if polynomial.flint else []
     for divisor in map(polynomial.flint.context().gen, chosen):

@@ -73,9 +73,10 @@ class Ring:
         return value
 
     def times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
-        """Return the product of two polynomials.
+        """Return the product of two FLINT polynomials, after charging the work to the budget.
 
-        A call into FLINT cannot be interrupted, so its cost is counted first.
+        The work is the product of their numbers of terms. Raises BudgetSpentError if the budget runs out, and
+        OutOfReachError if the total work or the result is too large.
         """
         work = len(left) * len(right)
         self.spend(work)
@@ -114,9 +115,11 @@ class Ring:
         return self.lowest(top, below, shared)
 
     def lowest(self, top: fmpq_mpoly, below: dict[int, int], suspects: Iterable[int]) -> Ratio:
-        """Return top / below in lowest terms. `below` maps the number of each irreducible factor to its power.
+        """Return the fraction with the numerator `top` and the denominator `below`, with common factors cancelled.
 
-        Only the factors whose numbers are in `suspects` are tried for cancelling.
+        The denominator is given factored: `below` maps each irreducible factor's position in `primes` to its power.
+        Only the factors whose positions are in `suspects` are tried for cancelling, so the caller must list all that
+        may divide `top`.
         """
         if top.is_constant():
             if top.is_zero():
@@ -301,10 +304,12 @@ class Ratio:
     def map_linearly(
         self, chosen: Callable[[Term], bool], image: Callable[[Monomial], Ratio], is_nonzero: Callable[[Ratio], bool]
     ) -> Ratio:
-        """Apply a linear map, such as Σ or E, to the value, and return the result.
+        """Apply a linear operator, such as Σ or E, to the value term by term, and return the result.
 
-        `chosen` picks the variables that are not constants to the map, and `image` maps each monomial in them.
-        `is_nonzero` says which values it is safe to divide by.
+        `chosen` is True for the variables on which the operator acts; the others are constants that factor out. `image`
+        returns the operator's value on one monomial in the chosen variables. So with x chosen, ax² + b gives a ×
+        image(x²) + b × image(1). A denominator with a chosen variable is first split into partial fractions, if
+        `is_nonzero` shows its leading coefficient not to be zero.
         """
         ring, images = self.ring, []
         for groups, rest in [part._grouped(chosen) for part in self._partial_fractions(chosen, is_nonzero)]:

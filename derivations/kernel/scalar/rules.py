@@ -20,7 +20,11 @@ Answer = TypeVar("Answer")
 
 
 class Differentiator(Protocol):
-    """What a rule of differentiation is given: the variable, the setting, and `of`, which differentiates a subterm."""
+    """The interface of the object that each rule of differentiation receives, to differentiate subterms with.
+
+    `variable` is the symbol with respect to which the derivative is taken, and `setting` has the definitions and
+    assumptions. `of(term)` returns a term's derivative.
+    """
 
     # The symbol with respect to which it is taken.
     variable: Term

@@ -15,9 +15,10 @@ _DEFINED_EVERYWHERE = frozenset({Op.SYM, Op.INDEX, Op.E, Op.SUM})
 
 
 class ShiftedSums:
-    """The rule that rewrites Σ x_{t−1} as Σ x_t + x_0 − x_n. Making one adds it to the normaliser.
+    """The rule that removes a lag, a lead or a reversal from a sum's subscripts, so that sums can telescope.
 
-    A shifted or reversed sum is moved until its latest subscript is the index itself.
+    For example, Σ x_{t−1} over 1..n becomes Σ x_t + x_0 − x_n. With several subscripts, the sum is shifted until the
+    largest is t itself. Making one adds the rule to the normaliser.
     """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:

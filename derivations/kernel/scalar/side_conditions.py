@@ -89,10 +89,12 @@ class SideConditions:
 
     @contextmanager
     def on_part_of_the_range(self) -> Iterator[None]:
-        """Use this while normalising a sum that skips some indices.
+        """Return a context manager in which to normalise a sum over only some indices, such as i from 2 to n.
 
-        Its summand is evaluated at every index. That a denominator is not zero at all of them is no fact about the
-        claim, so on leaving, any such fact is withdrawn, with the normal forms and signs that may have used it.
+        Such a summand is evaluated at every index, so its denominators get noted as nonzero even at indices that the
+        sum skips. If the block noted such a fact about an indexed term, then on leaving it, the nonzero facts and
+        normal forms cached in the block are discarded, and the cache of signs is cleared. An UndefinedError in the
+        block becomes an OutOfReachError.
         """
         core, nonzero = self._core, self._signs.nonzero_primes
         tables: list[dict[Any, Any]] = [nonzero, *core.rules.caches]

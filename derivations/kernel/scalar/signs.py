@@ -27,9 +27,11 @@ from derivations.terms.term import ONE, Term, mean, sorted_by_key, substitute, t
 
 
 def instance(relation: Term, positions: Iterable[Term]) -> Term:
-    """Return left - right of a constraint, with these positions put for its free indices in alphabetical order.
+    """Return the left side minus the right side of a constraint, at particular subscripts.
 
-    There must be one position for each. A constraint on the claim's own indices, such as i != j, takes none.
+    For x_i > c and the position 3, it is x_3 - c. `positions` has one subscript for each free index of the relation, in
+    the indices' alphabetical order. For a relation between bare indices, such as i != j, it must be empty, and nothing
+    is replaced.
     """
     variables = [] if is_about_indices(relation) else sorted_by_key(relation.free)
     return substitute(relation.args[0] - relation.args[1], dict(zip(variables, positions, strict=True)))
@@ -164,7 +166,12 @@ class Signs:
         return reduce(SignSet.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
 
     def of_prime(self, prime: int) -> SignSet:
-        """Return the possible signs of the irreducible polynomial with this number."""
+        """Return the possible signs of the irreducible polynomial `ring.primes[prime]`.
+
+        They are found from the signs of its terms, from the inequality constraints, and from sums of squares of which
+        it is a factor. Zero is left out if the claim divides by it. Any constraint that is relied on is recorded as
+        used.
+        """
         # What was not found is looked for again only when there is more to go on.
         learned, sign = self._known.get(prime, (-1, ANY))
         if sign.direction is None and learned != self._learned and prime not in self._asking:

@@ -176,11 +176,13 @@ class Sums:
         under: Sequence[Term] = (),
         opens_groups: bool = False,
     ) -> tuple[Term, list[Term]]:
-        """Write a monomial as one multiple sum, and return its summand and its indices.
+        """Rewrite a product of sums as one multiple sum, and return its summand and the list of its new indices.
 
-        (Σ x_i)² gives x_i x_j, with i and j. The new indices are none of those in `avoiding`. A sum up to n_i cannot
-        change places with the sum over i. So it stays whole if i is a new index or is in `under`, unless
-        `opens_groups`.
+        (Σ x_i)² gives x_i x_j, with i and j. Factors that are not sums stay in the summand; if none is a sum, the list
+        is empty. No new index is one of those in `avoiding`.
+
+        A sum whose limit depends on an index, such as one up to n_i, is left whole inside the summand if i is a new
+        index or is in `under`, the indices of enclosing sums. With `opens_groups`, it is merged like any other.
         """
         taken = set(avoiding).union(*[base.free for base, _ in monomial])
         factors: list[Term] = []

@@ -140,9 +140,10 @@ def marked_numbers(fields: Sequence[NumberField], for_method: str = "") -> list[
 
 
 def marked_text(number: int, name: str, model_answer: Sequence[Block], criteria: Sequence[Text]) -> list[MarkedField]:
-    """Return a list of one free-text answer field for question `number`, paired with these rubric items.
+    """Return a one-item list with a free-text answer field and its rubric items `criteria`; [] if there are none.
 
-    The list is empty if there are no `criteria`.
+    The field is labelled `name`, and its CSV column is named from that and the question's `number`, as in "Q3
+    explanation". `model_answer` is the answer that a teacher marks against.
     """
     answer = TextField(column=column_name(number, name), label=name, model_answer=model_answer)
     return [MarkedField(answer, criteria)] if criteria else []

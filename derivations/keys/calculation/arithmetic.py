@@ -25,7 +25,7 @@ _RATIONAL: Mapping[Operator, Callable[[Fraction, Fraction], Fraction]] = {
 
 
 class Equality(NamedTuple):
-    """One more part of a worked line: the sign = or ≈, and what follows it."""
+    """One step of a worked calculation, such as "≈ 0.333": its `sign`, = or ≈, and the expression on its `right`."""
 
     sign: Operator
     right: Term
@@ -64,11 +64,14 @@ def worked(
     decimals: int,
     alike: Sequence[Term] = (),
 ) -> list[Equality]:
-    """Return the rest of a worked line: the formula with the `inputs` put in, then its result to `decimals` places.
+    """Return the two steps that work a formula out in numbers: for a/b, "= 1/3" and then "≈ 0.333".
 
-    Each comes with its sign, = or ≈. The inputs get as many digits as it takes for the line, worked as it is shown, to
-    round to the result. Those in `typed` keep the digits that they were given with. The same digits must serve the
-    formulas in `alike`, such as the other end of an interval.
+    `inputs` has the value of each symbol. The result is rounded to about `decimals` places. If the formula is itself an
+    input, only the second step is returned.
+
+    The inputs are shown with enough digits that a reader who works the line as printed gets the printed result. That
+    must hold for the formulas in `alike` too, such as the other end of an interval. The symbols in `typed` are shown
+    with all their digits.
     """
     values = {each: value_of(each, inputs) for each in (formula, *alike)}
     for places in count(decimals):

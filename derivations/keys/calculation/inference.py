@@ -45,7 +45,10 @@ class Estimate:
 
     @property
     def premise(self) -> str:
-        """The opening words of a question on this estimate: "Assuming normal errors", or that its error is robust."""
+        """The words that open a question on this estimate: "Assuming normal errors".
+
+        If the standard error is robust, they are "Using the robust standard error".
+        """
         return "Using the robust standard error" if self.is_robust else "Assuming normal errors"
 
     def symbols(self) -> tuple[Term, Term]:
@@ -72,9 +75,10 @@ def degrees_of_freedom(df: int) -> str:
 
 
 def t_test(estimate: Estimate, value: Fraction, alternative: str, level: float) -> NumericalQuestion:
-    """Return the question that asks for a t test that a coefficient equals `value`.
+    """Return the question that asks for a t test that a coefficient equals `value`, with its solution.
 
-    `alternative` is a key of `ALTERNATIVES`. The significance level is 1 − level.
+    `alternative` is "two-sided", "greater" or "less". The significance level is 1 − level. Raises InputError if the
+    standard error is zero.
     """
     symbol, error = estimate.symbols()
     hypothesised = numeral(rounding.as_typed(value))

@@ -144,9 +144,11 @@ class QuantityGraph:
         return self.result(formula, {each: self.value_if(each, changes) for each in self.named_in(formula)})
 
     def outcomes(self, name: str, own: Mapping[str, Fraction]) -> list[Fraction]:
-        """Return the values that the named quantity could rightly get from a student's `own` values of earlier ones.
+        """Return the values that the named quantity gets when worked correctly from a student's own earlier answers.
 
-        Each of its formulas is tried, for follow-through credit. A result that uses none of those values is left out.
+        `own` has those answers, right or wrong, by the name of their quantity. The values earn follow-through credit.
+        Each alternative formula is tried, so there may be several. A value that uses none of the student's answers is
+        left out, so the list may be empty.
         """
         return [value for value, uses_own in self._outcomes(name, own, frozenset()).items() if uses_own]
 

@@ -41,9 +41,10 @@ class NumericalQuestion:
     def draft(self, number: int, earlier: EarlierWork, shared: Collection[str], explain: bool = True) -> QuestionDraft:
         """Return the question, numbered `number`, with its worked solution, answer fields and rubric.
 
-        Working that `earlier` records is not repeated. It is updated for the quantities named in `shared`, which later
-        questions use too. If `explain` is False, a question that asks for numbers has no field or points for an
-        explanation.
+        `earlier` records what the paper's earlier questions have worked out, and those intermediate steps are not shown
+        again. It is updated in place: it keeps this worksheet's quantities that are named in `shared`, for later
+        questions, and forgets its others. If `explain` is False, a question that asks for numbers has no field or
+        points for an explanation.
         """
         steps = answers.steps_to_show(self.sheet, [*self.asked, *self.also_worked], earlier)
         fields = answers.number_fields(self.sheet, self.asked, number, self.wrong_methods, earlier)

@@ -65,12 +65,14 @@ class RoundingBounds:
         return not value or high - low <= 2 * share * abs(value)
 
     def of(self, name: str, decimals: int, needed_for: str = "") -> tuple[Fraction, Fraction]:
-        """Return the lowest and the highest value of a quantity that a student can reach by rounding.
+        """Return the lowest and the highest value that a student can get for the named quantity through rounding alone.
 
-        That is the widest range over all its routes, when every step is rounded or cut to at least so many `decimals`.
-        It is not an error bound on the key's value, which is exact. Routes that use the quantity that this one is
-        `needed_for` are left out, since they would go in a circle. Raises one of NO_VALUE if a formula has no value
-        at an end of its inputs' ranges.
+        The student may use any of its formulas, and rounds or truncates every step to at least `decimals` places. A
+        quantity that is given exactly has both bounds equal to its value.
+
+        `needed_for` names the quantity that this one is an input to, if any; an alternative formula that uses it would
+        be circular, and is skipped. Raises one of the errors in NO_VALUE, such as ZeroDivisionError, if a formula has
+        no value at an end of its inputs' ranges.
         """
         graph = self.graph
         if name in self.typed:

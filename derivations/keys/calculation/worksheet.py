@@ -107,7 +107,11 @@ class Worksheet:
             yield name
 
     def lines(self, name: str, note: str = "") -> list[Line]:
-        """Return one or two rows with a quantity's formula, the numbers put in and the result, and a note beside."""
+        """Return the worked line for the named quantity, "symbol = formula = numbers ≈ result", as rows of a display.
+
+        There is one row, or two if it is long. `note` is printed beside the first. A quantity whose value is supplied
+        has no step with numbers put in, and gets the note "from the working table" instead.
+        """
         quantity = self.graph.quantities[name]
         left, formula = self.symbol(name), self.written(quantity.formula or quantity.symbol)
         equalities = self._worked(name)

@@ -58,9 +58,11 @@ def _statistics(line: WorkedLine, names: Collection[str]) -> Items:
 
 
 def working_tables(line: WorkedLine) -> Iterator[Block]:
-    """Yield the key's tables of deviations and of residuals, under a heading and with the symbols that they use.
+    """Yield the key's section "The working table": a heading, a table of deviations and a table of residuals.
 
-    With only summary statistics there are no tables, and at most a sentence that defines the symbols for deviations.
+    The first table has x, y, their deviations from the means, and those deviations' squares and products. The second
+    has the slope's weights, the fitted values and the residuals. A sentence before each defines the course's symbols in
+    it, if it has any. With only summary statistics, at most the sentence on deviations is yielded.
     """
     exercise = line.exercise
     if exercise.has_rows:

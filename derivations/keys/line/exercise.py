@@ -58,7 +58,10 @@ class LineExercise:
 
     @cached_property
     def groups(self) -> Mapping[str, Fraction]:
-        """The groups' sizes and mean responses (n0, n1, mean0, mean1) if the regressor is 0 or 1, or else nothing."""
+        """The size and the mean response of each group if the regressor is a 0/1 dummy; otherwise an empty mapping.
+
+        The keys are "n0" and "mean0" for x = 0, and "n1" and "mean1" for x = 1.
+        """
         if not self.has_rows:
             return {name: value for name, value in self.statistics.items() if name[-1] in "01"}
         if set(self.fit.columns[0]) != {0, 1}:
@@ -68,9 +71,10 @@ class LineExercise:
         return sizes | {f"mean{group}": Fraction(sum(ys), len(ys)) for group, ys in enumerate(members)}
 
     def column(self, body: Term) -> Sequence[Fraction]:
-        """Return the exact value in each row of the data of a term in the default notation, such as xᵢ − x̄ or eᵢ.
+        """Return the exact value of a term such as xᵢ − x̄ or eᵢ at each observation, in order.
 
-        The exercise must have rows. Symbols have the course's definitions, such as its sign for a residual.
+        `body` is written in the default notation, but its symbols have the course's definitions, such as its sign for a
+        residual. The exercise must have rows of data.
         """
         if body not in self._columns:
             term = node(Op.COLUMN, self.notation.term(substitute(body, self._means)), models.i, self.fit.n)
@@ -114,7 +118,10 @@ class LineExercise:
         return symbol if name.lower() == symbol.data.lower().removesuffix("_{#}") else [name, " (", symbol, ")"]
 
     def written(self, term: Term) -> Term:
-        """Return a term of the default notation as the course prints it."""
+        """Return the term, given in betahat's default symbols, rewritten in the symbols of the course's notation.
+
+        A standard error in it is also given its printed name, such as se(β̂₁).
+        """
         return rewrite(self.notation.written(self.notation.term(term)), _with_named_standard_error)
 
 

@@ -23,7 +23,10 @@ s_x, s_y, s_xy, r, t = map(sym, ("s_{x}", "s_{y}", "s_{xy}", "r", "t"))
 
 
 def standard_error(of: Term) -> Term:
-    """Return the symbol for the standard error of an estimate."""
+    """Return the term √Var(of), named "se", that stands for the standard error of the estimate `of`.
+
+    `LineExercise.written` makes it print with the estimate's symbol, as se(β̂₁).
+    """
     return node(Op.NAMED, node(Op.SQRT, node(Op.VAR, of)), data="se")
 
 

@@ -106,7 +106,12 @@ def of_prediction(line: WorkedLine) -> str:
 
 
 def largest_residual(line: WorkedLine) -> list[Block]:
-    """Return a paragraph that refers to the table of residuals, and names the row shown farthest from the line."""
+    """Return the solution to the question on fitted values and residuals, as a list of one paragraph.
+
+    It points to the working table for their values. It then says which of the observations listed there has the largest
+    absolute residual, how large that is, and whether the point is above or below the line. If all their residuals are
+    zero, it says so instead.
+    """
     exercise = line.exercise
     residuals = exercise.column(models.residual)[: tables.rows_shown(exercise)]
     row = max(range(len(residuals)), key=lambda at: abs(residuals[at]))

@@ -144,9 +144,10 @@ class LineQuestions:
         )
 
     def tables_once(self, spec: QuestionSpec) -> list[Block]:
-        """Return the working tables of deviations and residuals for the solution to `spec`, unless already returned.
+        """Return the working tables of deviations and residuals, to put in the solution to the question `spec`.
 
-        The list is empty on every later call, and for long data if the topic needs no rows.
+        They are returned only once, and after that the list is empty. It is also empty if the data is too long to list
+        and this question does not need its rows; a later question can then still get the tables.
         """
         is_needed = not self.line.exercise.is_long or LINE_TOPICS[spec.subject].needs_rows
         if self._has_shown_tables or not is_needed:
@@ -156,7 +157,11 @@ class LineQuestions:
         return [Paragraph("This is the working table."), *tables]
 
     def illustrations(self) -> Iterator[Block]:
-        """Yield the sections that end a default key: the regression output and, for long data, plots and checks."""
+        """Yield the headings and blocks of the appendix that ends a key when the default questions are asked.
+
+        It shows the regression output. If the data is too long to list, the plots and a numerical check of the
+        properties of least squares come first, since students are not asked for those.
+        """
         for topic in (LINE_TOPICS[name] for name in self._illustrated_topics()):
             yield Heading(topic.title, room=topic.room + 6)
             yield from topic.more(self.line) if topic.more else ()

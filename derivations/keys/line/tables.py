@@ -39,9 +39,10 @@ def data_table(exercise: LineExercise) -> Table:
 
 
 def rows_table(heads: Sequence[Text], columns: Sequence[Sequence[Fraction]]) -> Table:
-    """Return a table of data with numbered observations, given each column's heading and values.
+    """Return a table of data with numbered observations, given each variable's heading and its column of values.
 
-    A few short numbers go across the page, and more go down it.
+    If there are at most 12 observations and they fit across the page, each variable is a row of the table. Otherwise
+    each observation is a row.
     """
     count = len(columns[0])
     texts = [[rounding.as_typed(value) for value in column] for column in columns]
@@ -53,9 +54,11 @@ def rows_table(heads: Sequence[Text], columns: Sequence[Sequence[Fraction]]) -> 
 
 
 def working_table(exercise: LineExercise, bodies: Sequence[Term], decimals: int) -> Table:
-    """Return a table of hand calculation: a row for each observation, a column for each term such as xᵢ², and sums.
+    """Return a table for hand calculation: a row for each observation, a column for each term in `bodies`, and sums.
 
-    Each column adds up to its sum as shown. If need be, one more row holds the rows left out, or the rounding.
+    The terms are such as xᵢ², and their values are rounded to about `decimals` places. Of long data only the first rows
+    are listed. So that each column adds up to its printed sum, an extra row holds the total of the rows left out, or
+    else any discrepancy from rounding.
     """
     count, columns, rests, sums = rows_shown(exercise), [], [], []
     for body in bodies:

@@ -44,7 +44,11 @@ class JointTest:
 
 @dataclass(frozen=True)
 class Analysis:
-    """One regression for the key's R, Stata and Python scripts to run: the fit, its questions, and further tests."""
+    """One regression that the answer key's R, Stata and Python scripts must reproduce.
+
+    `fit` is the regression, and `numbers` are those of the questions about it. `commands` are the linear combinations
+    and joint tests to run after it. For a one-way ANOVA, `groups` names the column by which to summarise the response.
+    """
 
     numbers: Sequence[int]
     fit: Fit

@@ -48,10 +48,11 @@ def model_statement(regression: WorkedRegression) -> Paragraph:
 def output_tables(
     regression: WorkedRegression, hidden: Collection[str] = (), replaced: Mapping[str, Text] | None = None
 ) -> list[Block]:
-    """Return the tables that a regression program prints.
+    """Return a regression's output as three tables: the coefficients, the analysis of variance, and the overall fit.
 
-    `hidden` names the columns, rows and overall figures to leave out. `replaced` has the text for single cells, by
-    names such as "se 2" (a column and a row of coefficients), "residual ms" and "r2".
+    `hidden` names what to leave out: columns such as "t" and "p", rows of the analysis of variance such as "model", and
+    overall figures such as "r2". `replaced` has text to show in place of single cells, by names such as "se 2" (the
+    standard error in row 2, from 0), "residual ms" and "r2".
     """
     fit, replaced = regression.fit, {**_aligned_figures(regression), **(replaced or {})}
     header, *rows = fit_table.coefficients(fit)
@@ -139,7 +140,11 @@ def line_data(regression: WorkedRegression) -> list[Block]:
 
 
 def origin_working_table(regression: WorkedRegression) -> list[Block]:
-    """Return the table of squares and products of a line through the origin, or nothing if the sheet gives the sums."""
+    """Return a list of one table, with x, y, x², xy and y² in each row and the last three's sums.
+
+    It is the key's working for a line through the origin. The list is empty if there are too many rows to list, since
+    the question sheet then gives the sums.
+    """
     if regression.fit.n > LISTED_ROWS:
         return []
     values: list[tuple[Fraction, ...]] = [

@@ -7,7 +7,10 @@ from derivations.terms.term import N, Term, node, sym
 
 
 def upright_symbol(text: str) -> Term:
-    """Return a term that prints as this word in upright letters, such as df or SSB. It is not for a user's text."""
+    """Return a term that prints as this word in upright letters, such as df or SSB.
+
+    The text is put into LaTeX unescaped, so it must not come from a user.
+    """
     return node(Op.NAMED, sym("w"), data=rf"\mathrm{{{text}}}")
 
 
@@ -31,13 +34,14 @@ class RegressionSymbols:
         self._first_slope = int(below) if below.isdigit() else 1
 
     def written(self, term: Term) -> Term:
-        """Return a term of the default notation as the course prints it."""
+        """Return the term, given in betahat's default symbols, rewritten in the symbols of the course's notation."""
         return self._notation.written(self._notation.term(term))
 
     def of_slope(self, symbol: Term, place: int) -> Term:
-        """Return a symbol such as β̂₁ or xᵢ in the course's notation, numbered for the slope at `place`, from 0.
+        """Return the course's version of `symbol`, with its subscript replaced by the number of one regressor.
 
-        In the default notation, β̂₁ with the place 1 gives β̂₂.
+        `place` is the regressor's position among the slopes, from 0. In the default notation the place 1 turns β̂₁ into
+        β̂₂, and xᵢ into x₂. In a course whose intercept is β₁, the numbers are one higher.
         """
         return subscripted(self._notation.term(symbol), self._first_slope + place)
 

@@ -81,7 +81,11 @@ class WorkedRegression:
         return "the intercept" if place is None else f"the coefficient of {self.name(place)}"
 
     def estimate(self, place: int | None) -> Estimate:
-        """Return the `Estimate` for a test or an interval on the slope at this place, or for None on the intercept."""
+        """Return one coefficient as an `Estimate`, from which to write a question on its t test or interval.
+
+        `place` is a slope's position from 0, or None for the intercept. The result has the worksheet with the
+        coefficient's value and standard error, its symbol, its name in words, and the degrees of freedom.
+        """
         parameter, fit = self.symbols.parameter(place), self.fit
         names = estimate_name(place), error_name(place)
         return Estimate(self.sheet, *names, parameter, self.described(place), fit.df_residual, fit.robust)

@@ -12,9 +12,10 @@ _PRODUCT = re.compile(r"E?(?:[A-D]+|[A-DN]?[U-Z]+[A-D]?)|[a-dnpqu-z]+|[a-z]{1,2}
 
 
 def letter_runs(factors: Sequence[SyntaxNode]) -> Iterator[tuple[int, int]]:
-    """Yield the start and stop, among the factors, of each run of touching Latin letters of one case.
+    """Yield (start, stop) for each slice of a product's factors that is two or more letters with no space between.
 
-    Only the last letter of a run may have scripts.
+    The letters of a run, such as FNR or mpg, are Latin and all of one case. Only the last may have a subscript or a
+    superscript. `stop` is exclusive.
     """
     start = 0
     for at in range(1, len(factors) + 1):

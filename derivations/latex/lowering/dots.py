@@ -96,7 +96,7 @@ def _is_next(a: SyntaxNode, b: SyntaxNode) -> bool:
 
 
 def unused_index(context: LoweringContext, items: Sequence[SyntaxNode], *taken: Term) -> Term:
-    """Return a fresh index: a letter that no enclosing sum uses, and that is not in `items` or `taken`."""
+    """Return the term for a new index, whose letter is not in `items` or `taken` and is bound by no enclosing sum."""
     letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
     return fresh_index([*map(index, letters | context.bound), *taken])
 

@@ -139,10 +139,11 @@ def probability_term(
     factor: SyntaxNode,
     read_conditions: Callable[[SyntaxNode, bool], list[Term]],
 ) -> Term | None:
-    r"""Return the probability if `head` is P and the bracket `factor` holds an event. Otherwise return None.
+    r"""Return the term for P(event) or P(event | conditions), given the symbol `head` and the bracket `factor`.
 
-    `read_conditions` lowers what follows the bar, and is told whether a lone letter there names an event. P_\theta is
-    read as P. Any other subscript may mean another law, so that P is left an unknown function.
+    Return None if `head` is not P, Pr or the like, or if the bracket holds no event. None too if `head` has an accent,
+    a superscript, or a subscript other than \theta. `read_conditions` converts what follows the bar to terms, and is
+    told whether a lone letter there names an event.
     """
     bracket = scripts(factor)[0]
     if head.letter not in _PROBABILITIES or not bracket.is_("group", *_BRACKETS):

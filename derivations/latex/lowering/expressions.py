@@ -79,7 +79,10 @@ class Lowering(LoweringContext):
         return power.kind != "number" and not is_transpose(self, power.parts("product")[0])
 
     def compound_term(self, at: SyntaxNode) -> Term:
-        """Return the term for any node that is not a single symbol."""
+        """Convert a syntax node that is not a single symbol, such as a number, sum, fraction or relation, to a term.
+
+        Raises LatexError if the node has no value, as words or stray dots have none.
+        """
         kind, text, children = at.kind, at.text, at.children
         match kind:
             case "number":

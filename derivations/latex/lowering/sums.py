@@ -37,9 +37,10 @@ def _subscripts(factors: Sequence[SyntaxNode]) -> Iterator[str]:
 
 
 def sigmas_as_sums(context: LoweringContext, factors: Sequence[SyntaxNode]) -> Sequence[SyntaxNode]:
-    r"""Return the factors, with each \Sigma that means a sum replaced by one.
+    r"""Return the factors of a product, with each Greek letter \Sigma that is used for \sum made a summation sign.
 
-    It means a sum if it has a sum's limits or, in a text with no matrices, if it stands before a sequence.
+    It is so used if a relation such as i=1 stands under it or, in a text with no matrices, if an indexed symbol such as
+    x_i follows. A \Sigma that the text defines as a symbol is left alone.
     """
     vocabulary, result = context.vocabulary, list(factors)
     for at, factor in enumerate(factors[:-1]):

@@ -58,7 +58,10 @@ def has_time_exponent(context: LoweringContext, symbol: WrittenSymbol) -> bool:
 
 
 def is_transpose(context: LoweringContext, part: SyntaxNode) -> bool:
-    r"""True if this part of a superscript is a prime, \top, T or, among matrices, t."""
+    r"""True if this part of a superscript marks a transpose: a prime, \top, T or, in a text with matrices, t.
+
+    A T or t that is the index of an enclosing sum is no transpose.
+    """
     while part.kind == "font":
         part = part.children[0]
     if part.kind != "letter":

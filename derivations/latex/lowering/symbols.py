@@ -63,7 +63,11 @@ def _could_be_position(context: LoweringContext, cell: SyntaxNode) -> bool:
 
 
 def index_term(context: LoweringContext, cell: SyntaxNode) -> Term:
-    """Return the term for a part of a subscript that is an index or a position: i, n, t - 1."""
+    """Convert one part of a subscript, such as i, n, 2 or t - 1, to a term.
+
+    A letter becomes an index, unless it is known as an upper limit, as n is, and no enclosing sum runs over it. Such a
+    letter, or a number, is converted as an ordinary expression.
+    """
     if cell.kind == "add":
         return Term(Op.ADD, (index_term(context, cell.children[0]), *map(context.term, cell.children[1:])))
     name = index_name(cell)
@@ -228,7 +232,11 @@ def _group_mean(context: LoweringContext, inner: WrittenSymbol, at: SyntaxNode) 
 
 
 def mean_of_expression(context: LoweringContext, body: SyntaxNode) -> Term:
-    r"""Return the mean of an expression, as in \overline{xy}. Raises LatexError unless it has one index."""
+    r"""Return the term for the sample mean of `body`, the expression under a bar: Σ x_i y_i / n for \overline{xy}.
+
+    Data letters with no subscript, such as x and y, are given the index. Raises LatexError unless the expression then
+    has exactly one free index.
+    """
     outer, over = context.implied_index, fresh_index(map(index, context.bound - {"i"}))
     context.implied_index = over, True
     term = context.term(body)

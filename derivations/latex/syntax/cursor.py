@@ -73,7 +73,10 @@ class TokenCursor:
         return token_error("something is missing after this", self.tokens[self.at - 1])
 
     def descend(self, token: LatexToken) -> None:
-        """Count one more level of nesting. Raises LatexError past MAX_DEPTH."""
+        """Add 1 to `depth`, the parser's level of nesting. Raises LatexError, pointing at `token`, past MAX_DEPTH.
+
+        No token is consumed. The caller must lower `depth` again when it leaves that level.
+        """
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise token_error(f"nested more than {MAX_DEPTH} deep", token)

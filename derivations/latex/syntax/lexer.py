@@ -98,7 +98,10 @@ class Lexer:
         self.tokens.append(LatexToken(kind, text, start, self.at))
 
     def expects_argument(self) -> bool:
-        """True if the last token takes an argument, so that TeX would take just one character here."""
+        r"""True if the last token read is one that takes an argument, such as ^, _, \frac or \hat.
+
+        Without braces, TeX gives such a command only the next character. False if there is no token yet.
+        """
         return bool(self.tokens) and self.tokens[-1].kind in ARITY
 
     def read_letters(self, run: str, start: int) -> None:
@@ -175,7 +178,11 @@ class Lexer:
         return None
 
     def read_command(self, text: str, start: int) -> None:
-        """Add the tokens of a command or a special character. An unknown one becomes a `bad` token."""
+        r"""Append the tokens for the LaTeX command or special character `text`, just matched at offset `start`.
+
+        Any argument that belongs to it, such as that of \text or \begin, is consumed too. A small space or a colour may
+        add no token. An unknown command becomes a `bad` token, which holds an error message.
+        """
         if known := TOKENS.get("..." if text.startswith("...") else text):
             self.read_known_spelling(*known, text, start)
         elif text in commands.SPACES:
@@ -215,9 +222,11 @@ class Lexer:
                 return
 
     def read_known_spelling(self, kind: TokenKind, text: str, written: str, start: int) -> None:
-        r"""Add the token for a known command, such as | or \to, whose meaning or extent depends on its neighbours.
+        r"""Append the token for a known command, such as | or \to, whose meaning or extent depends on its neighbours.
 
-        `text` is its standard spelling, and `written` the author's.
+        `kind` and `text` are the token's kind and standard spelling, `written` is the author's spelling, and `start` is
+        its offset. An arrow's label and a line break's option are skipped. Two touching bars are merged into one \|,
+        and \mathrm{SSE} becomes one name.
         """
         if kind == "row":
             self.skip(_ROW_OPTION)
@@ -237,7 +246,10 @@ class Lexer:
         self.add(kind, text, start)
 
     def closes_bars(self) -> bool:
-        """True if the | just read closes an |a|, so that a | straight after it is not half of a norm's ||."""
+        """True if the last token, a |, closes an absolute value: an odd number of bars precede it on its side.
+
+        A | straight after it then starts something new, as in |a||b|, and the two are not merged into a norm's ||.
+        """
         before = takewhile(lambda token: token.kind != "sign", reversed(self.tokens[-60:-1]))
         return sum(token[:2] == ("bar", "|") for token in before) % 2 == 1
 
@@ -301,7 +313,11 @@ class Lexer:
             self.add("gap", "", start)
 
     def read_environment(self, kind: TokenKind, start: int) -> None:
-        r"""Add the token for \begin{...} or \end{...}. The edge of an alignment only ends a row."""
+        r"""Consume the {name} after \begin or \end, and append a token of this `kind` whose text is that name.
+
+        An alignment, such as `aligned`, gives a `row` token (a line break) instead. A star on the name, a position
+        option and an array's column specification are dropped. `start` is the offset of the command.
+        """
         name = (self.take_argument() or "").strip().rstrip("*")
         if kind == "begin":
             self.skip(re.compile(r"\[[tbclr]\]"))

@@ -27,10 +27,10 @@ _LONGEST_PREFIX = 6
 
 
 def arrow_sign(written: str) -> str:
-    r"""Return the sign for an arrow with its labels: "→p" for \xrightarrow{p}, "→d" for \to_d, and otherwise "→".
+    r"""Return the kind of convergence that a LaTeX arrow with its labels denotes, as a sign such as "→p".
 
-    Almost sure convergence gives "→as", and convergence in mean square or in L^p gives "→ms". A proof of convergence in
-    probability shows neither.
+    \xrightarrow{p} gives "→p" (in probability), and \to_d gives "→d" (in distribution). Almost sure convergence gives
+    "→as", and convergence in mean square or in L^p gives "→ms". Any other arrow gives "→".
     """
     if r"\rightsquigarrow" in written:
         return IN_DISTRIBUTION

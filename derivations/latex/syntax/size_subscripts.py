@@ -13,7 +13,11 @@ _SIZED = re.compile(rf"{_MATRIX}[\s}}]*(?:{_SUPERSCRIPT}[\s}}]*)?(_\s*\{{{_SIZE}
 
 
 def without_size_subscripts(tex: str, tokens: list[LatexToken], start: int, end: int) -> list[LatexToken]:
-    """Return the tokens of tex[start:end], less each subscript that is the size of a bracket, X, y or the like."""
+    r"""Return `tokens`, those of tex[start:end], without subscripts that only note a size, as in X_{n \times p}.
+
+    Only a subscript of the form rows × columns is dropped. It must be on a bracket, a matrix, or a usual letter of
+    regression, such as X, y or β. That of I_{n \times n} is kept.
+    """
     spans = [each.span(1) for each in _SIZED.finditer(tex, start, end)] if r"\times" in tex or "×" in tex else []
     if not spans:
         return tokens

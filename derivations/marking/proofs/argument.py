@@ -31,10 +31,11 @@ def _size_from_nothing(tools: ProblemTools, goal: Term, limit: int) -> int:
 
 
 class Argument:
-    """Finds which true steps of one student's proof are earned, and whether those steps show the claims.
+    """Follows one student's proof: finds which of its true steps are justified, and whether those prove the claims.
 
-    A step is earned if it is small, given the steps that are already earned. Each method may raise TooMuchWorkError, or
-    one of the kernel's errors for what is too large.
+    A step is accepted ("earned") if it follows in a short step from what is given and the steps accepted so far. Being
+    true is not enough, since the claim itself is true. Each method may raise TooMuchWorkError, or one of the prover's
+    errors for what is too large.
     """
 
     def __init__(self, tools: ProblemTools, remarks: Remarks) -> None:
@@ -62,12 +63,19 @@ class Argument:
         self._names_assumptions |= subject.op in MOMENTS and subject.args[0].op == Op.SYM and bool(subject.free)
 
     def grant_condition(self, equation: Term) -> None:
-        """Record a first-order condition, which is the starting point of a proof and no part of its work."""
+        """Record a first-order condition, such as ∂SSE/∂β̂₁ = 0, as known, without checking it.
+
+        Later steps may build on it. It counts as given, like a definition, and not as the student's own work.
+        """
         self._known.add(equation)
         self._quoted.add(equation)
 
     def only_quotes(self, relation: Term) -> bool:
-        """True if the relation is a definition, an assumption, a lemma, school algebra or a change of spelling."""
+        """True if a student's equation only repeats what is given, and so is no work of the student's own.
+
+        That is a definition, an assumption, a citable result, or what follows by elementary algebra alone from those
+        quoted so far. Merely writing out a symbol such as kᵢ counts too. Always False for an inequality.
+        """
         if relation.op != Op.EQ:
             return False
         return self._is_quoted(relation) or self._quoted.gives(relation, SCHOOL) or self.claims.only_respells(relation)
@@ -76,10 +84,13 @@ class Argument:
         return self._tools.facts.is_quoted(equation) or self.claims.only_writes_out_matrices(equation)
 
     def earn(self, steps: Sequence[JudgedStep]) -> list[JudgedStep]:
-        """Accept each true step that is small, given those accepted so far, and return the steps that are left over.
+        """Accept each of these true steps that is a short step from those accepted so far; return the others, in order.
 
-        They are tried in any order, until the claims are shown or no more can be accepted. Accepted steps are recorded.
-        `unsupported` is set to the leaps that come before the step which completes the proof.
+        Accepted steps are recorded as known. The steps are tried repeatedly, until the claims are shown or no more can
+        be accepted. A step that follows from the accepted ones by routine algebra is not returned.
+
+        If a step completes the proof, `unsupported` is set to the earlier steps that skip too much to be accepted
+        without it.
         """
         relations = {step: step.relation for step in steps if step.relation}
         of_key = {self._tools.step_of_key(each) for each in relations.values()}
@@ -124,22 +135,36 @@ class Argument:
         return self._known.gives(relation) if relation.op == Op.EQ else relation in self.inequalities.earned
 
     def shows(self, goal: Term) -> bool:
-        """True if the earned steps give the claim by routine algebra."""
+        """True if the claim `goal` follows from the student's accepted steps by routine algebra.
+
+        That is elementary algebra, and taking constants out of sums and moments. An inequality needs an accepted
+        inequality, or the student's remark that squares are not negative.
+        """
         if goal.op != Op.EQ:
             is_compared = bool(self.inequalities.earned) or self._remarks.says_squares_are_positive
             return self._has(goal) or (is_compared and self.inequalities.follows(goal))
         return self._has(goal)
 
     def arrives_at(self, goal: Term) -> bool:
-        """True if the claim is shown, and the student has left nothing of it to the reader but school algebra."""
+        """True if the claim `goal` follows from the student's accepted steps by elementary algebra alone.
+
+        This is stricter than `shows`: no constant may be left to take out of a sum or a moment. For an inequality, the
+        two are the same.
+        """
         return self._known.gives(goal, SCHOOL) if goal.op == Op.EQ else self.shows(goal)
 
     def lacks_only_rules(self, goal: Term) -> bool:
-        """True if the rules for sums and moments give the claim from the earned steps, and not without them."""
+        """True if the student's accepted steps give the claim `goal` with the general rules for sums and moments.
+
+        Such a rule is linearity. False if those rules prove the claim by themselves, with none of the student's steps.
+        """
         return self._known.gives(goal, self._tools.levels.rules) and not self.is_by_rules_alone(goal)
 
     def is_by_rules_alone(self, goal: Term) -> bool:
-        """True if the claim needs only the rules for sums and moments, as Σ(xᵢ − x̄) = 0 does."""
+        """True if the general rules for sums, moments and matrices prove the claim `goal`, as they do Σ(xᵢ − x̄) = 0.
+
+        No step of the student's, no earlier result and no assumption about the errors is used.
+        """
         return self._nothing.gives(goal, self._tools.levels.rules)
 
     def lacks_only_a_formula(self, goal: Term) -> bool:
@@ -152,26 +177,29 @@ class Argument:
         return any(self._known.gives(each) and not self._quoted.gives(each) for each in sorted_by_key(versions))
 
     def size_of_the_rest(self, goal: Term, limit: int) -> int:
-        """Return how many things a reader must still supply to get from the accepted steps to the equation `goal`.
+        """Return how much is still missing between the student's accepted steps and the equation `goal`, as a count.
 
-        Return `limit` + 1 if it is more than `limit`.
+        It counts the formulas, earlier results, rules and assumptions that a reader must supply; 0 means that routine
+        algebra is enough. Return `limit` + 1 if no way within `limit` is found.
         """
         return StepSize(
             self._tools, self._known, Setup(limit, True, self._names_assumptions, counts_each_lemma=True)
         ).of(goal)
 
     def size_of_the_whole(self, goal: Term, limit: int) -> int:
-        """Return how many things a reader must supply to see the equation `goal` with none of the student's steps.
+        """Return how long a proof of the equation `goal` is from what the question gives, ignoring the student's steps.
 
-        Return `limit` + 1 if it is more than `limit`.
+        It counts the formulas, earlier results, rules and assumptions that a reader must supply. Return `limit` + 1 if
+        no way within `limit` is found.
         """
         return self._tools.work.once(_size_from_nothing, self._tools, goal, limit)
 
     def concludes(self, equation: Term, cites_results: bool, limit: int) -> bool:
-        """True if the equation, a form of a claim, is a step of size at most `limit`, thanks to the student's own work.
+        """True if the student's accepted steps make `equation`, a form of the claim, a short enough final step.
 
-        False if it would be as small a step without that work. `cites_results` says that the words beside the step cite
-        an earlier result.
+        A reader must have to supply at most `limit` formulas, results or rules. It is False if the step would be as
+        short from merely quoting what is given, except that one quoted result may finish a very short claim.
+        `cites_results` says that the words beside the step cite an earlier result.
         """
         setup = Setup(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
         size = StepSize(self._tools, self._known, setup).of(equation)
@@ -251,7 +279,11 @@ class Argument:
         return StepSize(self._tools, self._known, setup).is_within_limit(relation)
 
     def has_moment_of_deviations(self, equation: Term) -> bool:
-        """True for the likes of E[Σ(xᵢ − x̄)²], whose terms share a random mean and so cannot be taken at a glance."""
+        """True if the equation has an E, Var or Cov of a Σ that contains the sample mean of something random.
+
+        E[Σ(xᵢ − x̄)²] with random xᵢ is an example. Its terms share x̄, so it cannot be worked out at a glance. Names
+        of sums, such as Sxx, are written out first.
+        """
         setting, spelled = self._problem.setting, self._tools.comparison.written_out(equation)
         sums = [each for part in spelled.walk() if part.op in MOMENTS for each in part.walk() if each.op == Op.SUM]
         means = [part for each in sums for part in each.walk() if part.op == Op.MEAN]

@@ -45,7 +45,11 @@ def with_solving_supposed(tools: ProblemTools, steps: list[JudgedStep]) -> list[
 
 
 def shows_minimum(tools: ProblemTools, earned: Inequalities, steps: list[JudgedStep], goal: Term) -> bool:
-    """True if the goal is f(c) ≥ f(m), and the answer works out f′, finds m, and finds f″ a positive constant."""
+    """True if a student's proof shows an inequality f(c) ≥ f(m) by calculus, as for Σ(xᵢ − c)² ≥ Σ(xᵢ − x̄)².
+
+    `goal` is that inequality. One of the `steps` must say c = m. The accepted equations, held by `earned`, must work
+    out f′ and show f″ to be a positive constant.
+    """
     if goal.op != Op.GE:
         return False
     (function, least), value = goal.args, tools.comparison.value

@@ -41,9 +41,10 @@ def _argues_from_the_line_before(chain: TypedChain) -> bool:
 
 
 class Circularity:
-    """Looks for a use of the claim among one answer's true steps. Each method may raise TooMuchWorkError.
+    """Looks for circular reasoning in a student's proof: a step that uses the claim which is to be proved.
 
-    `true` has what each true step asserts, in the order of the lines, with any that only announce the claim.
+    `true` maps each true step to its relation, in the order of the lines, including any that only announce the claim.
+    Each method may raise TooMuchWorkError.
     """
 
     def __init__(self, tools: ProblemTools, claims: Claims, true: Mapping[JudgedStep, Term]) -> None:

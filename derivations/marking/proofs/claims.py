@@ -28,7 +28,11 @@ def _leaves(term: Term) -> list[Term]:
 
 
 class Claims:
-    """Compares the steps of one answer with the problem's claims. Each method may raise TooMuchWorkError."""
+    """Compares the steps of a student's proof with the claims, the statements that the question asks to be proved.
+
+    It tells whether a step only restates a claim, ends in its right side, or shows some working. Each method may raise
+    TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools, letters: Letters) -> None:
         self._tools, self._letters, self._nothing = tools, letters, Knowledge(tools, letters)
@@ -38,7 +42,11 @@ class Claims:
         self.equations = tuple(goal for goal in self._goals if goal.op == Op.EQ)
 
     def said_again_by(self, relation: Term) -> Term | None:
-        """Return the claim that the relation is, but for routine algebra and definitions; or None."""
+        """Return the claim to be proved that a student's relation merely restates; or None if it restates none.
+
+        The two may differ by routine algebra, such as moving terms or taking constants out of sums, and by definitions
+        that are written out.
+        """
         if relation.op != Op.EQ:
             return next((goal for goal in self._goals if self._is_same_inequality(relation, goal)), None)
         for goal in self.equations:
@@ -51,13 +59,20 @@ class Claims:
         return None
 
     def has_a_result_as_a_side(self, relation: Term) -> bool:
-        """True if a side is the right side of a claim as it stands, but for the order of its terms and factors."""
+        """True if either side of a student's relation is the right side of an equation that is to be proved.
+
+        The two may differ only in the order of terms and factors, or in naming a sum, as Sxx does.
+        """
         form = self._comparison.form
         pairs = [(side, goal.args[1]) for goal in self.equations for side in relation.args]
         return any(side is result or (bool(result.names) and form(side) is form(result)) for side, result in pairs)
 
     def only_puts_in_definitions(self, equation: Term) -> bool:
-        """True if one side is a claim's result, and the other is its start with definitions put in: Σ(yᵢ − ŷᵢ) = 0."""
+        """True if a student's equation is just a claim to be proved, with symbols replaced by their definitions.
+
+        One of its sides must be the right side of a claim, unchanged. For the claim Σeᵢ = 0, an example is Σ(yᵢ − ŷᵢ) =
+        0.
+        """
         if not self.has_a_result_as_a_side(equation):
             return False
         problem = self._tools.problem
@@ -74,7 +89,11 @@ class Claims:
         return any(self._amounts_to(spelled, goal, ROUTINE) for goal in goals)
 
     def only_respells(self, equation: Term) -> bool:
-        """True if the sides differ just in that one abbreviates what a claim has in full, as kᵢ may."""
+        """True if a student's equation only replaces an indexed symbol, such as kᵢ, by its definition, or the reverse.
+
+        The symbol must not occur in the claims to be proved, and its definition must use only their symbols. A symbol
+        under a power does not count. Routine algebra beside the replacement is allowed.
+        """
         spelled = self._respelled(equation)
         return spelled is not equation and self._nothing.gives(spelled)
 
@@ -95,7 +114,11 @@ class Claims:
         return problem.unfolded(relation, is_spelled_out)
 
     def only_writes_out_matrices(self, equation: Term) -> bool:
-        """True if an equation of matrices is no claim, and its sides are the same once symbols are written out."""
+        """True if a student's matrix equation only replaces symbols by their definitions, as H = X(X′X)⁻¹X′ does.
+
+        That is, its sides agree once all defined symbols are written out. False if it has the two sides of a claim to
+        be proved, or if the problem has no matrices.
+        """
         problem = self._tools.problem
         if not problem.setting.shapes or self.has_sides_of_one(equation):
             return False
@@ -137,9 +160,11 @@ class Claims:
         return any({*map(value, relation.args)} == {*map(value, goal.args)} for goal in self._goals)
 
     def is_padding(self, relation: Term, is_asserted: bool = False) -> bool:
-        """True if the relation is a claim dressed up by rules that hold of anything, and brings in no new sum.
+        """True if a student's relation is only a claim to be proved in disguise, and so is no progress towards it.
 
-        A factor that is still to be cancelled is working and no padding, unless the claim `is_asserted` before it.
+        That is, the general rules for sums and moments turn it into the claim, and it has no Σ that the claim lacks. A
+        side that is the claim's right side still unsimplified, as σ²Sxx/Sxx² is, counts as real working and gives
+        False. `is_asserted` says that the student has already stated the claim, and removes that exception.
         """
         if relation.op != Op.EQ:
             return self.said_again_by(relation) is not None
@@ -152,7 +177,11 @@ class Claims:
         )
 
     def only_moves_terms(self, relation: Term) -> bool:
-        """True if the relation is a claim, but for school algebra and symbols that only abbreviate."""
+        """True if a student's relation is just one of the claims to be proved, rearranged by elementary algebra.
+
+        For the claim a = b + c, an example is a − c = b. Symbols that only abbreviate, such as s or kᵢ, are written out
+        first.
+        """
         if relation.op != Op.EQ:
             return self.said_again_by(relation) is not None
         spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
@@ -190,9 +219,10 @@ class Claims:
         return any(self._nothing.gives(each, level) for each in versions for level in self._routines)
 
     def is_closing(self, equation: Term) -> bool:
-        """True if the equation reads as a proof's last step: a side is a claim's right side, already simplified.
+        """True if a student's equation looks like the last step of the proof: a side is the result to be reached.
 
-        Also true if it gives the moment of one symbol with no sum or moment left, as Var(β̂₁) = σ²/Sxx does.
+        The result is the right side of a claim to be proved, and must be already simplified. Also True if the equation
+        gives an E, Var or Cov of one symbol a value with no sum or moment left, as Var(β̂₁) = σ²/Sxx does.
         """
         left, right = equation.args
         if (
@@ -205,7 +235,10 @@ class Claims:
         return any(not self._is_unsimplified(*pair) for pair in self._results(equation))
 
     def shows_working(self, equation: Term) -> bool:
-        """True if a side is a claim's result before it is simplified, as σ²Sxx/Sxx² is."""
+        """True if a side of a student's equation is an unsimplified form of the right side of a claim to be proved.
+
+        For the claim Var(β̂₁) = σ²/Sxx, such a side is σ²Sxx/Sxx². Mere padding, such as + a − a, does not count.
+        """
         return any(self._is_unsimplified(*pair) for pair in self._results(equation))
 
     def _is_unsimplified(self, side: Term, result: Term) -> bool:
@@ -235,7 +268,11 @@ class Claims:
         return is_one_mean and setting.size not in _leaves(side)
 
     def drops_a_sum(self, equation: Term) -> bool:
-        """True if the step gets to a claim's result just by leaving out one sum, such as 2Σeᵢ(ŷᵢ − ȳ)."""
+        """True if a student's equation reaches the result to be proved just by leaving out one term that has a Σ.
+
+        The right side is the left side without that term. An example is dropping the cross term 2Σeᵢ(ŷᵢ − ȳ) on the way
+        to SST = SSR + SSE. False if a 0 is written in its place.
+        """
         left, right = equation.args
         terms = left.args if left.op == Op.ADD and ZERO not in right.walk() and self.is_closing(equation) else ()
         sums = [each for each in terms if [leaf.op for leaf in _leaves(each)].count(Op.SUM) == 1]

@@ -21,10 +21,11 @@ def mean_as_sum(part: Term) -> Term:
 
 
 class Comparison:
-    """Gives the terms of one problem keys that tell whether two terms count as the same line of a proof.
+    """Computes keys by which two expressions in a proof are compared, for one problem.
 
-    Equal `form` means that they differ only in order, and equal `value` only by school algebra. A sum and its name, as
-    Σ(xᵢ − x̄)² and Sxx, always have the same key, and so have Σc and nc.
+    Two terms have the same `form` if they differ only in the order of summands and factors. They have the same `value`
+    if they differ only by elementary algebra. A sum and its name, as Σ(xᵢ − x̄)² and Sxx, get the same key of either
+    kind, and so do Σc and nc.
     """
 
     def __init__(self, problem: ProofProblem) -> None:

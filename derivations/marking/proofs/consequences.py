@@ -12,10 +12,11 @@ from derivations.terms.term import Term, sym
 
 
 class Consequences:
-    """Two weak ways to derive a relation from others, for one problem.
+    """Tests whether a relation follows from given premises by limited means, for marking proofs of one problem.
 
-    By school algebra, each sum, moment and symbol is a number of its own. By rearranging, the rules for sums, moments
-    and matrices may be used too, but symbols such as β̂₁ and kᵢ are arbitrary and the errors have no known law.
+    `by_school_algebra` treats each sum, moment and symbol as an unknown number. `by_rearranging` may also use the rules
+    for sums, moments and matrices, but no definition of β̂₁ or kᵢ and no assumption about the errors. `in_setting` uses
+    all that a given setting assumes.
     """
 
     def __init__(self, problem: ProofProblem, comparison: Comparison, work: AnswerWork) -> None:
@@ -24,15 +25,26 @@ class Consequences:
         self._bare = bare_setting(problem)
 
     def in_setting(self, relation: Term, setting: Setting, *premises: Term) -> bool:
-        """True if the kernel shows the relation from the premises and what this setting assumes."""
+        """True if the relation is proved from the `premises` and the definitions and assumptions of `setting`.
+
+        False means only that no proof was found. The work is charged to the current answer, which may raise
+        TooMuchWorkError.
+        """
         return self._work.result_of(holds, relation, setting, *premises)
 
     def by_rearranging(self, relation: Term, *premises: Term) -> bool:
-        """True if the relation follows from the premises by the rules for sums, moments and matrices."""
+        """True if the relation is proved from the `premises` by the general rules for sums, moments and matrices alone.
+
+        Symbols such as β̂₁ and kᵢ are taken as arbitrary, and nothing is assumed about the errors.
+        """
         return self.in_setting(relation, self._bare, *premises)
 
     def by_school_algebra(self, relation: Term, *premises: Term) -> bool:
-        """True if the relation follows from the premises by school algebra, given that no square is negative."""
+        """True if the relation is proved from the `premises` by elementary algebra, given that no square is negative.
+
+        Each sum, moment and symbol is treated as an unknown number. In a problem with matrices, this is the same as
+        `by_rearranging`.
+        """
         if self._problem.setting.shapes:
             return self.by_rearranging(relation, *premises)
         return self._work.result_of(self._holds_of_letters, relation, *premises)

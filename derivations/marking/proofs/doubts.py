@@ -18,10 +18,11 @@ from derivations.terms.term import ZERO, Term
 def doubt_about(
     step: Term, tools: ProblemTools, letters: Letters, true_steps: Sequence[Term], remarks: Remarks
 ) -> tuple[str | Term, ...]:
-    """Return words and terms that say what slip a true step seems to hide, or an empty tuple if it hides none.
+    """Return a message for the teacher if a student's true equation `step` seems to hide a slip; otherwise ().
 
-    `true_steps` and `remarks` are those of its whole answer, which may give the reason that the step leaves out.
-    Raises TooMuchWorkError if the answer's work is used up.
+    An example is a wrong sign on a term that happens to be zero. The message is a tuple of pieces of text and terms.
+    `true_steps` and `remarks` are those of the whole answer, which may give a reason that the step leaves out. An
+    inequality gives (). Raises TooMuchWorkError if the answer's work is used up.
     """
     if step.op != Op.EQ:
         return ()

@@ -26,7 +26,10 @@ class Letters:
         self._variables: dict[tuple[Term, Level], frozenset[Term]] = {}
 
     def value(self, term: Term) -> Ratio:
-        """Return the term as a quotient of polynomials in its letters."""
+        """Return the term as a quotient of polynomials in its sums, moments, symbols and matrix products.
+
+        The result is cached.
+        """
         if term not in self._values:
             algebra = self._algebra
             products = [algebra.merged(each, True) for each in algebra.summands(term, False)]
@@ -34,7 +37,11 @@ class Letters:
         return self._values[term]
 
     def variables(self, term: Term, level: Level) -> frozenset[Term]:
-        """Return the letters, other than parameters, that the term has in its form at this level."""
+        """Return the sums, moments and symbols left in the term once it is simplified at this level of reasoning.
+
+        They are the unknowns ("letters") of the term as a quotient of polynomials. Plain parameters, such as n, σ and
+        β₁, are left out.
+        """
         if (term, level) not in self._variables:
             letters = self.value(self.levels.form(term, level)).atoms()
             self._variables[term, level] = frozenset(each for each in letters if not self.levels.is_parameter(each))
@@ -57,7 +64,10 @@ class Letters:
 
 @dataclass(frozen=True)
 class Equations:
-    """Some equations, each solved for one letter if it can be, so that it can be asked what follows from them."""
+    """An immutable set of known equations, for testing by elimination whether another follows by elementary algebra.
+
+    Each sum, moment and symbol is treated as one unknown. Each equation is kept solved for one unknown, if it can be.
+    """
 
     letters: Letters
     solved: tuple[tuple[Term, Ratio], ...] = ()
@@ -74,7 +84,11 @@ class Equations:
         return rest
 
     def with_equations(self, equations: Iterable[Term]) -> Equations:
-        """Return these equations and some more. Each is solved for a letter of its left side, if it can be."""
+        """Return a new `Equations` that has these `equations` as well; this one is not changed.
+
+        One that already follows is skipped. Each other is solved, if it can be, for one of its sums, moments or
+        symbols, preferably one on its left side.
+        """
         known = self
         for equation in equations:
             if rest := known.remainder(equation):

@@ -26,7 +26,11 @@ def _as_mean_squares(results: list[Term]) -> list[Term]:
 
 
 class GivenFacts:
-    """The definitions, the model, the givens and the earlier results of one problem, with named sums written out."""
+    """What a student's proof of one problem may use without proof: definitions, the model, givens and earlier results.
+
+    It tells whether a step merely quotes one of them. Results that are the claim in another form are left out. Names of
+    sums, such as Sxx, are written out.
+    """
 
     def __init__(self, problem: ProofProblem, levels: Levels) -> None:
         comparison = levels.comparison
@@ -70,7 +74,10 @@ class GivenFacts:
         self._differences = self._definitions | {self._difference(each) for each in quoted}
 
     def is_quoted(self, equation: Term) -> bool:
-        """True if the equation is one of the facts, but for school algebra and terms that are moved across."""
+        """True if a student's equation just states something given: a definition, the model, an assumption or a lemma.
+
+        It may differ from that by elementary algebra within a side, and by terms moved across the equals sign.
+        """
         versions = [equation]
         if self._problem.setting.shapes and equation.args[1] is ZERO:
             # A bracket of matrices is one letter, and a first-order condition may have one: −2X′(y − Xβ̂) = 0.
@@ -78,7 +85,10 @@ class GivenFacts:
         return any(self._difference(each) in self._differences for each in versions)
 
     def is_definition(self, equation: Term) -> bool:
-        """True if the equation is a definition or the model, but for school algebra and terms moved across."""
+        """True if a student's equation just states one of the question's definitions, or its model equation.
+
+        It may differ from that by elementary algebra within a side, and by terms moved across the equals sign.
+        """
         return self._difference(equation) in self._definitions
 
     def is_result(self, relation: Term) -> bool:

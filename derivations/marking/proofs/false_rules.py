@@ -8,9 +8,10 @@ from derivations.terms.term import ZERO, Term, add, equal, node, rewrite
 
 
 def false_rule_in(step: Term, tools: ProblemTools) -> str | None:
-    """Return, in words for the teacher, the false rule that a true step seems to use; or None.
+    """Return a description of the invalid rule for E, Var or Cov that a student's true equation seems to use, or None.
 
-    Raises TooMuchWorkError if the answer's work is used up.
+    An example is Var(a − b) = Var(a) − Var(b), which may hold by chance. The description is for the teacher. A step
+    with no moment, or an inequality, gives None. Raises TooMuchWorkError if the answer's work is used up.
     """
     if step.op != Op.EQ or MOMENTS.isdisjoint(step.ops):
         return None

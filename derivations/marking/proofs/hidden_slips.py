@@ -23,7 +23,10 @@ def _negated(term: Term) -> Term:
 
 
 def with_part_replaced(term: Term, old: Term, new: Term) -> Term:
-    """Return the term with another part in place of `old`, even where a sum binds an index of it."""
+    """Return the term with every occurrence of the subterm `old` replaced by `new`.
+
+    Unlike ordinary substitution, this also replaces an xᵢ inside a sum over i.
+    """
     return rewrite(term, lambda part: new if part is old else part)
 
 
@@ -81,12 +84,19 @@ def _quotient_squared(part: Term) -> Term:
 
 
 def has_loose_member(term: Term) -> bool:
-    """True if the term has the likes of xᵢ outside every sum over i and every moment."""
+    """True if the term has an indexed symbol, such as xᵢ, that is outside every sum over i and every E, Var or Cov.
+
+    So xᵢΣyⱼ has one, but Σxᵢ and E[xᵢ] do not.
+    """
     return bool(term.free) and term.op not in MOMENTS and (term.op == Op.SYM or any(map(has_loose_member, term.args)))
 
 
 def takes_a_member_out(step: Term) -> bool:
-    """True for the likes of Σeᵢŷᵢ = ŷᵢΣeᵢ, in which one side is summed over an index that the other leaves free."""
+    """True if an equation wrongly takes an indexed factor out of a sum, as Σeᵢŷᵢ = ŷᵢΣeᵢ does.
+
+    That is, both sides have a Σ, and the left has no free index. But the right has a symbol such as ŷᵢ outside every
+    sum and moment.
+    """
     left, right = step.args
     return step.op == Op.EQ and Op.SUM in left.ops & right.ops and not left.free and has_loose_member(right)
 

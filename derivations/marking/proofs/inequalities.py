@@ -10,7 +10,10 @@ _MOST_PREMISES, _MOST_FORMS = 20, 3
 
 
 class Inequalities:
-    """Decides whether an inequality is a short step from what is earned. Each method may raise TooMuchWorkError."""
+    """Keeps the inequalities accepted so far in a student's proof, in `earned`, and decides whether another follows.
+
+    It also uses the accepted equations, which are in `known`. Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools, known: Knowledge) -> None:
         self._tools, self._known = tools, known
@@ -22,7 +25,11 @@ class Inequalities:
         return [term, *[side for side in sides if side is not term and self._known.gives(equal(term, side))]]
 
     def follows(self, relation: Term) -> bool:
-        """True if it follows by school algebra from the earned relations, given that no square is negative."""
+        """True if the inequality is a short step from the relations accepted so far in a student's proof.
+
+        The step may use elementary algebra, earlier results, and the fact that no square is negative. It may also
+        rewrite each side of an accepted inequality by one small step. The inequality is not recorded.
+        """
         consequences, problem = self._tools.consequences, self._tools.problem
         if problem.setting.shapes and consequences.by_rearranging(relation):
             is_a_claim = any(consequences.by_rearranging(goal) for goal in problem.goals if goal.op != Op.EQ)

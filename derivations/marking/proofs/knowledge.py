@@ -34,7 +34,7 @@ class Knowledge:
 
     @property
     def names(self) -> frozenset[str]:
-        """The symbols that the equations have."""
+        """The names of all the symbols that occur in the equations recorded so far."""
         return frozenset[str]().union(*[each.names for each in self.equations])
 
     def add(self, equation: Term) -> None:
@@ -79,13 +79,20 @@ class Knowledge:
         return list(dict.fromkeys(found))
 
     def last_line_from(self, line: Term) -> Term:
-        """Return the end of the recorded chain that starts with this line; or the line, if none does."""
+        """Follow the recorded equations from the expression `line`, left side to right side, and return where they end.
+
+        If a = b and b = c are recorded, a gives c. Return `line` itself if it is the left side of none.
+        """
         for _ in self._next_line:
             line = self._next_line.get(self._tools.comparison.written_out(line), line)
         return line
 
     def remainder(self, equation: Term, level: Level, lemmas: Sequence[Term] = ()) -> Ratio:
-        """Return what is left of left − right at this level, once the equations and these lemmas are put in."""
+        """Return the numerator of the equation's left − right, reduced by the recorded equations and these `lemmas`.
+
+        It is zero if the equation follows from them. `level` says which rules and assumptions simplify each side first.
+        The lemmas are not recorded.
+        """
         form = self._tools.levels.form
         count, solved = self._solved.get(level, (0, Equations(self.letters)))
         self._tools.work.spend(_WORK_FOR_A_TEST * (1 + len(self.equations) - count + len(lemmas)))
@@ -97,7 +104,11 @@ class Knowledge:
         return self._with_lemmas[key].remainder(form(equation, level))
 
     def gives(self, equation: Term, level: Level = ROUTINE, lemmas: Sequence[Term] = ()) -> bool:
-        """True if the equation follows at this level from those recorded and these lemmas."""
+        """True if the equation is found to follow from the recorded equations and these extra `lemmas`.
+
+        `level` says which rules and assumptions may be used. The default allows only elementary algebra, and taking
+        constants out of sums and moments. Neither the equation nor the lemmas are recorded.
+        """
         follows = self._tools.consequences.in_setting
         if level.setting is None or not self._tools.problem.setting.shapes:
             rest = self.remainder(equation, level, lemmas)

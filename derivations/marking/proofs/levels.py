@@ -22,9 +22,10 @@ _ABOUT_PAIRS = ("uncorrelated", "independent", "unrelated", "apart")
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """A level of reasoning: which rules and assumptions a step of a student's proof may use, beside school algebra.
+    """A level of reasoning: which rules and assumptions may be used to check a step of a student's proof.
 
-    With a `setting`, that is all that the kernel can do in it. With none, the kernel is not used.
+    With a `setting`, the prover may use its general rules and all that this setting assumes. With None, only elementary
+    or routine algebra is used.
     """
 
     setting: Setting | None
@@ -39,7 +40,11 @@ SCHOOL, ROUTINE = Level(None), Level(None)
 
 
 def bare_setting(problem: ProofProblem) -> Setting:
-    """Return the setting with no assumptions, in which each defined symbol but a named sum is arbitrary."""
+    """Return a copy of the problem's setting with no assumptions, and with symbols such as β̂₁, eᵢ and kᵢ undefined.
+
+    Only the general rules of algebra, sums and moments then apply. Names of sums, such as Sxx, keep their definitions.
+    What was random stays random, and matrices keep their shapes.
+    """
     setting = problem.setting
     heads = [each.head for each in setting.definitions.values() if each.head not in problem.named_sums]
     data = [each.head for each in setting.equations.values()]
@@ -89,9 +94,11 @@ class Levels:
         return self._bare.assuming(*facts)
 
     def form(self, term: Term, level: Level) -> Term:
-        """Return a term of the same value, in which all that the level can work out is worked out.
+        """Return the term simplified with just the rules and assumptions that this level of reasoning allows.
 
-        An equation gives the equation of its sides' forms. Raises TooMuchWorkError if the answer's work is used up.
+        Names of sums, such as Sxx, are always written out. The routine level also takes constants out of sums and
+        moments, and a level with a setting gives the prover's normal form. An equation is simplified side by side.
+        Raises TooMuchWorkError if the answer's work is used up.
         """
         if term.op == Op.EQ:
             return term.with_args([self.form(side, level) for side in term.args])

@@ -67,11 +67,17 @@ class Outline:
 
     @property
     def relations(self) -> list[Term]:
-        """What the true steps assert, without any that only says what is to be shown."""
+        """The equations and inequalities of the proof's true steps, in order.
+
+        A step that only announces the claim, as in "we want to show …", is left out.
+        """
         return list(self._true.values())
 
     def without_detours(self) -> list[JudgedStep]:
-        """Return the true steps, less each stretch of a chain that comes back to the line with which it began."""
+        """Return the proof's true steps, without those in a chain that only lead back to an earlier expression of it.
+
+        In a = b = c = b = d, the steps b = c and c = b are dropped.
+        """
         paths: dict[TypedChain, list[JudgedStep]] = {}
         for step, relation in self._true.items():
             path = paths.setdefault(step.typed.chain, [])
@@ -107,9 +113,11 @@ class Outline:
         return step is chain[-1] and any(mean in goal.args for goal in self._problem.goals)
 
     def terms_said_to_be(self, formulas: Mapping[TypedChain, Term | None]) -> Iterator[JudgedStep]:
-        """Yield "this part = that formula" for words such as "the bracket is Sxx", if an earlier line has such a part.
+        """Yield a step "part = formula" for each value that the student gives in words, as in "the bracket is Sxx".
 
-        `formulas` has what each loose formula was read as, or None.
+        The part is a sum, moment or bracket of an earlier true step that is proved equal to the formula. If there is
+        none, nothing is yielded for those words. `formulas` maps each formula that stands with no relation sign to its
+        term, or to None if it could not be read.
         """
         follows, setting = self._tools.consequences, self._problem.setting
         firsts = {step.typed.chain: each.args[0] for step, each in self._true.items() if not step.typed.position}
@@ -131,9 +139,10 @@ class Outline:
             yield from [next(likeliest, true[0])] if true else []
 
     def ends_at(self, goal: Term) -> bool:
-        """True if the student may think the claim shown: its right side appears as a side of some true step.
+        """True if the student's proof appears to reach the right side of the claim `goal`, whether or not it proves it.
 
-        Also true if the last chain of true steps ends in 0. A claim whose right side is 0 counts only in that way.
+        That is so if some true step has that expression as a side, unless it is 0. It is also so, whatever the claim,
+        if the last chain of true steps ends in 0.
         """
         ends = {step.typed.chain: relation.args[1] for step, relation in self._true.items()}
         main = [end for chain, end in ends.items() if not chain.is_reason]
@@ -148,11 +157,17 @@ class Outline:
         return goal.args[1] is not ZERO and [self._value(goal.args[1])] == list(map(self._value, last))
 
     def has_work(self) -> bool:
-        """True if some true step does more than quote what is given."""
+        """True if some true step of the student's proof does more than quote a definition, an assumption or a lemma.
+
+        A step of elementary algebra alone does not count as work either.
+        """
         return not all(map(self._argument.only_quotes, self._true.values()))
 
     def only_special_case(self) -> JudgedStep | None:
-        """Return the step that fixes a constant or the data, if the answer shows nothing in general; else None."""
+        """If the student's proof treats only a special case, return the step that picks that case; otherwise None.
+
+        Examples are "suppose x̄ = 0", "take c = 0", or numbers chosen for the data, with no general argument besides.
+        """
         steps = self._steps
         if case := self._opening_case():
             return case
@@ -186,7 +201,10 @@ class Outline:
         return None if takes_up_the_claim or self._answer.words >= 2 * _WORDS_OF_AN_ARGUMENT else steps[0]
 
     def is_worked_backwards(self) -> bool:
-        """True if the steps are relations that each stand alone, and that lead from a claim to something else."""
+        """True if the student's proof runs backwards: its first true step is the claim, and its last is not.
+
+        The true steps must be separate relations and no chain a = b = c, unless they are all inequalities.
+        """
         relations = list(self._true.values())
         stand_alone = all(len(step.typed.chain.signs) == 1 and not step.typed.chain.source for step in self._true)
         if not relations or not (stand_alone or all(each.op != Op.EQ for each in relations)):
@@ -194,9 +212,10 @@ class Outline:
         return self._claims.has_sides_of_one(relations[0]) and not self._claims.has_sides_of_one(relations[-1])
 
     def says_more_than_the_claim(self) -> bool:
-        """True if some true step does more than state a claim or do school algebra.
+        """True if some true step of the student's proof is neither the claim itself nor mere elementary algebra.
 
-        A step that has an intermediate line of the key, or a claim's result before it is simplified, always counts.
+        A step also counts if a side is an intermediate expression of the answer key, or an unsimplified form of the
+        claim's right side.
         """
         problem = self._problem
         keys_lines = {side for step in problem.key_steps for side in step.relation.args}
@@ -209,7 +228,11 @@ class Outline:
         )
 
     def only_puts_in_definitions(self) -> bool:
-        """True if each line is a side of a claim with definitions put in, no reason is given, and the key does more."""
+        """True if the student's proof only replaces symbols of the claim by their definitions, then states the result.
+
+        An example is Σeᵢ = Σ(yᵢ − ŷᵢ) = 0 and nothing more. False if the student's words give a reason, or if the proof
+        has every step of the answer key.
+        """
         problem, form = self._problem, self._tools.comparison.form
         # A matrix that is written out shows what cancels, unless its factors must first change places.
         is_reordered = any(Op.TRACE in goal.ops or goal.args[0].op == Op.TRANSPOSE for goal in problem.goals)
@@ -234,7 +257,11 @@ class Outline:
         return set(map(self._tools.step_of_key, self._true.values())).issuperset(self._problem.key_steps)
 
     def leaps_from_the_definitions(self) -> bool:
-        """True if the answer only writes out symbols of a long claim and then states it, with next to no words."""
+        """True if the student's proof only writes out definitions and then asserts a claim that needs more steps.
+
+        False if the answer gives reasons, describes its working, or has ten words or more. False too if the answer key
+        takes just one step, or unless there is exactly one claim and it is an equation.
+        """
         problem, remarks, levels = self._problem, self._answer.remarks, self._tools.levels
         has_words = remarks.gives_reasons or remarks.describes_working or self._answer.words >= _WORDS_OF_AN_ENDING
         if has_words or self._has_loose_formula() or len(problem.goals) > 1 or problem.goals[0].op != Op.EQ:
@@ -255,10 +282,11 @@ class Outline:
         return not self._is_one_step_of_the_key() and self._argument.size_of_the_rest(goal, limit) > limit
 
     def may_have_other_work(self, restating: list[JudgedStep]) -> bool:
-        """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
+        """True if a proof that restates the claim also has something else for which a teacher might give marks.
 
-        The rest of a chain that passes through the claim is a detour, and to quote a lemma is not to use it, unless
-        the claim is so short that the lemma is most of its proof.
+        `restating` are the steps that only restate it. Other work may be an argument in words, a bracket multiplied
+        out, or a true step that does more than quote what is given. The rest of a chain that passes through the claim
+        does not count. Nor does a quoted lemma, unless the claim is so short that this is most of its proof.
         """
         answer, goals = self._answer, self._problem.goals
         if self._may_argue_in_words(restating) or answer.remarks.is_reversible:
@@ -329,7 +357,12 @@ class Outline:
         return relation.op != Op.EQ and relation.args[1] is ZERO and self._value(relation.args[0]) in sides
 
     def stops_short_of(self, goal: Term, granted: Argument) -> bool:
-        """True if the answer plainly does not get to the claim. `granted` has all of its true steps as earned."""
+        """True if the student's proof is plainly unfinished: even with all its true steps accepted, it misses `goal`.
+
+        `granted` is an `Argument` in which all those steps are accepted. In doubt the result is False, as when the
+        answer has much prose or no true step. If `goal` is an inequality, it is True only if the student says that they
+        gave up.
+        """
         answer, remarks = self._answer, self._answer.remarks
         if granted.arrives_at(goal) or not self._true:
             return False

@@ -21,10 +21,12 @@ _MOST_COMPARISONS = 30
 def doubt_about_prose(
     answer: TypedAnswer, formulas: Mapping[TypedChain, Term | None], relations: Sequence[Term], tools: ProblemTools
 ) -> Feedback | None:
-    """Return what a teacher should look at in the prose of a proof, if anything.
+    """Return a message for the teacher about the first doubtful statement in the words of a proof, or None.
 
-    `formulas` are those that stand in its sentences with no sign and are no lines of the proof, with None for one that
-    could not be read. `relations` are its true steps. Raises TooMuchWorkError if the answer's work is used up.
+    It may be a false reason, a random quantity that is called constant, or a formula in a sentence that was not found
+    to equal what it is said to. `formulas` maps each formula that stands with no relation sign to its term, or to None
+    if it could not be read. `relations` are the proof's true steps. Raises TooMuchWorkError if the answer's work is
+    used up.
     """
     if reason := answer.remarks.false_reason:
         return f"It gives a reason that does not hold: “{reason}”."

@@ -30,9 +30,11 @@ _MOST_EARLIER_LINES, _MOST_PROSE_LINES = 4, 8
 
 
 def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[TypedStep]]:
-    """For each formula that words bring in, yield the steps that would join it to an earlier line, the likeliest first.
+    """For each formula that a student brings in by words, as in "which is σ²/Sxx", yield a list of candidate steps.
 
-    Where there is one claim, its sides are lines too. An answer that gives up has no such steps.
+    Each candidate is an equation "earlier expression = this formula", the likeliest first; none is checked here. If
+    `has_one_claim`, the sides of the claim, written LHS and RHS, may be the earlier expression too. A clause such as
+    "Σkᵢ is 0" gives the one step Σkᵢ = 0. If the student says that they gave up, only such clauses count.
     """
     earlier, start = list[str](), ""
     subjects = dict(islice(with_subjects(answer), _MOST_PROSE_LINES))
@@ -86,21 +88,33 @@ def _is_a_subject(chain: TypedChain) -> bool:
 
 
 def is_said_to_be_a_value(chain: TypedChain) -> bool:
-    """True if the chain opens with a whole formula that words such as "the top is" give as a value."""
+    """True if the words just before a student's formula give it as the value of something, as in "the top is Sxy".
+
+    For a chain a = b, this is about its first side, and the word must be "is" or "are". False if a word such as "times"
+    may be part of the formula, or if "is" or "are" follows it.
+    """
     giving = ["is", "are"] if chain.signs else _GIVING
     is_given = bool(chain.lead) and chain.lead[-1] in giving and 0 not in chain.cut_sides
     return is_given and chain.after[:1] not in (["is"], ["are"])
 
 
 def is_said_to_be_a_line(chain: TypedChain) -> bool:
-    """True if words such as "which is" or "expanding gives" plainly bring the chain in as a line of the proof."""
+    """True if words such as "which is" or "expanding gives" present a student's formula as the proof's next line.
+
+    The formula is then meant to equal the expression before it, or a side of the claim, though no equals sign joins
+    them. False if a word such as "times" carries it on.
+    """
     refers = not {"which", "this", "leaving"}.isdisjoint(chain.lead[-2:]) or bool(_sides_named(chain))
     refers |= chain.lead[-2:] == ["left", "is"]
     return refers and _is_brought_in(chain) and not _MAY_GO_ON.intersection(chain.after[:1])
 
 
 def is_said_to_be_constant(chain: TypedChain) -> bool:
-    """True if the chain is one formula that opens a clause, and words such as "is a constant" come next."""
+    """True if the student's words call this formula constant, as in "x̄ is a constant" or "the kᵢ are fixed".
+
+    The chain must be a lone formula with no relation sign. It must be the subject of those words, and so not follow a
+    preposition such as "of".
+    """
     is_subject = not chain.signs and not chain.cut_sides and _is_a_subject(chain)
     words = chain.after[:5]
     return is_subject and _MAY_GO_ON.isdisjoint(words) and bool(_CONSTANT.match(" ".join(words)))

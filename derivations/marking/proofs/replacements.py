@@ -25,11 +25,14 @@ class _Replacement(NamedTuple):
 
 
 def wrongly_replaced(step: Term, tools: ProblemTools, earlier: Sequence[Term]) -> Term | None:
-    """Return the false equation "old = new", if a true step only puts something unequal in the place of a part.
+    """Return the false equation "old = new", if a student's true step swaps a part for something that is not equal.
 
-    The part is the base of a square, a moment, or else a symbol that stands in an expectation,
-    or in a sum or a covariance that is zero. `earlier` are the true steps before it, which may have worked a part out.
-    Raises TooMuchWorkError if the answer's work is used up.
+    Σeᵢŷᵢ = Σeᵢ(β₀ + β₁xᵢ) is true, as both sides are zero, but gives the false ŷᵢ = β₀ + β₁xᵢ. Only parts whose error
+    can stay hidden are looked at: the base of a square, a moment, or a symbol in an expectation or in a sum or
+    covariance that is zero.
+
+    Return None if there is no such swap, and always in a model of matrices. `earlier` are the true steps before this
+    one. Raises TooMuchWorkError if the answer's work is used up.
     """
     if tools.problem.setting.shapes:
         return None

@@ -30,7 +30,11 @@ _MOST_FORMULAS, _MOST_VERSIONS, _MOST_HIDDEN_LEMMAS, _LARGEST_VERSION = 3, 20, 6
 
 @dataclass(frozen=True)
 class Setup:
-    """The options for measuring a step's size: the largest size of interest, and what the student has cited."""
+    """The options with which `StepSize` measures how much one step of a student's proof leaves to the reader.
+
+    `limit` is the largest size that is searched for. The other fields say whether the student cites a result or names
+    an assumption, whether the step ends the proof, and how lemmas are counted.
+    """
 
     limit: int = LONGEST_STEP
     # True if the words by the step cite an earlier result, and if the answer names an assumption about the errors.
@@ -57,9 +61,10 @@ class _Version(NamedTuple):
 
 
 class StepSize:
-    """Measures the size of a true equation as a step: how many things a reader must supply, given what is `known`.
+    """Measures how much a true equation, as a step of a student's proof, leaves for the reader to fill in.
 
-    Each method may raise TooMuchWorkError.
+    This size is a count of the formulas, lemmas, rules and assumptions that the step uses without showing them. Routine
+    algebra, and the equations that are already `known`, cost nothing. Each method may raise TooMuchWorkError.
     """
 
     def __init__(self, tools: ProblemTools, known: Knowledge, setup: Setup) -> None:
@@ -70,12 +75,19 @@ class StepSize:
         self._formulas = [*[(each, 0) for each in reversed(known.formulas())], *given]
 
     def is_within_limit(self, equation: Term) -> bool:
-        """True if the equation is found to follow by a step that is no larger than the limit."""
+        """True if the equation is found to follow from the known ones in a step of size at most the setup's `limit`.
+
+        The size counts the formulas, lemmas, rules and assumptions that a reader must supply.
+        """
         limit = self._setup.limit
         return any(self._size(version, limit) is not None for version in self._versions(equation))
 
     def of(self, equation: Term) -> int:
-        """Return the least size found for the equation as a step, or the setup's limit plus 1 if none is within it."""
+        """Return the size of a step: the fewest formulas, lemmas and rules found to give the equation.
+
+        It is 0 if the equation follows from the known ones by routine algebra. Return the setup's `limit` + 1 if no way
+        within that limit is found.
+        """
         least = self._setup.limit + 1
         for version in self._versions(equation):
             if (size := self._size(version, least - 1)) is not None:

@@ -90,13 +90,19 @@ class TypedStep:
 
     @property
     def is_said_of_all(self) -> bool:
-        """True if words such as "for all" come just after it, and its sentence does not keep two indices apart."""
+        """True if the student asserts this step for all values: "for all", "for each" or the like follows it.
+
+        False if its line also has the likes of "i ≠ j" or "distinct".
+        """
         words = self.chain.after
         return words[:1] == ["for"] and not _UNIVERSAL.isdisjoint(words[1:2]) and not self.chain.keeps_indices_apart
 
     @property
     def is_chosen(self) -> bool:
-        """True if a word such as "let", "take" or "try" comes before it in its sentence."""
+        """True if a word such as "let", "take" or "try" comes earlier in the step's sentence, as in "take c = 0".
+
+        The step may then choose a value or define a symbol, and assert nothing.
+        """
         return not _CHOOSING.isdisjoint(self.chain.before)
 
     @property
@@ -112,7 +118,11 @@ class TypedStep:
 
 @dataclass(frozen=True, eq=False)
 class JudgedStep:
-    """A step with what was found of it. `relation` is in the question's symbols, and is None if it was not read."""
+    """One step of a student's proof with its verdict, `truth`: true, false, unclear, only supposed, or an aside.
+
+    `typed` is the step as text. `relation` is its term in the question's symbols, or None if it is a definition or
+    could not be read. `reason` has a counterexample or a doubt, if there is one.
+    """
 
     typed: TypedStep
     truth: Truth
@@ -159,7 +169,10 @@ def _may_carry_on(chain: TypedChain) -> bool:
 
 
 def is_supposed(chain: TypedChain) -> bool:
-    """True if a word such as "if" or "assume" stands by the chain, so that it may not be claimed for every sample."""
+    """True if the words round a student's chain make it conditional or deny it, as "if", "assume" and "not" do.
+
+    The student may then not be claiming that it holds for every sample.
+    """
     is_conditional = not CONDITIONAL.isdisjoint([*chain.before, *chain.after[:3]])
     return is_conditional or (not _SUPPOSING.isdisjoint(chain.lead[-4:]) and INFERRING.isdisjoint(chain.lead[-2:]))
 

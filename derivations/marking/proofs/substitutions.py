@@ -17,7 +17,12 @@ class Formula(NamedTuple):
 
 
 def formulas_in(equation: Term, setting: Setting) -> Iterator[Formula]:
-    """Yield each way to solve the equation by moving terms: for a symbol that has a meaning, or for a moment."""
+    """Yield the substitution rules "head = body" that come from solving the equation by moving terms across.
+
+    The head is a symbol that the setting or its model defines, and that is a side or is added in one. So yᵢ = ŷᵢ + eᵢ
+    gives eᵢ = yᵢ − ŷᵢ, among others. The head may also be a whole side that is a moment with one free index, such as
+    E[yᵢ].
+    """
     for one, other in (equation.args, equation.args[::-1]):
         parts = one.args if one.op == Op.ADD else (one,)
         for at, head in enumerate(parts):
@@ -29,7 +34,11 @@ def formulas_in(equation: Term, setting: Setting) -> Iterator[Formula]:
 
 
 def put_in(formula: Formula, term: Term, comparison: Comparison) -> Term:
-    """Return the term with the formula's body for each instance of its head. Named sums are written out."""
+    """Return the term with the substitution rule `formula` applied: each occurrence of its head becomes its body.
+
+    Indices are matched, so a rule for yᵢ also replaces yⱼ. Names of sums, such as Sxx, are then written out. If the
+    term lacks one of the head's symbols, it is returned as it is.
+    """
     head, body = formula
 
     def instance(part: Term) -> Term:

@@ -45,9 +45,10 @@ def _moments(side: Term) -> set[Term]:
 
 
 class Summands:
-    """The summands of the two sides of one true equation. Each method may raise TooMuchWorkError.
+    """Splits both sides of a student's true equation into summands, to check that it is right term by term.
 
-    A constant factor, a sum or an expectation round a whole side is taken into each summand.
+    This finds two slips that cancel. A constant factor, a sum or an expectation round a whole side is taken into each
+    summand. Each method may raise TooMuchWorkError.
     """
 
     def __init__(self, equation: Term, tools: ProblemTools) -> None:
@@ -75,9 +76,10 @@ class Summands:
         self._left = [each for each in self._left if each not in self._dropped] or [left]
 
     def evaluations(self) -> list[Term]:
-        """Return an equation for each summand that the step changes, if it works out its moments one by one, in order.
+        """Split a step that works out moments term by term into one equation for each summand that it changes.
 
-        Return an empty list for any other step.
+        E[a] + E[b] = μ + 0 gives [E[a] = μ, E[b] = 0]. Return [] if the step works out no moment, has only one summand,
+        or has summands that do not match their values in order.
         """
         if not self._works_out_a_moment() or not 1 < len(self._left) <= len(self._right) <= _MOST_SUMMANDS:
             return []
@@ -86,10 +88,11 @@ class Summands:
         return [equal(one, other) for one, other in (*pairs, *zeros) if one is not other]
 
     def first_without_its_value(self) -> Term | None:
-        """Return a summand of the left side whose value is not in its place on the right; or None if there is none.
+        """Return the first summand of the left side that equals no summand of the right side; or None.
 
-        Only steps that plainly go term by term are looked at: those that work out moments and keep the number of
-        summands, and those that leave summands which cancel.
+        The equation as a whole is true, so such a summand suggests two slips that cancel. The result is None unless the
+        step plainly goes term by term. That takes two of three signs: it works out moments, it keeps the number of
+        summands, or it leaves summands that cancel.
         """
         left, right = self._left, self._right
         if not len(left) <= len(right) <= _MOST_SUMMANDS or len(right) == 1:

@@ -11,7 +11,11 @@ from derivations.terms.term import Term
 
 
 class ProblemTools:
-    """All that is needed to follow an argument for one problem, and the count of the work on the current answer."""
+    """The helpers and caches that are shared in marking all the students' proofs of one problem.
+
+    They are the `problem`, its given `facts`, and the means to compare terms, test consequences and find hidden slips.
+    `work` counts the computation spent on the current answer.
+    """
 
     def __init__(self, problem: ProofProblem) -> None:
         self.problem, self.work, self.comparison = problem, AnswerWork(), Comparison(problem)
@@ -24,7 +28,11 @@ class ProblemTools:
         self._key_steps = {self._key(step.relation): step for step in steps}
 
     def step_of_key(self, relation: Term) -> KeyStep | None:
-        """Return the step of the question's own derivation that this relation is, if it is one."""
+        """Return the step of the answer key's derivation that a student's relation matches, or None if it matches none.
+
+        The sign and each side must be the same, up to the order of terms and factors and the naming of sums such as
+        Sxx.
+        """
         return self._key_steps.get(self._key(relation))
 
     def _key(self, relation: Term) -> tuple[object, ...]:

@@ -86,14 +86,21 @@ def _is_rule_of_school_algebra(relation: Term) -> bool:
 
 
 class Reading(NamedTuple):
-    """The steps of an answer as they were judged, and the meanings of its symbols under which they were."""
+    """The result of judging a student's answer: its `steps` with their verdicts, and the `symbols` used to read them.
+
+    `symbols` says what each of the student's symbols was taken to mean in the question's notation.
+    """
 
     steps: list[JudgedStep]
     symbols: AnswerSymbols
 
 
 class StepJudge:
-    """Reads and judges the steps of answers to one problem."""
+    """Parses the steps that students type for one problem, and judges each on its own as true, false or unclear.
+
+    A step may also be found to be only supposed, or an aside such as a definition. Whether the steps add up to a proof
+    is not judged here.
+    """
 
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
         self._problem, self._reader, self._judge = problem, RelationReader(problem, work), Judge(problem, work)

@@ -68,7 +68,11 @@ class TypedChain:
 
 @dataclass(frozen=True)
 class TypedAnswer:
-    """The chains of an answer, each with at least one side, and how much prose it has."""
+    """A student's typed answer, split into `chains` of maths such as a = b = c, which are still raw text.
+
+    It also has the number of `words` of prose, in all and after the last relation sign, and the `remarks` that were
+    noticed in them, such as citations.
+    """
 
     chains: list[TypedChain]
     words: int

@@ -117,7 +117,11 @@ def with_initials_as_symbols(answer: str) -> str:
 
 
 def with_named_pieces_as_symbols(answer: str) -> str:
-    """Write a word that opens an equation and is then calculated with, as in num = ... and num/den, as one symbol."""
+    """Return a student's answer with each word that is used as a variable replaced by one symbol: num by W_{NUM}.
+
+    Such a word is defined by an equation, as in "num = ...", and is also calculated with, as in "num/den". An N that is
+    defined as a sum or a bracket becomes W_{NUM} too, so that it is not read as the sample size.
+    """
     for word in dict.fromkeys(
         re.findall(r"(?m)(?:^|[,.;] |\b(?:[Ll]et|and|where) )[ \t]*([A-Za-z]{3,12}) ?:?=", answer)
     ):
@@ -193,7 +197,10 @@ def _with_greek_spelled_out(text: str) -> str:
 
 
 def as_latex(typed: str) -> str:
-    """Return one side of a formula as LaTeX, however it was typed."""
+    r"""Convert one expression that a student typed in plain text or Unicode to LaTeX, and return it.
+
+    So "sum(ki^2)" becomes "\sum (k_{i}^2)", and "beta1hat" becomes "\hat{\beta}_{1}". What is already LaTeX is kept.
+    """
     text = "".join(unicodedata.normalize("NFD", each) if each.isalpha() else each for each in typed)
     for old, new in _SIGNS.items():
         text = text.replace(old, new)

@@ -58,7 +58,10 @@ class _Reading(NamedTuple):
 
 
 class RelationReader:
-    """Reads typed relations in one problem's notation. Each method may raise TooMuchWorkError."""
+    """Parses the equations and inequalities that students type, in plain text or LaTeX, into terms for one problem.
+
+    It gives the usual reading of ambiguous notation, or the other readings. Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
         self._problem, self._work = problem, work
@@ -79,7 +82,11 @@ class RelationReader:
         return found if isinstance(found, str) else found.relation
 
     def others(self, left: str, sign: Operator, right: str) -> Iterator[Term]:
-        """Yield the other readings of a relation that `usual` can read, each once."""
+        """Yield each other relation that a student's two typed sides and sign could mean, apart from the usual reading.
+
+        The readings differ at ambiguous notation, such as a/bc or how far a sum extends. Each is yielded once. Call
+        this only for a relation that `usual` can read.
+        """
         seen = {self.usual(left, sign, right)}
         for found in self._readings(self._as_latex(left), sign, self._as_latex(right)):
             if not isinstance(found, str) and found.relation not in seen:

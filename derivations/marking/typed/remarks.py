@@ -73,7 +73,11 @@ _CONCLUDING = _any_of(
 
 @dataclass(frozen=True)
 class Remarks:
-    """What is noticed in the words of an answer. They can make a step smaller, but never make one false."""
+    """What key phrases in the prose of a student's proof say, such as that it cites a result or gives up.
+
+    The fields give the lines that cite a result, and flags such as whether an assumption is named or a term is said to
+    vanish. A reason in words can excuse a longer step, but words never make a step false.
+    """
 
     # The lines that cite an earlier result, as "by (2)" and "by the normal equations" do, counting from 1.
     citing_lines: frozenset[int] = frozenset()

@@ -23,7 +23,11 @@ _SEQUENCES = ("X", "Y", "u", "U", "e", r"\varepsilon")
 
 
 def possible_definitions(relation: Term) -> Iterator[Definition]:
-    """Yield each way to take an equation as the definition of one symbol, as aᵢ = kᵢ + dᵢ defines dᵢ."""
+    """Yield each `Definition` that comes from solving the equation for one symbol that is a side, or is added in one.
+
+    So aᵢ = kᵢ + dᵢ gives definitions of aᵢ, of kᵢ and of dᵢ, and s² = v gives s = √v. The formula may not have the
+    symbol itself, or a free index that the symbol lacks. An inequality gives none.
+    """
     if relation.op != Op.EQ:
         return
     for one, other in (relation.args, relation.args[::-1]):
@@ -42,9 +46,10 @@ def possible_definitions(relation: Term) -> Iterator[Definition]:
 
 
 class AnswerSymbols:
-    """Rewrites a student's terms in the question's own symbols.
+    """What the symbols in one student's answer mean, and the means to rewrite its terms in the question's own symbols.
 
-    A definition is only an abbreviation, so it is written out: renaming can then neither hide nor shorten a step.
+    It knows synonyms, such as b₁ for β̂₁, and records the student's own definitions. Those are written out in full, so
+    that renaming can neither hide nor shorten a step.
     """
 
     def __init__(self, problem: ProofProblem, typed: Collection[Symbol], convention: Mapping[str, str]) -> None:
@@ -101,7 +106,11 @@ class AnswerSymbols:
         return self._synonyms.get(name, name)
 
     def define(self, definition: Definition, is_guess: bool = False) -> None:
-        """Record a definition, or an equation that is guessed to be one. It replaces its symbol's other meanings."""
+        """Record a student's definition of a symbol, so that `translated` writes the symbol out from now on.
+
+        It replaces any other meaning of that symbol. `is_guess` says that the equation is only guessed to be a
+        definition; `guesses_in` then reports the symbol.
+        """
         if is_guess:
             self._guessed.add(definition.head.data)
         self.definitions[definition.head.data] = definition
@@ -135,7 +144,11 @@ class AnswerSymbols:
         return formula
 
     def translated(self, term: Term) -> Term:
-        """Return the term in the question's symbols. Raises InputError if that makes it too long."""
+        """Return a student's term rewritten in the question's symbols, with the student's own definitions written out.
+
+        Synonyms are renamed, as b₁ is to β̂₁. Raises InputError if the result is too long, or if the definitions are
+        circular or nested too deeply.
+        """
         return self._problem.plain(self._written_out(rewrite(term, self._called), 0))
 
     def _member(self, name: Symbol) -> str | None:

@@ -93,7 +93,10 @@ def _line_without_subscripts(typed: Collection[Symbol], problem: ProofProblem) -
 
 
 def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
-    """Return the question's own name for each typed name that it lacks and that has one usual meaning."""
+    """Map each symbol that a student `typed`, and that the question lacks, to the question's standard synonym for it.
+
+    Examples are b₁ to β̂₁, uᵢ to εᵢ, and RSS to SSE. A symbol with no such synonym in the question is left out.
+    """
     found: dict[str, str] = {}
     for name in (name for name in typed if name not in problem.names):
         candidates = [*_by_role(name, _USUAL_NAMES, problem), *_as_coefficient(name, typed)]
@@ -112,7 +115,11 @@ def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str
 
 
 def likely_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
-    """Return the question's own name for each typed name that it lacks and that often has this meaning."""
+    """Map each symbol that a student `typed`, and that the question lacks, to the question's symbol that it may mean.
+
+    Only two guesses are made: kᵢ, wᵢ or cᵢ for the slope's weights, and p, k or K for the number of columns of X. Any
+    other symbol is left out. These are less sure than the `usual_meanings`.
+    """
     unknown = [name for name in typed if name not in problem.names]
     return {
         name: meant for name in unknown for meant in _by_role(name, _LIKELY_NAMES, problem) if meant in problem.names
@@ -120,7 +127,10 @@ def likely_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[st
 
 
 def sums_of_products(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[tuple[Symbol, Term]]:
-    """Yield each name such as S_wy that the question lacks, with Σ(wᵢ − w̄)(yᵢ − ȳ), if it has both sequences."""
+    """Yield (name, its sum) for each symbol such as S_wy that a student `typed` and the question does not define.
+
+    The sum for S_wy is Σ(wᵢ − w̄)(yᵢ − ȳ). A name is skipped unless the question has both sequences, here wᵢ and yᵢ.
+    """
     size, at = problem.setting.size, index("i")
     for name in typed:
         if name.letter == "S" and len(name.below) == 2 and name.below.isalpha() and name not in problem.names:

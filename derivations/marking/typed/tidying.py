@@ -113,7 +113,10 @@ def with_plain_characters(answer: str) -> str:
 
 
 def with_pieces_in_words(answer: str) -> str:
-    """Return the answer with "cross term is" for "cross term =", in which the words are no side of an equation."""
+    """Return a student's answer with the = after a phrase such as "cross term" or "first sum" replaced by "is".
+
+    So "cross term = 0" becomes "cross term is 0", and the words are not taken for the left side of an equation.
+    """
     return _NAMED_PIECE.sub(r"\1 is ", answer)
 
 

@@ -45,7 +45,11 @@ NAMED_TAG = re.compile(r"[(\[]\s*(?:Q|A|[SM]LR\.?|GM|L)\s?[0-9]{1,2}[a-z]?(?:\s*
 
 
 def is_prose(text: str, word: re.Match[str]) -> bool:
-    """True if this run of letters, outside any dollars, is a word of prose."""
+    """True if `word`, a run of letters matched in a student's answer `text`, is an ordinary word and not maths.
+
+    "hence" is prose, but "xbar" and "Var" are not. The neighbouring characters count too: a word that touches _, ^ or a
+    digit is maths. It is meant for text outside $...$.
+    """
     previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
     if (
         (previous and previous in "_^")
@@ -70,7 +74,11 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
 
 
 def is_aside(inside: str, in_dollars: bool) -> bool:
-    """True if what a bracket holds is a remark, such as (by A1) or (Σkᵢ = 0), and not part of a formula."""
+    r"""True if `inside`, the text in a bracket of a student's answer, is a remark and not part of a formula.
+
+    A remark has a relation sign, as (Σkᵢ = 0) does, or a word of prose, as (by A1) does. `in_dollars` says that the
+    bracket is in LaTeX maths, where only words in \text count as prose.
+    """
     flat = re.sub(r"_\{[^{}]*\}|\\(?:operatorname|mathrm)\{[^{}]*\}|\|.*", "", inside)
     tokens = list(TOKEN.finditer(flat))
     if re.fullmatch(r"\s*[ij]\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*", flat):

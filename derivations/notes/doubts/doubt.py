@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 
 class DoubtWeight(IntEnum):
-    """How much a doubt counts against calling a step wrong. A smaller value counts more."""
+    """How strongly a doubt speaks against reporting a failing step as a mistake: GRAVE, SERIOUS or SLIGHT.
+
+    A grave doubt leaves the step unchecked, and a serious one allows at most a warning. Other evidence can outweigh a
+    slight one. A smaller value counts more.
+    """
 
     # The step is not understood well enough to be called false.
     GRAVE = 0
@@ -16,7 +20,11 @@ class DoubtWeight(IntEnum):
 
 
 class Doubt(NamedTuple):
-    """One reason why a failing step may not be a slip. If the step is left unchecked, `code` and `reason` are shown."""
+    """One reason why a step of the notes that fails its check may not be the author's mistake, with its `weight`.
+
+    For example, a symbol may have a meaning that was not read. If the step is left unchecked, the report may show the
+    `code` and the `reason`.
+    """
 
     weight: DoubtWeight
     code: str

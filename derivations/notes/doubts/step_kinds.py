@@ -88,9 +88,9 @@ def _combines_statistics(scope: StepScope, reading: Interpretation) -> bool:
 
 
 def is_moment_in_an_indexed_model(reading: Interpretation) -> bool:
-    """True if the step is read in an ANOVA, panel or time-series model, and its left side has a moment, as E[MSE].
+    """True if the step is read in an ANOVA, panel or time-series model, and its left side has an E, Var or Cov.
 
-    It is false for a step with measured decimals.
+    E[MSE] = σ² is an example. It is False if the step has a decimal that looks measured or rounded, such as 0.975.
     """
     claim = reading.claims[0]
     has_a_moment = not claim.args[0].ops.isdisjoint(MOMENTS)

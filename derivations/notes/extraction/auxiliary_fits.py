@@ -49,7 +49,12 @@ class AuxiliaryFitReader:
         self._latest_until = 0
 
     def read(self, prose: TokenisedSentence) -> None:
-        """Record the definitions that one sentence gives by describing a regression."""
+        """Record the symbols that a sentence defines by describing a regression in words.
+
+        An example is "let r_i be the residuals from regressing x_1 on x_2". A symbol may name the residuals, the fitted
+        values, a coefficient or a statistic such as R². The definitions go into the collected facts. The regression is
+        remembered, so that later sentences of the paragraph can refer to it.
+        """
         extents = prose.sentence.extents
         may_refer_back = extents.sentence.start < self._latest_until and not prose.cues.isdisjoint(("define", "is"))
         if "regress" not in prose.cues and not may_refer_back:

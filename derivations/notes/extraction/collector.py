@@ -72,7 +72,11 @@ class FactCollector:
 
     @property
     def errors(self) -> list[Term]:
-        """As a list, what "the errors" stand for: the ε_ij of a layout if that is the latest model, or else an ε_i."""
+        """The symbols that the words "the errors" refer to at this point of the text, such as [ε_i].
+
+        If the latest model is an ANOVA or panel model, they are its error terms, such as ε_ij. Otherwise it is the
+        error of the likeliest regression model. The list is empty if there is no model.
+        """
         for model in self.indexed_models[-1:]:
             is_latest = not self.models or self.models[-1].span.start <= model.span.start
             if is_latest and model.link and model.body and len(model.head.args) > 1:

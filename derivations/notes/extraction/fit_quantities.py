@@ -51,9 +51,10 @@ def record_definition(found: FactCollector, prose: TokenisedSentence, at: Parsed
 
 
 def may_name_a_quantity(written: Term, fit: DesignFit, variables: ModelVariables) -> bool:
-    """True if the symbol `written` may be defined as a quantity of the regression `fit`, such as its slope.
+    """True if the symbol `written` is free to be defined as a quantity of the regression `fit`, such as its slope.
 
-    False if the symbol belongs to the document's main model, or keeps its conventional meaning in that model.
+    False if it is already a variable, a parameter or an estimate of the document's main model, which `variables` holds.
+    Also False if it keeps a conventional meaning in that model, or if `fit` is that model and has just one regressor.
     """
     model, name = variables.model, written.data
     if variables.own(written) or name in (*model.names, *model.estimates):

@@ -13,7 +13,11 @@ _REACH = 4
 
 
 class Gloss(NamedTuple):
-    """The words that explain one formula with no relation sign. They may have further formulas among them."""
+    """A phrase of the notes that says what a symbol or expression is, as "the mean" does in "let x̄ be the mean".
+
+    `subject` and `formula` are what is explained, and `words` are the tokens of the phrase, which may include formulas.
+    `is_defining` is True after a word such as "let", "where" or "denotes".
+    """
 
     subject: ProseToken
     formula: ParsedFormula
@@ -23,13 +27,20 @@ class Gloss(NamedTuple):
 
     @property
     def name(self) -> list[ProseToken]:
-        """The words before the first preposition, less any article or formula: "weighted mean"."""
+        """The tokens that name the thing: "weighted mean", for the explanation "the weighted mean of the x_i".
+
+        They are the words before the first preposition, without articles and formulas.
+        """
         head = takewhile(lambda each: each.cues.isdisjoint({"of", "preposition"}), self.words)
         return [each for each in head if "article" not in each.cues and not each.formula]
 
 
 def glosses_in(prose: TokenisedSentence) -> Iterator[Gloss]:
-    """Yield a gloss for each of "S is …", "write S for …", "S, the …" and "the … S", where S is a lone formula."""
+    """Yield each phrase of the sentence that explains a symbol or expression S, with that S, as a `Gloss`.
+
+    The forms are "S is …", "write S for …", "S, the …" and "the … S", as in "the sample mean x̄". A formula with a
+    relation sign is never an S.
+    """
     tokens = prose.tokens
     for at, formula in prose.formulas():
         if formula.links:

@@ -223,7 +223,11 @@ def with_estimates(model: Regression, symbol_counts: Mapping[str, int]) -> Regre
 
 
 def usual_error(symbol_counts: Mapping[str, int]) -> Symbol:
-    """Return the letter that the document seems to use for the errors, by default ε."""
+    """Return the letter that the document seems to use for the regression errors: ε, u or e, by default ε.
+
+    `symbol_counts` has the symbols that occur in the document. A Latin letter counts only if it is written with a hat
+    somewhere, as in û.
+    """
     for letter in map(Symbol, ERROR_LETTERS[:3]):
         plain, hat = (
             each in symbol_counts or each.member in symbol_counts for each in (letter, letter.with_accent(HAT))

@@ -13,10 +13,11 @@ _TO_OPTIMISE = frozenset({Op.SUM, Op.E, Op.VAR, Op.POW})
 
 
 def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the objective of a sentence such as "let c* minimise this", or "the maximum likelihood estimator is".
+    """If the sentence speaks of an optimum, as "let c* minimise this" does, add its objective function to `found`.
 
-    It is the function that the sentence writes, or else the last that its section defined. Nothing is recorded unless
-    the section has a name for the solution, such as c* or ĉ.
+    It is the function that the sentence writes, or else the last that its section defined. One objective is recorded
+    for each variable whose solution has a name in the section, such as c* or ĉ. Nothing is recorded if there is no such
+    variable, or if the sentence is negated.
     """
     formulas = [formula for _, formula in prose.formulas()]
     if "optimum" not in prose.cues or "not" in prose.cues or not formulas:

@@ -29,7 +29,11 @@ def conditions_in_words(prose: TokenisedSentence, at: int) -> tuple[Term, ...] |
 
 
 def is_limited(prose: TokenisedSentence, at: int) -> bool:
-    """True if a word such as "given" or "among" stands before token `at`, or after it and before any conclusion."""
+    """True if a word such as "given" or "among" may put a condition on the statement at token `at` of the sentence.
+
+    The word may come anywhere before it, or after it up to a semicolon or a word such as "then". The "given" of "is
+    given by" or "a given dose" does not count.
+    """
     later = takewhile(lambda each: "then" not in each.cues and each.text != ";", prose.tokens[at + 1 :])
     tokens = (*prose.opening, *prose.tokens[: at + 1], *later)
     # In "we are given", "is given by" and "a given dose" no condition follows.
@@ -40,12 +44,19 @@ def is_limited(prose: TokenisedSentence, at: int) -> bool:
 
 
 def is_about_errors_alone(assumption: Assumption) -> bool:
-    """True for an assumption on a model's errors and nothing else. Its condition is the regressors, which are fixed."""
+    """True if the assumption is about just one variable, and that has a usual letter for errors, such as ε or u.
+
+    Words such as "given X" do not restrict such an assumption, since the regressors are taken as fixed.
+    """
     return all(each.data.bare in ERROR_LETTERS for each in assumption.subjects) and len(assumption.subjects) == 1
 
 
 def is_weakened(prose: TokenisedSentence, at: int) -> bool:
-    """True if words lessen the property at token `at`: "weakly independent", "independent for people of one age"."""
+    """True if nearby words weaken or restrict the property, such as "independent", at token `at` of the sentence.
+
+    Examples are "weakly independent", "mean independent" and "independent for people of one age". The full property may
+    then not be assumed.
+    """
     before = prose.tokens[at - 1] if at else ProseToken()
     is_an_adverb = before.text.endswith("ly") and "wholly" not in before.cues and "then" not in before.cues
     rest = takewhile(lambda each: not _ends_a_statement(each), prose.tokens[at + 1 :])

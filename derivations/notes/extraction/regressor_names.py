@@ -62,10 +62,10 @@ class ModelVariables:
         return next((each for each in known if _spelling(each) == _spelling(written)), None)
 
     def variable(self, written: Term) -> Term | None:
-        """Return the symbol as a variable at observation i, or None.
+        """Return the data variable that the symbol `written` names, at observation i; or None if it names none.
 
-        That is the model's own variable if it matches. Otherwise it is z_i for z_t, or for a bare z that the text also
-        writes with an index.
+        That is the model's own response or regressor, if it matches one. Otherwise z_t gives z_i, and so does a bare z
+        that the text also writes with an index.
         """
         if written.op != Op.SYM:
             return None

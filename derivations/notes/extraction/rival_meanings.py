@@ -22,7 +22,12 @@ _DIFFERENCE = r"\Delta"
 
 
 def record_rival_meanings(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Add to `found` what one sentence says, in words that are not followed, of its symbols and of notation."""
+    """Add to `found` any sign in the sentence that a symbol or a notation may not have its usual meaning.
+
+    "Let x̄ be the weighted mean" marks x̄ as unusual, though the new meaning is not worked out. Words may also mark a
+    symbol as usual, as perhaps random, or as having special values. Remarks on notation, such as logarithms to another
+    base, are recorded as topics.
+    """
     for gloss in glosses_in(prose):
         _read_gloss(found, prose, gloss)
     _read_notation(found, prose)

@@ -33,7 +33,10 @@ _LOOK_BACK = 12
 
 @dataclass(eq=False)
 class OpenSpan:
-    """A mutable range of positions in a document, for a sentence, paragraph or section that is still being read."""
+    """A mutable range of positions in a document, for a sentence, paragraph or section that is still being read.
+
+    Positions number the sentences and formulas in reading order. `end` is exclusive, and grows as text is added.
+    """
 
     start: int
     end: int = 0

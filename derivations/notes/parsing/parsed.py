@@ -49,7 +49,11 @@ class Span(NamedTuple):
 
 
 class EnclosingSpans(NamedTuple):
-    """The spans of text that enclose a sentence, from the smallest to the largest."""
+    """The ranges of document positions that enclose a sentence, from the smallest to the largest.
+
+    They are the `sentence`, its `paragraph`, its `block` (a theorem or an exercise), its `passage` (the text under one
+    heading or on one slide), its `section`, and its `division` (the section with its subsections).
+    """
 
     sentence: Span
     paragraph: Span
@@ -93,7 +97,10 @@ class Sentence:
 
 @dataclass(frozen=True, eq=False)
 class SectionNotation:
-    """The notation of a section, and how often each symbol occurs in it."""
+    """How the formulas of one section of the notes are read: what its symbols stand for, and whether it uses matrices.
+
+    `symbol_counts` says how often each symbol occurs in the section.
+    """
 
     vocabulary: Vocabulary
     has_matrices: bool

@@ -109,7 +109,10 @@ def is_numeral(term: Term) -> bool:
 
 
 def has_measured_decimal(term: Term) -> bool:
-    """True if the term has a decimal such as 0.37, which may have been rounded. Halves and quarters do not count."""
+    """True if the term has a number with a denominator above 4, such as 0.37, and so one that may have been rounded.
+
+    Whole numbers, halves and quarters, such as 3, 0.5 and 0.25, do not count.
+    """
     return Op.NUM in term.ops and any(part.op == Op.NUM and part.data.denominator > 4 for part in term.walk())
 
 
@@ -126,9 +129,10 @@ def _has_extrema(term: Term) -> bool:
 
 
 def are_comparable(left: Term, right: Term) -> bool:
-    """True if a relation between these sides can be judged.
+    """True if the form of these two sides allows a relation between them to be checked.
 
-    Neither may have a part with no value, such as a list. A minimum or a maximum must be on both sides or on neither.
+    False if either contains a list, unexpanded dots, or a statement such as X ~ N(0, 1). False too if only one of them
+    contains a minimum or a maximum.
     """
     return (left.ops | right.ops).isdisjoint(_WITHOUT_VALUE) and _has_extrema(left) == _has_extrema(right)
 
@@ -139,7 +143,10 @@ def is_normal_distribution(term: Term | None) -> bool:
 
 
 def is_likelihood(term: Term) -> bool:
-    """True if the term is a symbol or a function with one of the usual letters of a likelihood or its logarithm."""
+    """True if the term is a symbol or a function call named like a likelihood or a log-likelihood: L, l, ℓ or ℒ.
+
+    Its only subscript may be n, N or T. It must have no free index, so ℓ_i(θ) does not count.
+    """
     if term.op not in (Op.SYM, Op.CALL) or term.free:
         return False
     name = symbol(term.data)

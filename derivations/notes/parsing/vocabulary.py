@@ -40,9 +40,11 @@ _PLAIN = Vocabulary()
 
 
 class NotationUsage:
-    """The raw material for inferring notation: some formulas' syntax trees, and the letters and symbols in them.
+    """An inventory of some parsed formulas, from which the notation of a document or a section is inferred.
 
-    `pairs` has every two neighbouring factors. `equations` has (a, b) for each chain that opens with a = b.
+    `trees` are their syntax trees, and `parts` all the nodes of those. `letters` has every letter that occurs, and
+    `symbols` every symbol with a script or an accent. `pairs` has every two neighbouring factors of a product.
+    `equations` has (a, b) for each chain of relations that opens with a = b.
     """
 
     def __init__(self, trees: Sequence[SyntaxNode], equations: Sequence[tuple[SyntaxNode, SyntaxNode]]) -> None:
@@ -56,7 +58,10 @@ class NotationUsage:
 
 
 def written_symbol(part: SyntaxNode) -> Symbol | None:
-    """Return the symbol that a node writes, with its subscript as written and without its powers; or None."""
+    """Return the symbol that a piece of parsed LaTeX stands for, or None if the piece is not a single symbol.
+
+    The subscript is kept as it is written, and any power is dropped: x_i^2 gives x_i.
+    """
     found = as_symbol(part, _PLAIN)
     return found.name(spell(found.below)) if found else None
 

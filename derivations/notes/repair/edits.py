@@ -16,7 +16,11 @@ from derivations.notes.repair.habits import OPERANDS, WritingHabits, factors_of,
 
 
 class EditSize(IntEnum):
-    """How large an edit is. The larger, the likelier it is to succeed by accident."""
+    """An ordered scale of how much a suggested correction changes a formula.
+
+    From the smallest, the levels are NONE, SIGN, MARK (an exponent, accent, index or transpose), NUMBER, FACTOR and
+    OTHER. The larger the edit, the likelier it is to make a false step true by accident.
+    """
 
     NONE = 0
     SIGN = 1
@@ -35,7 +39,10 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 class CandidateEdit(NamedTuple):
-    """A change to an expression's text: `new` replaces `start:end`. `message` says it in words."""
+    """A possible correction of a formula, not yet tested: the LaTeX `new` replaces the characters `start:end`.
+
+    `message` says the change in words, and `size` ranks how large it is.
+    """
 
     size: EditSize
     start: int

@@ -42,7 +42,11 @@ def _bodies(tree: SyntaxNode) -> Sequence[SyntaxNode]:
 
 
 def terms_in(tree: SyntaxNode) -> Iterator[tuple[SyntaxNode, bool]]:
-    """Yield each summand at any depth, without its sign, and whether it had no sign."""
+    """Yield (summand, is_unsigned) for each summand of a parsed formula, including those inside brackets and fractions.
+
+    The summand comes without its + or −, and `is_unsigned` is True if it was written with neither. So a − b gives (a,
+    True) and (b, False). An expression that is no sum counts as one summand.
+    """
     if tree.kind in ("list", "given", "matrix", "empty"):
         for part in _bodies(tree):
             yield from terms_in(part)

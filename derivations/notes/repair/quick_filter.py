@@ -11,9 +11,10 @@ _NEEDS_PROVER = frozenset({Op.DELTA, Op.DIFF, Op.CALL, Op.TRANSPOSE, Op.MATRIX, 
 
 
 class QuickFilter:
-    """Rejects edited claims whose sides have different normal forms. One that it lets through must still be proved.
+    """A cheap test that discards wrong corrections of a false equation, before the full prover is tried on them.
 
-    Edits of one step share most of their subterms, so those with the same symbols share one normaliser.
+    It simplifies both sides of the corrected equation to a canonical form, and rejects it if they differ. An equation
+    that it lets through must still be proved. Call `learn` to give it a setting, and then `rejects`.
     """
 
     def __init__(self, budget: WorkBudget) -> None:
@@ -25,10 +26,10 @@ class QuickFilter:
         return claim.names, MOMENTS.isdisjoint(claim.ops)
 
     def learn(self, claim: Term, setting: Setting) -> None:
-        """Record the setting in which `rejects` is to test claims that have the same symbols as this one.
+        """Remember `setting` as the one in which `rejects` tests all later claims with the same symbols as `claim`.
 
-        The first setting for those symbols is kept; claims with moments have one of their own. A setting with
-        constraints or matrices is ignored.
+        Claims with an E, Var or Cov are filed apart from those with none. Nothing is done if a setting is already filed
+        for such claims, or if this one has constraints or matrices.
         """
         if not setting.constraints and not setting.shapes and self._key(claim) not in self._normalisers:
             self._normalisers[self._key(claim)] = Normaliser(setting, self._budget)

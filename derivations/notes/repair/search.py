@@ -20,7 +20,10 @@ _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
 
 class EditableText(NamedTuple):
-    """An expression that may be edited, `tex[start:end]`, and the largest edit allowed."""
+    """A LaTeX expression in which to look for a correction: the part `tex[start:end]` of a formula's text.
+
+    `largest` is the largest kind of edit that may be tried on it, such as a changed sign or a dropped factor.
+    """
 
     tex: str
     start: int
@@ -29,8 +32,10 @@ class EditableText(NamedTuple):
 
 
 class NearbyMaths(NamedTuple):
-    """The expressions near a false step, and the symbols with a meaning there, from which a repair may take a
-    factor.
+    """The surroundings of a false step, from which a suggested correction may take a missing factor.
+
+    `nearby` has the LaTeX expressions around the step. `known` has the LaTeX of the symbols that have a meaning there.
+    `has_matrices` says whether the step is about matrices.
     """
 
     nearby: Sequence[EditableText] = ()
@@ -175,12 +180,15 @@ def search_edits(
     around: NearbyMaths = _NOTHING,
     rejected: set[tuple[int, str]] | None = None,
 ) -> AcceptedEdit | None:
-    """Return the first edit that is accepted, or None after `tries` edits.
+    """Try small corrections of a false step, the likeliest first, and return the first that `accept` approves.
 
-    The sources are the step's two sides, and then the bodies of the definitions that it uses. `accept(k, tree)` says
-    whether the step is proved with that tree for source k. Side `first` is the likelier to hold the slip. An edit that
-    only copies the other side is never offered. Each edit that fails is added to `rejected`, and one that an earlier
-    search put there counts as tried.
+    Return None if none of the first `tries` edits is approved. `sources` are the step's left side, its right side, and
+    then the right sides of the definitions that it uses. `accept(k, tree)` says whether the step is proved with `tree`
+    in place of source k. `first` is the side that is likelier to hold the mistake: 0 for the left, 1 for the right.
+    `around` has nearby maths from which a missing factor may be taken.
+
+    An edit that only copies the other side is never offered. Each edit that fails is added to `rejected`. One that is
+    there already is skipped, but counts towards `tries`.
     """
     rejected = set() if rejected is None else rejected
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source))}

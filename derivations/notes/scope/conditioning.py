@@ -9,11 +9,13 @@ from derivations.terms.term import Term, substitute
 def values_for_letters(
     general: Term, letters: Mapping[Term, Term], values: Mapping[Term, Term]
 ) -> dict[Term, Term] | None:
-    """Return what to put for each letter in a formula for the moment `general`, to condition on other values.
+    """Return the substitution that moves a formula for a conditional moment to other values of its conditions.
 
-    `letters` and `values` give, for each variable conditioned on, its letter in the formula and its new value. Return
-    None if that gives no instance of the formula: one letter would get two values, the x of E[xY | X = x] would stay
-    under the moment, or a value is another variable, as in X = Z.
+    To get E(Y | X = 2) from E(Y | X = x) = α + βx, `general` is E(Y | X = x), `letters` is {X: x}, `values` is {X: 2},
+    and the result is {x: 2}.
+
+    Return None if the substitution is not valid: one letter would get two values, the letter is also inside the moment,
+    as in E[xY | X = x], or a value is another random variable, as in X = Z.
     """
     moved = {letter: values[variable] for variable, letter in letters.items()}
     if any(moved[letter] is not values[variable] for variable, letter in letters.items()):

@@ -25,7 +25,12 @@ _ACCENTED = re.compile(r"\\(?:bar|overline|hat)\s*\{?\s*[a-zA-Z]")
 def with_contested_as_guesses(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, used: tuple[Dependency, ...]
 ) -> tuple[Dependency, ...]:
-    """Return the facts `used` by a proof of the step, with a guess for each convention that words put in doubt."""
+    """Return the facts `used` by a proof of the step `link`, with conventions that the prose contradicts as guesses.
+
+    The conventional definition of a symbol that the prose describes otherwise gets the source "guess". A new guess is
+    appended for each notation in doubt, such as "log is the natural logarithm" where another base is mentioned. The
+    step is then reported as conditional, and not as proved.
+    """
     symbols = contested_symbols(facts, link, used)
     guesses = [Dependency(words, "guess") for words in contested_notation(text, facts, link, used)]
     return (*[each._replace(source="guess") if each in symbols else each for each in used], *guesses)
@@ -34,9 +39,11 @@ def with_contested_as_guesses(
 def contested_notation(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, used: Iterable[Dependency]
 ) -> Iterator[str]:
-    """Yield in words each usual reading of a notation that the step relies on, and that the text may have changed.
+    """Yield a phrase for each standard convention that the step `link` relies on, but that the prose puts in doubt.
 
-    `used` has the facts that its proof or its reading uses.
+    For example, it yields "log is the natural logarithm" if the step has a log and the text mentions another base.
+    Others concern x̄ as a plain mean, equal group sizes, Δ, and the second parameter of N. `used` has the definitions
+    and assumptions that the step relies on; their formulas are searched too.
     """
     used, position = tuple(used), link.position
     links = [link, *[each.fact.link for each in used if each.fact and each.fact.link]]
@@ -66,7 +73,11 @@ def contested_notation(
 
 
 def contested_symbols(facts: DocumentFacts, link: ChainLink, used: Iterable[Dependency]) -> list[Dependency]:
-    """Return those of the facts `used` that give a symbol its conventional meaning, where words give it another."""
+    """Return the conventional definitions among `used` whose symbols the prose describes as something else.
+
+    `used` has the facts that the step `link` relies on. A conventional definition is one that betahat supplied, such as
+    the usual formula for s², and that the notes do not write out.
+    """
     return [
         each
         for each in used

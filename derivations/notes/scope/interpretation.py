@@ -39,13 +39,19 @@ class Dependency(NamedTuple):
 
     @property
     def is_open_to_doubt(self) -> bool:
-        """True if it is a guess, or a definition that is itself checked. A proof that avoids it is preferred."""
+        """True if the fact is a guess, or is a formula of the notes that is itself being checked and may be wrong.
+
+        A proof that does without such a fact is preferred.
+        """
         return self.source == "guess" or (isinstance(self.fact, DefinitionFact) and self.fact.is_checked)
 
 
 class Suppositions(NamedTuple):
-    """The extra premises that an interpretation of a step takes as true, and any symbols that they are being solved
-    for.
+    """The extra premises, such as "if x̄ = 0" or earlier equations, that are taken as true while one step is checked.
+
+    Each of `premises` comes with its source, "stated" or "guess". `unknowns` are symbols that are being solved for, and
+    so lose their definitions. `aliases` pairs another name with its unknown, as (b̂, b). If `solves_lemmas`, each
+    earlier equation is solved for a symbol and substituted, and not kept as a constraint.
     """
 
     premises: tuple[tuple[PremiseFact, FactSource], ...] = ()
@@ -89,14 +95,21 @@ class Interpretation:
     is_about_one_unit: bool = False
 
     def unknown_symbols(self, term: Term) -> frozenset[Symbol]:
-        """Return the symbols with no meaning that occur in `term`, or in the definitions that it uses."""
+        """Return the unexplained symbols that occur in `term`, or in the definitions that it uses.
+
+        A symbol is unexplained if it has no definition or model equation, and is not among `known_symbols`: the data,
+        the parameters, and the variables with a distribution.
+        """
         return frozenset(
             name for name in self.setting.names_used_by(term) - self.known_symbols if not self.setting.meaning(name)
         )
 
     @cached_property
     def with_shapes(self) -> tuple[tuple[Term, Setting], ...] | ShapeError:
-        """Each claim with a setting that gives every symbol a shape, or the error if no shapes fit."""
+        """A (claim, setting) pair for each claim of the step, with the dimensions of all its matrices inferred.
+
+        If no dimensions fit, the value is the ShapeError itself, which is not raised.
+        """
         steps = _SPECULATIVE_SHAPE_STEPS if self.is_speculative else _SHAPE_STEPS
         try:
             return tuple(infer(claim, self.setting, steps) for claim in self.claims)
@@ -105,7 +118,11 @@ class Interpretation:
 
     @cached_property
     def one_sided_unknowns(self) -> frozenset[Symbol]:
-        """The symbols with no meaning that only one side has, and that no constraint mentions."""
+        """The unexplained symbols that occur on just one side of the claim, directly or by way of definitions.
+
+        A symbol is unexplained if it has no definition, and is not known as data, a parameter or a random variable. One
+        that a constraint mentions is left out. Such symbols suggest that the step cannot be proved as it is understood.
+        """
         left, right = map(self.unknown_symbols, self.claims[0].args)
         return (left ^ right) - self.setting.names_used_by(*self.setting.constraints)
 
@@ -134,7 +151,12 @@ class Interpretation:
 
 @dataclass(eq=False)
 class InterpretationBuilder:
-    """The mutable state from which one `Interpretation` is made. The modules of this package each add their part."""
+    """Collects the definitions, assumptions and guesses for one way of understanding one step of the notes.
+
+    `link` is the step, `text` the parsed document, and `facts` what the document states. `choices` says which option to
+    take for each ambiguity, by default the first. Many functions add to a builder, and an `Interpretation` is then made
+    from it.
+    """
 
     text: ParsedDocument
     facts: DocumentFacts
@@ -162,7 +184,7 @@ class InterpretationBuilder:
 
     @property
     def position(self) -> int:
-        """The position of the step in the document."""
+        """The position of the step's formula in the document: an integer that grows in reading order."""
         return self.link.position
 
     @property
@@ -193,7 +215,11 @@ class InterpretationBuilder:
         self.dependencies[words] = Dependency(words, source, fact)
 
     def assume(self, assumption: Assumption, source: FactSource, fact: ScopedFact | None = None) -> None:
-        """Add an assumption and record it as a dependency, unless the reading has it already."""
+        """Add an assumption under which the step is checked, and record it as a fact that the verdict may rely on.
+
+        `source` says whether it is stated, a convention or a guess, and `fact` is the text's statement, if any. Nothing
+        is done if the builder has this assumption already.
+        """
         if assumption not in self.dependencies:
             self.assumptions.append(assumption)
             self.dependencies[assumption] = Dependency(assumption, source, fact)
@@ -224,7 +250,10 @@ class InterpretationBuilder:
         return names_reached(terms, self.definitions, equations_among(self.assumptions))
 
     def is_primitive(self, name: str) -> bool:
-        """True if the symbol occurs in the reading, and has neither a definition nor a model equation."""
+        """True if the symbol has been met in interpreting this step, and has no definition and no model equation.
+
+        Such a symbol stands only for itself, as the data x_i or a parameter does.
+        """
         is_generated = any(each.kind == "equation" and each.subjects[0].data == name for each in self.assumptions)
         return name in self.seen and name not in self.definitions and not is_generated
 

@@ -27,8 +27,9 @@ class CandidateMeaning(NamedTuple):
 def stated_definitions(builder: InterpretationBuilder, key: str) -> list[DefinitionFact]:
     """Return the notes' definitions of a symbol or function that may apply at the builder's step, the likeliest first.
 
-    `key` is its `definition_key`. There are at most two, with different formulas: the one in force and the one before
-    it. One that follows the step closely comes first, unless the step's own passage has already given one.
+    `key` is a symbol's name, or a function's name with brackets, such as "Q()". There are at most two, with different
+    formulas: usually the one in force and the one before it. A definition just after the step, as in "where …", comes
+    first, unless the step's own passage has already given one.
     """
     if (timeline := builder.facts.definitions.get(key)) is None:
         return []
@@ -59,10 +60,13 @@ def stated_definitions(builder: InterpretationBuilder, key: str) -> list[Definit
 
 
 def is_put_to_another_use(builder: InterpretationBuilder, fact: DefinitionFact, terms: Sequence[Term]) -> bool:
-    """True if a definition is from an earlier section, and the letter is plainly something else at the step.
+    """True if the definition `fact` is from an earlier section, and its letter plainly means something else by now.
 
-    It is so if the letter has been given a law since; if these terms count with it, though it was defined as a
-    statistic; or if they have the event that it is 1, though it was defined by no event.
+    `terms` are the expressions around the builder's step. There are three signs of that:
+
+    - The letter has since been given a named distribution.
+    - It was defined by a sum or a mean, but `terms` use it as the upper limit of a sum, or as degrees of freedom.
+    - It was defined by adding terms, as y_i = a + b x_i is, but `terms` treat it as binary, as in P(y_i = 1).
     """
     name, body = fact.head.data, fact.body
     if fact.link is None or body is None or fact.span.start >= builder.formula.extents.section.start:

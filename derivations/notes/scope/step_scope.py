@@ -64,9 +64,10 @@ _AMBIGUITY_WORDING = {
 
 
 def can_be_judged(link: ChainLink) -> bool:
-    """True if the step is of a kind that can be checked: an equation, inequality or →p between values, or a named law.
+    """True if the step is of a kind that can be checked, whether or not it is true.
 
-    A limiting or approximate law counts only if it is normal.
+    That is an equation, an inequality or a limit in probability between two readable expressions, or a claim that a
+    statistic has a named distribution. A limiting or approximate distribution counts only if it is normal.
     """
     return link.relation is not None or laws.is_about_a_law(link)
 
@@ -192,9 +193,10 @@ class StepScope:
             yield self.read(suppositions=suppositions._replace(unknowns=tuple(freed)))
 
     def from_earlier_equations(self) -> Iterator[Interpretation]:
-        """Yield the step's interpretations that each assume a few nearby equations, from which it may follow.
+        """Yield interpretations of the step that each assume a few nearby equations, from which the step may follow.
 
-        They are earlier ones, and the formulas just after it that say what its coefficients are.
+        The equations are marked as guesses. Most come before the step. For a step such as p = π0 + π1 m, they may
+        include the formulas for π0 and π1 that come just after it.
         """
         for suppositions in earlier_equations.equation_sets(
             self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
@@ -205,12 +207,14 @@ class StepScope:
     def without_misfits(
         self, reading: Interpretation, sides: Sequence[Sequence[FormulaReading]] | None = None
     ) -> Interpretation:
-        """Return the interpretation `reading` if its matrices conform, and otherwise a copy with its defined letters
-        arbitrary.
+        """Return `reading` if its matrices conform; otherwise interpret the step again with some definitions dropped.
 
-        The misfit suggests that a letter has been put to another use, or its definition misread. The model's own
-        letters keep their meanings, and so do those that the step's paragraph defines. To free one that its passage
-        defines counts as a guess. `sides` are those that the interpretation was made with.
+        Dimensions that do not fit suggest that a letter has been reused, so the step's defined letters are made
+        arbitrary. The regression model's letters keep their meanings, and so do those defined in the step's paragraph.
+        If that leaves nothing to drop, `reading` is returned. Dropping a definition from the same passage is recorded
+        as a guess.
+
+        `sides` are the replacement sides that were passed to `read` to make `reading`, if any.
         """
         if not isinstance(reading.with_shapes, ShapeError):
             return reading

@@ -137,12 +137,18 @@ def _units(side: Term, places: Mapping[Fraction, Fraction], rounds_wholes: bool)
 
 
 def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool = False) -> Finding:
-    """Say whether a relation between numbers holds to the digits shown in the LaTeX of its two sides.
+    """Say whether a relation between numbers holds, to the digits shown in the LaTeX of its two sides.
 
-    An equation holds "as printed" if one side, worked exactly from its numerals, rounds or is cut to the other. It
-    holds "within rounding" if the numerals put in must be taken as rounded too, and is "rescaled" if it holds as a
-    percentage or to a few figures. The other findings are "differs", "undefined" and "too large". `is_approximate` says
-    that the sign is ≈, so that a small whole number alone on a side may be rounded too.
+    | result | meaning |
+    |---|---|
+    | "as printed" | it holds exactly, or one side rounds or truncates to the other: 2/3 = 0.67 |
+    | "within rounding" | it can hold only if the numbers put in were themselves rounded |
+    | "rescaled" | an equation holds only as a percentage, or to a few significant figures |
+    | "differs" | it is false |
+    | "undefined" | a side divides by zero |
+    | "too large" | a side could not be worked out |
+
+    `is_approximate` says that the sign is ≈, so that a small whole number alone on a side may be rounded too.
     """
     sides, places = relation.args, [last_places(left_tex), last_places(right_tex)]
     try:

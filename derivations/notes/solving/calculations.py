@@ -21,7 +21,11 @@ _UNUSUAL = Dependency("its ambiguous notation is read in the less usual way", "g
 
 @dataclass(frozen=True)
 class Calculation:
-    """A step as a relation between numbers, with each side's text and the values that were put in for letters."""
+    """A step of the notes reduced to a relation between plain numbers, so that its arithmetic can be checked.
+
+    `left_tex` and `right_tex` are LaTeX that shows how many digits were printed on each side. `values` are the facts
+    used to get the numbers, such as n = 20. `is_approximate` says that the sign is ≈.
+    """
 
     relation: Term
     left_tex: str
@@ -31,15 +35,20 @@ class Calculation:
 
     @property
     def may_use_other_numbers(self) -> bool:
-        """True if a letter's value or a symbol's meaning was only guessed, so a mismatch may not be a mistake.
+        """True if the author may have used other numbers than those put in here, so that a mismatch may be no mistake.
 
-        An assumption from the text, or its definition of a word such as MSE, does not count, since those seldom change.
+        That is so if one of `values` is a guess, such as a value from an earlier example. A guess does not count if it
+        is an assumption that the text once made, or its definition of a word such as MSE, since those seldom change.
         """
         return any(each.source == "guess" and not _is_unlikely_to_have_changed(each.fact) for each in self.values)
 
     @cached_property
     def finding(self) -> arithmetic.Finding:
-        """How the two sides compare, to the digits that are printed."""
+        """Whether the relation holds to the digits that are printed, as one of the phrases of `arithmetic.compare`.
+
+        It is "as printed" (right), "within rounding" (right if its inputs were rounded), "rescaled" (right as a
+        percentage or to a few figures), "differs" (wrong), "undefined" or "too large".
+        """
         return arithmetic.compare(self.relation, self.left_tex, self.right_tex, self.is_approximate)
 
 

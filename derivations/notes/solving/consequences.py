@@ -39,7 +39,11 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
 
 
 def proof_by_instances(scope: StepScope) -> Proof | None:
-    """Return a proof that puts in an earlier formula for E(Y | X = x) at the step's values of x, or None."""
+    """Return a proof of the step from an earlier formula for a conditional moment, or None if none is found.
+
+    After E(Y | X = x) = α + βx, the E(Y | X = 2) in a step is replaced by α + 2β, and the result is proved. The proof
+    lists that formula as a guessed premise.
+    """
     link = scope.link
     for lemma, values in islice(conditional_moment_formulas(scope.text, scope.facts, link), _MAX_SETS):
         sides = [with_terms_replaced(side, values).readings for side in (link.left, link.right)]
@@ -49,7 +53,11 @@ def proof_by_instances(scope: StepScope) -> Proof | None:
 
 
 def proof_at_values(scope: StepScope) -> Proof | None:
-    """Return a proof that the step is an earlier formula with the numbers of its sentence put in, or None."""
+    """Return a proof that the step is an earlier formula with numbers put in for some letters, or None.
+
+    An example is ŷ = 2 + x + 3D, and then "for D = 1, ŷ = 5 + x". The numbers must be given in the step's own sentence.
+    The proof lists the formula and those values as guessed premises.
+    """
     link, found = scope.link, formula_at_values(scope.text, scope.facts, scope.link)
     if found is None:
         return None
@@ -95,7 +103,11 @@ def _is_plainly_false(scope: StepScope, body: Term, label: Term) -> bool:
 
 
 def proof_by_rewriting(scope: StepScope) -> Proof | None:
-    """Return a proof of a step about matrices that puts one side of a nearby equation for the other, or None."""
+    """Return a proof of a matrix equation that is found by substituting a nearby equation into it, or None.
+
+    After Ax = b, for example, the product Ax in the step is replaced by b, and the result is proved. The proof lists
+    that equation as a guessed premise.
+    """
     link, budget = scope.link, Budget(2 * _WORK)
     for lemma, relation in islice(rewritten_steps(scope.text, scope.facts, link), _MAX_SETS):
         sides = [
@@ -152,10 +164,11 @@ def _is_degenerate(reading: Interpretation) -> bool:
 
 
 def dependencies_of_coefficient_formula(scope: StepScope) -> tuple[Dependency, ...] | None:
-    """Return what the step relies on, if it is a formula for a coefficient of an earlier equation; or else None.
+    """If the step correctly gives a coefficient of an earlier equation, return the facts that this rests on; else None.
 
-    An example is π1 = a/(b − c), after the reduced form p = π0 + π1 m + w. That equation must be proved from those near
-    it, by a proof that uses the step.
+    An example is the step π1 = a/(b − c), after the reduced form p = π0 + π1 m + w. It is accepted if, with the step
+    put in, that earlier equation is proved from the equations near it. The result has the earlier facts that this proof
+    used, and the guess that the step's left side names that coefficient.
     """
     link = scope.link
     equation = _equation_with_coefficient(scope)

@@ -28,7 +28,11 @@ _STEPS_FOR_A_QUICK_SAMPLE = 30_000
 
 @dataclass(frozen=True)
 class Proof:
-    """A cross-checked proof of a step, under one interpretation of it."""
+    """A proof of one step of the notes, accepted by the proof kernel and cross-checked on numerical samples.
+
+    `reading` is the interpretation of the step that was proved. `dependencies` are the definitions, assumptions and
+    guesses that the proof used. `note` says how the cross-check fell short of exact, or is empty.
+    """
 
     reading: Interpretation
     # What the proof used.
@@ -43,7 +47,10 @@ class Proof:
 
 
 class Budget:
-    """The work that is left for some attempts at a proof. It is counted, not timed, so every machine finds the same."""
+    """An allowance of work that several attempts at a proof share. `left` is what remains, and starts at `work`.
+
+    Work is counted in the prover's algebraic operations, and not in seconds, so every machine gives the same result.
+    """
 
     def __init__(self, work: int) -> None:
         self.left = work

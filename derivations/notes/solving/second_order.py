@@ -13,10 +13,10 @@ _WORK = 20_000
 
 
 def reason_it_is_no_optimum(scope: StepScope, proof: Proof) -> str:
-    """Return why the step does not give the optimum that the text seeks, though it has this proof; or "".
+    """Return a message if the step's solution is a maximum where the notes seek a minimum, or the reverse; else "".
 
-    That is so if the step is a formula for a solution, the proof sets a derivative to zero, and the second derivative
-    is proved to have the wrong sign.
+    The step must be a formula for the solution, which `proof` derives from the first-order conditions. The message is
+    given only if the second derivative is proved to have the wrong sign.
     """
     subject = unsquared(scope.link.chain[0].term or ZERO)
     objectives = scope.facts.objectives.applying(scope.link.position)

@@ -170,9 +170,11 @@ class StepSolver:
 
     @cached_property
     def on_samples(self) -> str:
-        """What numerical samples show of the step: "agrees", "differs", "no sample", "cannot" or "shapes".
+        """The result of testing the step on a few numerical samples, under the interpretation `reading`.
 
-        The last three mean that no sample fits, that it cannot be evaluated, and that its matrices do not conform.
+        It is "agrees" if the step held on all of them, and "differs" if it failed on one. It is "no sample" if none
+        meets the assumptions with both sides defined, "cannot" if the step cannot be evaluated, and "shapes" if its
+        matrices do not conform.
         """
         return proofs.on_samples(self.reading)
 
@@ -204,7 +206,11 @@ class StepSolver:
 
     @cached_property
     def misuses_the_design(self) -> bool:
-        """True if a side's shapes fit only when the design matrix is square, whatever its other letters stand for."""
+        """True if a side of the step makes sense only if the design matrix X is square, as X⁻¹ or XX does.
+
+        That must be so whatever dimensions its other letters have. False if the step has no regression model in matrix
+        form.
+        """
         model, written = self.reading.model, self.link.relation
         if model is None or not model.is_matrix or written is None or not written.ops.isdisjoint((Op.CALL, Op.MATRIX)):
             return False
@@ -222,7 +228,11 @@ class StepSolver:
 
     @property
     def why_undecided(self) -> str:
-        """The reason why a step that is not false on samples has no proof."""
+        """A sentence for the report on why a step that was neither proved nor refuted is undecided.
+
+        It says that the work allowed ran out, that the step held on every sample but has no proof, that no sample meets
+        the assumptions, or that the step cannot be tried on a sample.
+        """
         if self.is_too_large:
             return proofs.TOO_LARGE
         return {
@@ -255,15 +265,21 @@ class StepSolver:
 
     @cached_property
     def is_detour(self) -> bool:
-        """True if the chain soon returns to this step's left side: for the step a = b of a = b = c, if a equals c."""
+        """True if this step's left side is proved equal to one of the two expressions that follow its right side.
+
+        For the step a = b of a = b = c = d, that means a = c or a = d. A mistake in the step then lies in b, and is not
+        carried on.
+        """
         chain, rank = self.link.chain, self.link.chain_index
         return any(self.holds_between(self.link.left, later) for later in chain[rank + 2 : rank + _CHAIN_REACH])
 
     @cached_property
     def earlier_slip(self) -> ChainLink | None:
-        """The earlier step at which the chain went wrong, if this step puts it right again; or None.
+        """The earlier step of this chain of equalities whose mistake this step undoes, or None.
 
-        For the step b = c of a = b = c, that is a = b if a is proved equal to c.
+        In a = b = c, if only b is miswritten, both steps are false though a equals c. For the step b = c the result is
+        then the step a = b. It is the nearest of up to four earlier steps whose left side is proved equal to this
+        step's right side.
         """
         link = self.link
         for back in range(1, min(link.chain_index, _CHAIN_REACH) + 1):

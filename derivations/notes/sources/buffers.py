@@ -79,7 +79,10 @@ class BufferBuilder:
         self.origins = self.origins[:length]
 
     def build(self, depth: int = 0) -> TextBuffer:
-        """Return the text so far as a buffer, at this depth of macro expansion."""
+        """Return all the text that was added as one TextBuffer, with the file offset of each character.
+
+        `depth` is stored in the buffer: it is the number of nested macro expansions that produced the text.
+        """
         return TextBuffer("".join(self.parts), self.origins, depth=depth)
 
 
@@ -135,7 +138,11 @@ class InputStack:
         return buffer.cut(start, end)
 
     def group(self, brackets: str = "{}") -> TextBuffer | None:
-        """Take a group in these brackets and return its inside. Return None if none comes next, or it is not closed."""
+        """Consume the LaTeX group that comes next, such as {abc}, and return the text between its `brackets`.
+
+        Spaces and comments before it are skipped. Return None, and consume nothing, if no such group comes next or it
+        is never closed. One that is never closed adds to `unclosed`.
+        """
         buffer, start = self._next()
         if not buffer.text.startswith(brackets[0], start) or self.has_too_many_unclosed:
             return None

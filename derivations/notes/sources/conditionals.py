@@ -26,7 +26,11 @@ class Conditionals:
         self.unknown = 0  # How many of them have an unknown value.
 
     def handles(self, name: str) -> bool:
-        """True if the command of this name may open, continue or close a conditional, or set a switch."""
+        r"""True if the TeX command `name`, given without its backslash, should be passed to `handle`.
+
+        That is \else, \fi, a setter such as \drafttrue for a switch made by \newif, and any command that starts with
+        \if and is not an ordinary macro.
+        """
         if name.startswith("if"):
             return self.macros.is_switch(name) or not self.macros.get(name)
         return name in ("else", "fi") or self._switch_set_by(name) is not None

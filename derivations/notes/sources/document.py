@@ -56,9 +56,10 @@ class StructureMark:
 
 @dataclass(frozen=True)
 class Directive:
-    """A definition, assumption, model or notation that the author states in a comment. It holds from there on.
+    """An instruction to betahat in a comment of the notes, such as `% betahat: assume ...`, which holds from there on.
 
-    The value is LaTeX, or the name of a model or a notation.
+    For the `kind` "define" or "assume", `value` is a relation in LaTeX. For "model" or "notation", it names one.
+    `place` is where the comment stands.
     """
 
     kind: Literal["define", "assume", "model", "notation"]

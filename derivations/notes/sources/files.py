@@ -35,7 +35,7 @@ def is_notebook(path: str) -> bool:
 
 
 def size_limit(path: str) -> int:
-    """Return the most bytes that a file of this name may have."""
+    """Return the largest size, in bytes, that betahat accepts for this file. A Jupyter notebook has its own limit."""
     return limits.NOTEBOOK_BYTES if is_notebook(path) else limits.FILE_BYTES
 
 

@@ -53,7 +53,11 @@ class FormulaSyntax:
 
 @dataclass
 class ScannedFormula:
-    """The text of one formula with its macros expanded, and the macro calls and comments that were in it."""
+    """One formula as it was read from a file, before it is parsed.
+
+    `buffer` has its LaTeX, with macros expanded and comments removed. `calls` has the macro calls that were expanded,
+    and `comments` the comments. `runaways` has the name and the file offset of each macro whose expansion did not end.
+    """
 
     buffer: TextBuffer
     calls: tuple[MacroCall, ...]

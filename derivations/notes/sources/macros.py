@@ -29,10 +29,12 @@ class RunawayError(Exception):
 
 @dataclass(frozen=True)
 class Macro:
-    r"""The definition of one macro. `signature` has a letter for each thing that a call takes.
+    r"""The definition of one LaTeX macro: its `body`, with #1, #2 and so on for its arguments, and how it is called.
 
-    `m` is an argument. `o` is an optional one, with its value in `defaults`. `s` is a star or a size, which is skipped.
-    A `final` body is a command of TeX's own, saved by \let, and is not expanded again.
+    `signature` has a letter for each thing that a call takes. `m` is a mandatory argument. `o` is an optional one,
+    whose default is in `defaults`. `s` is an optional star or [size], which is skipped. For a macro like \def\f(#1,#2),
+    `delimiters` has the text before the first argument and after each. If `final`, the body is a command of TeX's own,
+    saved by \let, and is not expanded again.
     """
 
     body: str
@@ -67,13 +69,14 @@ _SWITCH_VALUES = {macro: value for value, macro in _SWITCHES.items()}
 
 
 class Macros:
-    """The macros in force, by name without the backslash.
+    """The table of the LaTeX macros that are defined at the current point of a document, by name without backslash.
 
-    Some names are special. An environment's two halves are `begin{name}` and `end{name}`. `name{thm}` is the printed
+    It defines and expands macros, and undoes a definition at the end of its TeX group. `from_neighbours` is a function
+    that returns the macros of the files nearby, which are used for names that the document does not define.
+
+    Some keys are special. An environment's two halves are `begin{name}` and `end{name}`. `name{thm}` is the printed
     name of a kind of theorem. `verbatim{code}` is set if that environment holds code. `column{C}` is a type of column
     in tables.
-
-    `from_neighbours` returns the macros of the files around. They are used for names that the document does not define.
     """
 
     def __init__(self, from_neighbours: Callable[[], Mapping[str, Macro]] = dict) -> None:

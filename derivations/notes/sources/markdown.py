@@ -110,10 +110,16 @@ class MarkdownScanner(TexScanner):
         """Do nothing: in Markdown the start of a line has a meaning."""
 
     def start_preamble(self) -> None:
-        r"""Do nothing: in Markdown, \documentclass is only being mentioned."""
+        r"""Do nothing, so that prose and formulas are still read after a \documentclass, which Markdown only mentions.
+
+        In a LaTeX file, this method makes the scanner take only macro definitions until \begin{document}.
+        """
 
     def stop(self) -> None:
-        r"""Do nothing: in Markdown, \end{document} and \endinput are only being mentioned."""
+        r"""Do nothing, so that scanning goes on after \end{document} or \endinput, which Markdown only mentions.
+
+        In a LaTeX file, this method skips the rest of the file.
+        """
 
     def begin_environment(self, environment: str, origin: int, depth: int) -> None:
         r"""Handle \begin{environment} as in LaTeX, but read a bare matrix or `cases` as a formula, as MathJax does."""
@@ -129,7 +135,11 @@ class MarkdownScanner(TexScanner):
                 self.latex_environments += 1
 
     def end_environment(self, environment: str, origin: int, depth: int) -> None:
-        r"""Handle \end{...}, and count the LaTeX environments that are still open."""
+        r"""Handle a LaTeX \end{environment} in Markdown: close its block or table, as in a LaTeX file.
+
+        The count of open LaTeX environments, inside which % starts a comment, is lowered to match. `origin` is the
+        command's offset in the file, and `depth` is how many macro expansions led to it.
+        """
         blocks = len(self.state.blocks)
         super().end_environment(environment, origin, depth)
         self.latex_environments = max(self.latex_environments - (blocks - len(self.state.blocks)), 0)

@@ -78,7 +78,11 @@ class NeighbourFiles:
             raise InputError(f"{path}: {error.problem.message}") from error
 
     def including_files(self, folder: Path, root: Path, known: Container[Path]) -> Iterator[SourceFile]:
-        """Yield the notes in a folder that include other files, except notebooks and the paths in `known`."""
+        r"""Yield each file of notes directly in `folder` that includes other files, as by \input or a Quarto include.
+
+        These are the possible main files of a book. Notebooks, unreadable files, the paths in `known`, and files
+        outside the project `root` are skipped.
+        """
         for path in _files_in(folder, root):
             if (
                 path.name.lower().endswith(project.NOTES_EXTENSIONS)

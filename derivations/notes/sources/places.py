@@ -73,9 +73,10 @@ class SourceFile:
 
 @dataclass(frozen=True, slots=True)
 class MacroCall:
-    """One expanded macro call. In an excerpt, text[start:end] is its expansion.
+    """The record of where one LaTeX macro call stood in a file, and where its expansion stands in a formula.
 
-    The call itself is text[source_start:source_end] of the source file.
+    `start` and `end` are the offsets of the expansion in the formula's expanded text. `source_start` and `source_end`
+    are the offsets of the call, with its arguments, in the file's text.
     """
 
     start: int
@@ -86,9 +87,10 @@ class MacroCall:
 
 @dataclass(eq=False)
 class Excerpt:
-    """Text taken from a file. `origins` has the offset in the file of each character.
+    """A piece of text from the file `source`, with macros expanded, that can be traced back to its place there.
 
-    Text that a macro produced has the offset of the call. The call's arguments keep their own offsets.
+    `origins` has the offset in the file of each character of `text`. Text that a macro produced has the offset of the
+    call, but the call's arguments keep their own offsets. `calls` lists the macro calls that were expanded.
     """
 
     text: str

@@ -37,9 +37,11 @@ _PRICE = re.compile(r"\s?\d[\d,.]*(?:[kKMB]|bn)?(?![\d,.])(?:\s*[-–/]|[\s,.;:)
 
 @dataclass
 class ScanState:
-    """What the scanners of one document share while its files are read.
+    """The mutable state that is shared while a document, and all the files that it includes, are scanned.
 
-    `scan` reads a further file into the document, with the scanner for that file's format.
+    It has the `document` that is being filled, the `macros` defined so far, the project's `root` folder, and the blocks
+    and files that are open. While `definitions_only` is true, as in a preamble, prose and formulas are dropped. `scan`
+    is the function that reads a further file into the document.
     """
 
     document: NotesDocument
@@ -124,7 +126,10 @@ class Scanner:
             self.macros.begin_group()
 
     def end_group(self, keep: bool = False) -> None:
-        """Close the innermost group. Its definitions are undone unless `keep` is true."""
+        """Close the innermost TeX group, and undo the macro definitions made in it unless `keep` is true.
+
+        Nothing is done in a format with no groups, such as Markdown.
+        """
         if self.has_groups:
             self.macros.end_group(keep)
 
@@ -134,7 +139,10 @@ class Scanner:
             buffer.position = len(buffer.text)
 
     def flush_prose(self) -> None:
-        """Add the prose collected so far to the document, as one piece."""
+        """Add the prose collected so far to the document as one piece, and start collecting afresh.
+
+        In a preamble or a file of macros, the prose is discarded.
+        """
         if len(self.prose) and not self.state.definitions_only:
             buffer = self.prose.build()
             self.pieces.append(Prose(buffer.text, self.source, buffer.origins))
@@ -170,7 +178,11 @@ class Scanner:
             )
 
     def begin_block(self, name: str, origin: int, title: TextBuffer | None = None) -> None:
-        """Open a block, such as a theorem or a list, and scan its title next."""
+        """Mark in the document the start of a block, such as a theorem or a list, at the file offset `origin`.
+
+        The block stays open until `end_block`. Its title, if any, is queued to be scanned next, as text. Nothing is
+        done in a preamble.
+        """
         if not self.state.definitions_only:
             self.state.blocks.append(name)
             self.state.open_blocks[name] += 1
@@ -224,7 +236,12 @@ class Scanner:
             self.report("warning", "unclosed", "this formula is too long to read", buffer.origins[0])
 
     def add_formula(self, formula: ScannedFormula, display: bool, environment: str = "") -> None:
-        """Add a formula to the document unless it is blank. Act on its comments, and report its runaway macros."""
+        """Append a formula to the document, after any pending prose, unless it is blank or in a preamble.
+
+        `display` says that it is displayed and not inline, and `environment` names the one that opened it, such as
+        "align". Any `betahat:` directives in its comments are recorded. A warning is added for each macro in it whose
+        expansion did not end.
+        """
         for comment in formula.comments:
             self.read_comment(comment)
         if self.state.definitions_only:

@@ -36,7 +36,13 @@ class WaivedLines:
 
 @dataclass(frozen=True)
 class ProjectSettings:
-    """The settings that apply to one document. Paths and patterns are relative to `folder`, the settings' folder."""
+    """The settings for checking one document, as read from betahat.toml or pyproject.toml.
+
+    `model`, `notation`, `define` and `assume` say what the notes take for granted, and `macros` lists files of LaTeX
+    macros. `strict` makes unproved steps fail the check. `exclude` has patterns of files to skip, relative to `folder`,
+    the settings' own folder. `lines` are those to skip or that are wrong on purpose. `baseline` is the file of known
+    findings.
+    """
 
     folder: Path = field(default_factory=Path)
     model: str | None = None

@@ -104,7 +104,12 @@ class TexScanner(Scanner):
             self.read_whole_formula(maths, display=False)
 
     def read_command(self, name: str, origin: int, depth: int) -> None:
-        """Handle the command of this name. `depth` is how many macro expansions led to it."""
+        """Act on the LaTeX command `name`, without its backslash, which was just read at the file offset `origin`.
+
+        Its arguments are consumed from the input. A definition is recorded, a conditional is followed, a macro is
+        expanded, and an environment, heading or included file is added to the document. Any other command is dropped,
+        or replaced by its text. `depth` is how many macro expansions led to it.
+        """
         conditionals = self.state.conditionals
         if name in DEFINING_COMMANDS:
             DEFINING_COMMANDS[name](self.macros, self.input)
@@ -218,7 +223,10 @@ class TexScanner(Scanner):
         return True
 
     def start_preamble(self) -> None:
-        r"""From here to \begin{document}, take only definitions."""
+        r"""Start a LaTeX preamble: until \begin{document}, keep macro definitions but drop prose and formulas.
+
+        The prose collected so far is first added to the document.
+        """
         self.flush_prose()
         self.state.definitions_only = True
 

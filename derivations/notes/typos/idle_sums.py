@@ -12,10 +12,11 @@ _USUAL_INDICES = frozenset("ijkt")
 
 
 def idle_sum(side: SyntaxNode, other_sides: Sequence[SyntaxNode]) -> Typo | None:
-    """Return a slip if a sum or a product in `side` has another subscript in place of its index; or else None.
+    """Return a likely typo if a Σ or Π in `side` has terms with the wrong subscript, as Σ_{i=1}^k p_k has; or None.
 
-    The terms must lack the index altogether. They must have the upper limit or a usual index as a subscript, on a
-    symbol that the other sides do not have: Σ_{j=1}^n x_i = n x_i is no slip.
+    The terms must lack the sum's index altogether. In its place they must have the upper limit, or another usual index
+    such as j. `other_sides` are the neighbouring sides of the relation. If one has the same subscripted symbol, it is
+    taken as meant: Σ_{j=1}^n x_i = n x_i is no typo.
     """
     for operator, terms, later in _sums(side, ()):
         index = _index_of(operator)

@@ -33,9 +33,9 @@ def _as_matrix(factor: SyntaxNode) -> _Matrix | None:
 
 
 def lost_transpose(side: SyntaxNode) -> Typo | None:
-    """Return a slip if the shapes in or beside an inverse of a product fit only for a square matrix; or None.
+    """Return a likely typo if a transpose seems to be missing or extra in or beside an inverse; or else None.
 
-    Examples are (XX)⁻¹, (X'X)⁻¹Xy and R(X'X)⁻¹R.
+    Examples are (XX)⁻¹, (X'X)⁻¹Xy and R(X'X)⁻¹R. Each is defined only if X or R is square.
     """
     for factors in products_in(side):
         for at, factor in enumerate(factors):

@@ -18,7 +18,10 @@ def transposed_part(node: SyntaxNode) -> SyntaxNode | None:
 
 
 def matrix_as_exponent(side: SyntaxNode) -> Typo | None:
-    """Return a slip if the side has a power such as A^G, and also transposes both A and G; or else None."""
+    """Return a likely typo if an expression raises one matrix to the power of another, as in A^G; or else None.
+
+    A^T was probably meant. A and G count as matrices only if each is also transposed somewhere in the expression.
+    """
     matrices = {spell(base) for part in side.walk() if (base := transposed_part(part))}
     for base, below, above in map(scripts, side.walk()):
         exponent = spell(above)
@@ -29,10 +32,10 @@ def matrix_as_exponent(side: SyntaxNode) -> Typo | None:
 
 
 def matrix_for_a_number(left: Term, right: Term) -> Typo | None:
-    """Return a slip if the right side is a multiple of a matrix whose determinant or trace is the left; or None.
+    """Return a likely typo if `left = right` equates a trace or a determinant with a multiple of its matrix; or None.
 
-    An example is tr(cA) = cA. Every other letter must be a small one with no transpose, so that it is a number.
-    tr(A) = A is no slip, since it is said of a matrix with one entry.
+    An example is tr(cA) = cA, where c tr(A) was meant. Every other letter on the right must be a small one with no
+    transpose, so that it is a number. tr(A) = A is not reported, since it is said of a matrix with one entry.
     """
     if left.op not in (Op.DET, Op.TRACE) or right.op != Op.MUL or has_matrices(right):
         return None
@@ -45,10 +48,11 @@ def matrix_for_a_number(left: Term, right: Term) -> Typo | None:
 
 
 def wrong_transpose(matrix: SyntaxNode, transpose: SyntaxNode) -> Typo | None:
-    """Return a slip if a corner of `transpose` lacks the subscripts of the matching corner of `matrix`; or None.
+    """Return a likely typo if `transpose`, a written-out matrix, is visibly not the transpose of `matrix`; or None.
 
-    Both must be written out. Only corners with the same letter are compared, and the order of a corner's subscripts
-    does not count, since a transpose may number its entries by their new places.
+    Only the four corner entries are compared, by their subscripts: x_{1p} in the top right must reappear in the bottom
+    left. The order of the subscripts does not count, so x_{p1} is accepted there too. Corners with different letters
+    are not compared. The result is None unless both matrices are written out.
     """
     old, new = _corners(matrix), _corners(transpose)
     if not (old and new):

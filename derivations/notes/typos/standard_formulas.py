@@ -20,9 +20,10 @@ def is_a_variance(factor: SyntaxNode) -> bool:
 
 
 def unsquared_deviations(left: SyntaxNode, right: SyntaxNode) -> Typo | None:
-    """Return a slip if the left is a variance, and the right sums deviations (x_i − …) with no square; or None.
+    """Return a likely typo if `left = right` gives a variance as a sum of deviations that are not squared; or None.
 
-    The left may also be a sum of squares, such as SSE. The right must be one term.
+    An example is s² = Σ(x_i − x̄)/(n − 1). The left may also be a sum of squares, such as SSE. The right must be one
+    term, with no square anywhere in it.
     """
     if not any(is_a_variance(each) or each.is_("word", *_SUMS_OF_SQUARES) for each in written_factors(left)):
         return None
@@ -49,9 +50,10 @@ def _is_a_deviation(factor: SyntaxNode) -> bool:
 
 
 def growing_density(side: SyntaxNode) -> Typo | None:
-    """Return a slip if the side has 1/√(2π) · exp(x²/2) or the like, with no minus in the exponent; or None.
+    """Return a likely typo if an expression looks like a normal density whose exponent lacks its minus; or else None.
 
-    Every exponent in the side must be such, since a positive one may have been split off from a negative one.
+    An example is 1/√(2π) · exp(x²/2). Nothing is reported if the expression also has an exponential of another form,
+    since a positive exponent may have been split off from a negative one.
     """
     exponents, has_the_constant = [], False
     for factors in products_in(side):

@@ -11,7 +11,11 @@ from derivations.output.check import wording
 
 
 def to_json(report: Report) -> str:
-    """Return the report as one line of JSON, in the form that docs/check.md describes."""
+    """Return the report as one line of JSON, with the keys "files", "summary" and "status".
+
+    Each file has its steps with their verdicts, its assumptions, its symbols' meanings and its problems. The summary
+    counts the steps by verdict, and the status is the exit status. docs/check.md describes every field.
+    """
     verdicts, outcomes = report.counts, report.outcomes
     counts: dict[str, int] = {verdict: verdicts[verdict] for verdict in VERDICTS}
     counts.update(conditional=outcomes["conditional"], warning=outcomes["warning"], not_checked=outcomes["not-checked"])

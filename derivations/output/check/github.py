@@ -38,7 +38,11 @@ def to_github(report: Report) -> str:
 
 
 def add_job_summary(report: Report) -> None:
-    """Append every annotation to the summary page of the GitHub job. Outside GitHub Actions, do nothing."""
+    """Append the report's counts, errors and warnings, as Markdown, to the summary page of the GitHub Actions job.
+
+    That page is the file named by GITHUB_STEP_SUMMARY; if the variable is not set, nothing is done. The list is cut
+    short to fit GitHub's limit on size. Raises InputError if the file cannot be written.
+    """
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "ab") as file:

@@ -11,9 +11,10 @@ from derivations.output.check.wording import printable
 
 
 def to_junit(report: Report) -> str:
-    """Return JUnit XML with a test for each step that is not given.
+    """Return the report as JUnit XML, with a test suite for each file and a test case for each step and each problem.
 
-    A warning or an unchecked step is a skipped test, unless it fails the run.
+    Steps with the outcome "given", such as definitions and assumptions, are left out. A proved or conditional step
+    passes, and a warning or an unchecked step is skipped. But whatever fails the run is a failure or an error.
     """
     suites = Element("testsuites", name="betahat")
     for file in report.files:

@@ -24,7 +24,8 @@ _COLOURS |= dict.fromkeys(["warning", "undecided", "unreadable"], "yellow")
 def render(report: Report, verbosity: int = USUAL, explain: bool = False) -> str:
     """Return the report as coloured text: an overview of each file, then the warnings, the errors and the summary.
 
-    With `explain`, each overview lists what the file's symbols were taken to mean.
+    A `verbosity` of -1 leaves out the overviews and, unless the run is strict, the warnings. 0 is the default, and 1
+    lists every step. With `explain`, each overview lists what the file's symbols were taken to mean.
     """
     blocks = [block for file in report.files for block in _file(file, report, verbosity, explain)]
     if verbosity >= USUAL or report.strict:
@@ -51,7 +52,11 @@ def _is_fault(problem: FileProblem) -> bool:
 
 
 def summary(report: Report) -> str:
-    """Return the line of counts, followed by the reason for exit status 3 if there is one."""
+    """Return the end of the terminal report: a bold line that counts the steps, the files and the outcomes.
+
+    If the exit status is 3, which means that too little was proved, a second line says why, such as "no step was
+    proved".
+    """
     reason = wording.reason_for_status_3(report)
     return style(wording.summary(report), bold=True) + (f"\n{reason}" if reason else "")
 

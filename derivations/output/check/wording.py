@@ -51,7 +51,11 @@ def grouped(steps: Iterable[CheckedStep], words: Callable[[CheckedStep], str]) -
 
 
 def conditional_steps_by_need(file: FileReport) -> dict[str, list[CheckedStep]]:
-    """Group a file's steps that hold only under an unstated assumption or a condition, by a sentence that names it."""
+    """Return a file's conditional steps, grouped by what they need in order to hold.
+
+    A conditional step is proved only under something that the notes do not state. Each key is a phrase such as "needs
+    what the text does not state: E[εᵢ] = 0", or the step's own `reason` if it lists no guess.
+    """
 
     def needs(step: CheckedStep) -> str:
         guesses = sorted({fact.text for fact in step.guesses})
@@ -94,7 +98,11 @@ def advice(step: CheckedStep) -> list[str]:
 
 
 def notes(step: CheckedStep) -> list[str]:
-    """Return the lines that follow a step's reason and counterexample: the facts it uses, remarks and advice."""
+    """Return the lines of detail that a report prints under a step, after its reason and counterexample.
+
+    There is one for each fact that it used, such as "assumes E[εᵢ] = 0 (line 12)". Then come a "note: …" for each
+    remark, and a "help: …" for each piece of advice.
+    """
     return [
         *(f"{_VERBS[fact.kind]} {with_its_source(fact, step.place.path)}" for fact in step.uses),
         *(f"note: {remark}" for remark in step.remarks),

@@ -26,7 +26,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Alignment:
-    """A chain of equations laid out for LaTeX: each line's `rows` once broken, and its width in ems if unbroken."""
+    """A chain of equations laid out as the rows of a LaTeX `align` display.
+
+    Both fields have one item for each line of the chain. `rows` has the rows into which that line was broken to fit the
+    page. `unbroken_widths` has the width, in ems, that the line would have on a single row.
+    """
 
     rows: Sequence[Sequence[Row]]
     unbroken_widths: Sequence[float]

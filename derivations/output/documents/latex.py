@@ -86,9 +86,9 @@ def to_latex_fragment(document: Document) -> str:
 
 
 def missing_character_definitions(body: str) -> str:
-    """Return preamble lines that set each character which pdfTeX's fonts lack as its code point.
+    """Return LaTeX preamble lines that keep pdfTeX from stopping at a Unicode character in `body` that it cannot print.
 
-    Without them, pdfTeX would stop at it.
+    Each such character is printed as its code point instead, such as [U+4E2D]. The result is "" if `body` is all ASCII.
     """
     signs = sorted({sign for sign in body if not sign.isascii()})
     if not signs:
@@ -179,9 +179,10 @@ def _tag(reason: Text, page: float, room: float) -> str:
 
 
 def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float, float], str]) -> list[str]:
-    """Return the rows of an amsmath alignment for these lines, none wider than `page` ems.
+    r"""Return the LaTeX rows of an `align` display for a chain of equations, broken to fit a page `page` ems wide.
 
-    `reason` writes a line's reason, given the page's width and the room that the formulas leave.
+    A line's justification, if it has one, is appended to its last row. `reason(text, page, room)` must return the LaTeX
+    for it, where `room` is the width in ems that is left beside the formulas. The rows have no \\ at their ends.
     """
     alignment = aligned(lines, page)
     room = page - 1 - max([width for width in alignment.unbroken_widths if width < page - 14], default=page)

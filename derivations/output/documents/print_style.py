@@ -10,7 +10,10 @@ DocumentPart = TypeVar("DocumentPart")
 
 
 def in_print_style(part: DocumentPart, style: PrintStyle) -> DocumentPart:
-    """Return a document, or any part of one, with each term marked to be printed in this style."""
+    """Return a document, or any part of one, with all its formulas set to print in a course's notation, `style`.
+
+    The original is not changed. With the default style, it is returned as it is.
+    """
     if style == DEFAULT_STYLE:
         return part
     if isinstance(part, Term):

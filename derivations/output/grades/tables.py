@@ -14,12 +14,16 @@ def points_text(points: Fraction) -> str:
 
 
 def answer_name(answer: AnswerMark) -> str:
-    """Return the answer's column without its question's number: "slope" for "Q1 slope"."""
+    """Return the name of the part of a question that a marked answer is for: "slope" for the column "Q1 slope"."""
     return answer.field.column.partition(" ")[2]
 
 
 def gradebook_rows(marks: ClassMarks) -> list[list[str]]:
-    """Return a header and a row for each student. One who handed in nothing has empty cells, which are not zeros."""
+    """Return the gradebook as rows of text: a header, and then a row for each student.
+
+    The columns are the student, their id if anyone has one, the points for each question, "total", "out of" and "still
+    to mark". Students who handed in nothing come last, with empty cells and not zeros for their points.
+    """
     paper = marks.students[0].paper
     questions = [f"Q{question.number}" for question in paper.questions]
     rows = [["student", "id", *questions, "total", "out of", "still to mark"]]

@@ -50,9 +50,11 @@ class QuizSlot:
 
 
 def quiz_slots(papers: Sequence[Paper], numbers_together: bool) -> Iterator[QuizSlot]:
-    """Yield the questions of an online quiz in order, one for each answer field, with a variant from each paper.
+    """Yield the questions of an online quiz in order, each with a variant from each of the homework `papers`.
 
-    With `numbers_together`, the numbers of one homework question stay together, and so are asked of the same data.
+    Each answer field of a homework question becomes a quiz question of its own. With `numbers_together`, its numerical
+    fields make one quiz question instead, so that a student gets the same data for all of them. A question that all the
+    papers share has one variant.
     """
     for versions in zip(*[paper.questions for paper in papers], strict=True):
         first = versions[0]

@@ -76,7 +76,11 @@ class QuizHtml(HtmlWalker):
 
 
 def inline_html(text: Text) -> str:
-    """Return words and inline maths as HTML for a quiz, escaped so that no words can be taken for maths or a gap."""
+    r"""Return words and inline maths as HTML for a Moodle or Canvas quiz, with the maths between \( and \).
+
+    The words are escaped, so that a \, $, { or @ in them is not taken for maths, an embedded answer box or a file's
+    address.
+    """
     return text_as_html(text, _maths, _words, has_links=False)
 
 

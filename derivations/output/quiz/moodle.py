@@ -17,9 +17,10 @@ from derivations.output.quiz.markup import QuizHtml, add_element, inline_html, t
 
 
 def to_moodle_xml(papers: Sequence[Paper]) -> bytes:
-    """Return the questions of these papers as a Moodle XML file.
+    """Return the bytes of a Moodle XML file that has the questions of these homework papers, for a question bank.
 
-    With several, each question is a category of variants.
+    With several papers, each question gets a Moodle category of its own, which holds that question's variants. A quiz
+    can then draw one at random from each category.
     """
     quiz = Element("quiz")
     title, has_variants = papers[0].problems.title, len(papers) > 1

@@ -51,9 +51,9 @@ class Algebra:
         self.by_operator = cache(self._by_operator)
 
     def release(self) -> None:
-        """Drop the caches, after which the object cannot be used.
+        """Free the object's caches by deleting all its attributes, after which it cannot be used.
 
-        They refer back to it, and leaving them to the cycle collector would cost as much again as the search.
+        The caches refer back to the object, so only Python's slow cycle collector would otherwise free them.
         """
         vars(self).clear()
 
@@ -169,9 +169,10 @@ class Algebra:
         )
 
     def multiplied_out(self, product: Product, opens: Callable[[Term], bool]) -> list[Product]:
-        """Return the product's summands once the brackets that `opens` chooses are multiplied out.
+        """Return the summands of the product, once each bracket for which `opens` is true is multiplied out.
 
-        A product that would have more than MOST_SUMMANDS is returned as it is.
+        a (b + c) gives [ab, ac]. A bracket in a denominator, or to a power above 6, stays closed. If there would be
+        more than `MOST_SUMMANDS` summands, the list has just the unchanged product.
         """
         factors = [Product(powers=(pair,)) for pair in product.powers] + [Product(word=(w,)) for w in product.word]
         found = [Product(product.scale)]
@@ -217,7 +218,11 @@ class Algebra:
         return self.multiplied(term) if term.op == Op.MUL and len(set(term.args)) < len(term.args) else term
 
     def cleaned(self, term: Term) -> Term:
-        """Return the term with every product in it written in a textbook's order."""
+        """Return an equal term in which every product, at any depth, is tidied, with its factors in a textbook's order.
+
+        x 2 x becomes 2x². Nested sums are flattened and zeros are dropped. Brackets are not multiplied out, and like
+        terms are not collected.
+        """
         term = self.map_parts(term, self.cleaned)
         return self.added(self.summands(term)) if term.op in _ARITHMETIC else term
 

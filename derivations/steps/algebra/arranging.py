@@ -39,9 +39,11 @@ def is_parameter(atom: Term) -> bool:
 
 
 class Arranger:
-    """Turns terms into quotients of polynomials, and those back into short terms.
+    """Rearranges scalar terms into short equal forms, by way of quotients of polynomials (`Ratio`s).
 
-    Each symbol, sum, moment and deviation is one variable. A bracket that `question` has is written as it is there.
+    `ratio` turns a term into such a quotient, in which each symbol, sum, moment and deviation xᵢ - x̄ is one variable.
+    `arranged` and `factored` turn it back into a term. `question` is the formula being worked on: a bracket that occurs
+    in it keeps the order that it has there.
     """
 
     def __init__(self, context: RuleContext, question: Term) -> None:
@@ -96,9 +98,10 @@ class Arranger:
         return self._ring.atom(self._atoms.setdefault(self._context.canonical(base), base))
 
     def textbook(self, raw: Term) -> Iterator[Term]:
-        """Yield textbook forms of an expression in raw sums, for the caller to choose from.
+        """Yield equal forms of `raw`, an expression in plain sums such as Σx², written as a textbook might.
 
-        Each form writes some of the sums as means and centred sums: Σx² - (Σx)²/n may become Sxx.
+        Some forms keep the sums, and others write them as means and centred sums: Σx² - (Σx)²/n may become Sxx. One may
+        use moments about the mean for E[x³] and the like. The caller chooses among them.
         """
         raw = self._tidied(raw)
         value = self.ratio(raw)

@@ -15,7 +15,11 @@ _UNUSUAL = 6
 
 
 def answer_length(term: Term, context: RuleContext) -> int:
-    """Return the term's size, plus a charge for each thing that an answer should not hold, such as kᵢ or E[·]."""
+    """Return a score for the term as a final answer: its written size plus penalties. Less is better.
+
+    There is a penalty for each E, Var, Cov or derivative that is left, and for each defined symbol other than a basic
+    sum such as Sxx. So there is for a Σ whose summand is itself a sum, or holds another Σ or a parameter.
+    """
     unusual = 0
     for part in term.walk():
         meaning = context.setting.definitions.get(part.data) if part.op == Op.SYM else None
@@ -63,7 +67,11 @@ def closed_form(term: Term, context: RuleContext) -> Term | None:
 
 
 def best_arrangement(term: Term, context: RuleContext) -> Term:
-    """Return the shortest arrangement of the term that school algebra gives. No definition is put in."""
+    """Return the shortest equal form of the term that is found by factoring, cancelling and regrouping.
+
+    No definition or assumption is used. The term comes back unchanged if every form found is longer, or if it is a
+    matrix.
+    """
     with suppress(OutOfReachError, UndefinedError):
         arranger = Arranger(context, term)
         return min([arranger.arranged(arranger.ratio(term)), term], key=context.size)

@@ -163,12 +163,19 @@ class RuleContext(Algebra):
                 self.named_sums[self.canonical(meaning.body)] = meaning.head
 
     def claim(self, *sides: Term) -> None:
-        """Record the sides of the equation that is to be shown, so that no rule simply asserts it."""
+        """Record these terms as the sides of the equation that is now being derived, in place of any earlier ones.
+
+        Rules ask `is_claimed`, so that they do not rewrite a side by quoting the very fact that is to be shown. The
+        cache of rules' results is cleared.
+        """
         self.claimed = sides
         self.tried.clear()
 
     def is_claimed(self, term: Term) -> bool:
-        """True if the term is a side of the equation that is to be shown."""
+        """True if the term is one of the sides that `claim` recorded for the equation that is being derived.
+
+        The order of summands and factors, and the letter of a summation index, do not matter.
+        """
         return any(self.alike(term, side) for side in self.claimed)
 
     def learn_names(self, *terms: Term) -> None:
@@ -238,9 +245,10 @@ class RuleContext(Algebra):
         return replace(source, statement=statement) if fits else None
 
     def citation(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
-        """Return the justification for a step that uses the relation `said`, citing the lemma or assumption `source`.
+        """Return the justification to print beside a step that uses the relation `said`.
 
-        A short relation is quoted too. With no source, it is cited as shown above in the same derivation.
+        `source` is the lemma or assumption that states it; with None, it is cited as shown above in the same
+        derivation. The result is (said, source) if the relation is short enough to quote, and otherwise ("by", source).
         """
         source = source or Lemma(ABOVE, said)
         return (said, source) if self.size(said) <= _QUOTED else ("by", source)
@@ -308,10 +316,11 @@ class RuleContext(Algebra):
         return None
 
     def is_settled(self, moment: Term) -> bool:
-        """True if no assumption can simplify this E, Var or Cov, so that it may stay in an answer.
+        """True if this E, Var or Cov looks as if no assumption can simplify it, so that it may stay in a final answer.
 
-        Examples are E[1/Sxx] for a random regressor, and E[(x₁ - μ)⁴] without normality. False for the moment of a
-        constant.
+        That is so if none of its variables has an assumed mean, as in E[1/Sxx] for a random regressor. It is also so
+        for a third or higher moment of one observation, such as E[(x₁ - μ)⁴], with no normality or constraint to give
+        it. False for any other moment, that of a constant included.
         """
         lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
         if not self.random_parts(moment.args[0]):
@@ -350,7 +359,11 @@ class RuleContext(Algebra):
         return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
 
     def needed(self, facts: list[Assumption], claim: Term) -> list[Assumption]:
-        """Return the `facts` without those that the proof of the claim can do without. At least one is kept."""
+        """Return those of the assumptions `facts` that the prover needs in order to prove the claim.
+
+        Each is tried in turn, and is dropped if the claim is still proved without it and those dropped before. The last
+        one left is never dropped.
+        """
         idle: list[Assumption] = []
         for fact in facts:
             if len(idle) + 1 < len(facts) and prover.holds(claim, self.setting.without(fact, *idle)):
@@ -358,9 +371,10 @@ class RuleContext(Algebra):
         return [fact for fact in facts if fact not in idle]
 
     def explained(self, fact: Assumption) -> Reason:
-        """Return the justification for a step that uses this assumption.
+        """Return the words and the citation to print beside a step that uses the assumption `fact`.
 
-        That is its words or formula, such as "the errors have mean zero", and then the assumption itself, to be cited.
+        The result is a tuple. It starts with words such as "the errors have mean zero", or with the assumption's
+        formula. It ends with `fact` itself, which is printed as its label, such as (A1).
         """
         subject = fact.subjects[0] if fact.subjects else ZERO
         errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
@@ -393,7 +407,8 @@ def given_facts(setting: Setting) -> list[Assumption]:
 def stated(fact: Assumption) -> Term:
     """Return the assumption written as a formula, such as E[εᵢ] = 0.
 
-    It must give a mean, a variance, a model equation or a constraint.
+    `fact` must be of the kind "mean", "variance", "equation" (a model's equation) or "constraint" (any other relation).
+    Kinds such as "normal" have no such formula.
     """
     value = fact.value or ZERO
     if fact.kind == "constraint":

@@ -15,9 +15,11 @@ SQUARING: tuple[Reason, Reason] = ("square it",), ("write it as a square",)
 
 
 def merge_steps(steps: list[Step]) -> list[Step]:
-    """Return the steps with each "constants come out" step merged into the step before, if that cites an assumption.
+    """Return a tidier copy of a chain of steps, with the same two ends.
 
-    A justification that only repeats its own line is shortened to the citation.
+    A step that only takes constants out of a sum is merged into the step before it, if that one cites an assumption. A
+    justification that quotes a lemma's equation is cut to "by (lemma)" if the equation's left side is a whole side of
+    the step.
     """
     kept: list[Step] = []
     for step in steps:

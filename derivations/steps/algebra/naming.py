@@ -57,10 +57,11 @@ def _by_its_range(meaning: Definition, setting: Setting) -> Definition:
 
 
 def with_names(setting: Setting, *terms: Term) -> tuple[Setting, list[Term]]:
-    """Return the setting and the terms in a lecturer's shorthand, for a model with several indices such as an ANOVA.
+    """Return the setting and the terms with shorter names put in, for a model with several indices such as an ANOVA.
 
-    A grand mean gets its own symbol, and each of the model's definitions is written by the earlier ones, as MSA by SSA.
-    Any other model is returned unchanged.
+    A grand mean that is written as a double sum over a count becomes the named term ȳ··, in both. Each of the model's
+    definitions is rewritten in the symbols defined before it, as MSA is in SSA. A setting that gives no index a range
+    of its own comes back unchanged, and so do the terms.
     """
     if not setting.ranges:
         return setting, list(terms)

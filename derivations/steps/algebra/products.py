@@ -36,9 +36,11 @@ class Product(NamedTuple):
         return Product(scale, tuple((base, power * exponent) for base, power in self.powers))
 
     def split_by(self, varies: Callable[[Term], bool]) -> tuple[Product, Product, Product]:
-        """Return three products: the constant factors on the left, the varying ones, and constant matrices after.
+        """Split the product into three, (constant, varying, constant on the right), whose product in that order it is.
 
-        `varies` says whether a factor varies. A constant matrix between two varying ones stays in the middle part.
+        `varies` says whether a factor varies. The first has the numeric coefficient, the constant scalars and the
+        constant matrices before the varying ones. The second has the varying factors, and any constant matrix between
+        two of them. The third has the constant matrices after them. An empty part is the product 1.
         """
         moving = [at for at, factor in enumerate(self.word) if varies(factor)]
         start, end = (moving[0], moving[-1] + 1) if moving else (len(self.word), len(self.word))
@@ -90,7 +92,11 @@ def small_integer(term: Term) -> int | None:
 
 @lru_cache(maxsize=4096)
 def factor_order(base: Term) -> tuple[float, str]:
-    """Return the sort key of a factor: n first, then constants, parameters, statistics, sequences and operators."""
+    """Return the sort key that puts the factors of a product in a textbook's order, as in n σ² x̄ Sxx xᵢ.
+
+    Counts such as n come first, then constants and parameters, then statistics, and then factors with a free index.
+    Operators such as Σ and E come last. The key is a pair: the rank of the factor's kind, and a name to break ties.
+    """
     if base.op in TRAILING_OPERATORS:
         return 7 + (base.op in MOMENTS), ""
     is_a_count = base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}

@@ -42,9 +42,10 @@ def with_sequences_unfolded(term: Term, at: Term, algebra: Algebra) -> Term:
 
 
 def linear_parts(term: Term, at: Term, algebra: Algebra) -> dict[Term, Term]:
-    """Return the coefficient of each sequence with the index `at` in the term: {1: a, xᵢ: b} for a + b xᵢ.
+    """Return the term as a linear combination: a map from each part that has the index `at` to its coefficient.
 
-    Defined sequences are first replaced by their definitions.
+    a + b xᵢ gives {1: a, xᵢ: b}, so the constant is under the key 1. Defined symbols with that index, such as ŷᵢ, are
+    first replaced by their definitions, and brackets with it are multiplied out.
     """
     opened = algebra.expanded(with_sequences_unfolded(term, at, algebra), lambda bracket: at in bracket.free)
     parts: dict[Term, list[Product]] = {}

@@ -140,9 +140,10 @@ def _as_difference_of_squares(parts: list[Product], algebra: Algebra) -> Iterato
 
 
 def name_of_collecting(parts: Sequence[Product], collected: Sequence[Product], algebra: Algebra) -> Reason:
-    """Return the words that justify collecting the summands `parts` into the fewer summands `collected`.
+    """Return the words to print beside a step that collects the summands `parts` into the fewer summands `collected`.
 
-    They say whether equal terms cancel, a factor cancels, or like terms are just added.
+    They are "equal terms cancel" if some summands just vanish, and otherwise "collect terms". If a factor also cancels
+    within a summand, the words say that too.
     """
     vanish = len(parts) - len(collected) > 1 and all(part in parts for part in collected)
     if _any_cancels(parts, algebra):

@@ -75,12 +75,19 @@ def _grounds_of_factor(base: Term, context: RuleContext) -> set[str] | None:
 
 
 def is_never_negative(term: Term, context: RuleContext) -> bool:
-    """True if the term's form shows that it is not negative."""
+    """True if the term is plainly not negative, as a square, a variance, or a sum or product of such terms is.
+
+    Roots, absolute values, sample sizes, symbols assumed positive and a Cauchy–Schwarz difference count too.
+    Definitions are looked into. False means only that the form does not show the sign.
+    """
     return _grounds(term, context) is not None
 
 
 def why_not_negative(term: Term, context: RuleContext) -> Reason:
-    """Return the reason why the term is not negative; an empty reason if its form does not show that."""
+    """Return words that say why the term is not negative, such as ("a sum of squares is not negative",).
+
+    Return () if the term's form does not show its sign.
+    """
     grounds = _grounds(term, context)
     if grounds is None:
         return ()

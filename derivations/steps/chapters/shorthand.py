@@ -20,7 +20,7 @@ def sum_i(body: Term) -> Term:
 
 
 def at(term: Term, place: Term | int) -> Term:
-    """Return a symbol at another index, as x₀ for xᵢ."""
+    """Return the one-index symbol `term` with `place` as its index: `at(x, 0)` is x₀, where x is xᵢ."""
     return term.with_args([as_term(place)])
 
 

@@ -45,7 +45,12 @@ def _folded(reasons: Sequence[Reason]) -> Reason:
 
 
 def fold_steps(steps: Sequence[Step]) -> list[Step]:
-    """Return a shorter chain, in which steps that cite no assumption or result are merged into the next step."""
+    """Return a brief version of the steps, in which each step that cites nothing is merged into the next one.
+
+    A merged step lists the reasons of all its parts, with routine ones called "algebra". A step keeps its line if it
+    cites an assumption or a lemma, is marked as a leap, is the last, or comes before a step that is no equation. So
+    does an opening equation that is to be solved.
+    """
     kept: list[Step] = []
     waiting: list[Step] = []
     for step, following in zip(steps, [*steps[1:], None], strict=False):
@@ -84,11 +89,11 @@ def _lemma_list(preamble: bool, for_students: bool, names: bool) -> LemmaList:
 
 
 class DerivationLayout:
-    """Lays out the derivations of one document, whose citations are numbered together.
+    """Turns the derivations of one document into paragraphs and chains of equations, with shared citation numbers.
 
-    `detail` is "full" or "brief". `blanks` leaves the middle lines empty. A `handout` omits what is to be shown.
-    Without `preamble`, neither the model's assumptions nor the lemmas are listed. With `names`, each lemma that is
-    listed has its name in the catalogue beside it.
+    `detail` is "full", or "brief" to merge routine steps. `blanks` leaves the middle lines empty for students to fill
+    in. `handout` omits the line "To show: …". Without `preamble`, the model's assumptions and the cited results are not
+    listed. With `names`, each cited result that is listed has its catalogue name beside it.
     """
 
     def __init__(
@@ -142,9 +147,11 @@ class DerivationLayout:
         return list(self._preamble.model(derivations)) if self._states_model else []
 
     def terms_of(self, derivation: Derivation, aim: Iterable[Block] = ()) -> list[Block]:
-        """Return the blocks that state the derivation's definitions, givens and cited results, but not its model.
+        """Return the document blocks that state the derivation's definitions, given assumptions and cited results.
 
-        The blocks of the `aim` come before the cited results. Any remarks on how the question was read come last.
+        The model's own assumptions are not included, nor are definitions that this layout has already stated. `aim` has
+        blocks such as "To show: …", which are put just before the cited results. Any remarks on how the question was
+        read come last.
         """
         remarks = [part for each in derivation.remarks for part in (" ", *self.words_in(derivation, each))][1:]
         conditions = [each for each in derivation.conditions if each.args[0].op != Op.DESIGN]
@@ -214,9 +221,11 @@ def document(
     preamble: bool = True,
     names: bool = False,
 ) -> Document:
-    """Return a document of one derivation, or of several from the catalogue in its order.
+    """Return a titled `Document` that sets out one derivation, or several catalogue results in the catalogue's order.
 
-    The options are those of `DerivationLayout`.
+    `detail` is "full", or "brief" to merge routine steps. `blanks` leaves the middle lines empty for students to fill
+    in. Without `preamble`, the model's assumptions and the cited results are not listed. With `names`, each cited
+    result that is listed has its catalogue name beside it.
     """
     sheet = DerivationLayout(detail, blanks, preamble=preamble, names=names)
     title = "Least squares, step by step" if len(derivations) == len(_CHAPTER_OF) else derivations[-1].title

@@ -11,7 +11,12 @@ from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, index, m
 
 
 def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[str | Term]:
-    """Return what the assumption says, as text and maths. Unless `brief`, a formula explains "uncorrelated"."""
+    """Return the assumption as a list of strings and formulas to print, in this notation.
+
+    A mean, a variance or a relation is one formula, such as E[εᵢ] = 0. Other kinds are words, such as "the εᵢ are
+    uncorrelated". That one is followed by Cov(εᵢ, εⱼ) = 0 for i ≠ j, except with `brief` for an assumption that has no
+    conditions.
+    """
     written = notation.written
     match fact.value:
         # A covariance that is given for i ≠ j is kept as one formula for every pair.

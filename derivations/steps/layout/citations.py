@@ -17,10 +17,11 @@ _ABOVE = {"by": (" the result ", ""), "from": (" ", ""), "shown": (" ", "")}
 
 
 class Citations:
-    """Gives labels to what one document cites.
+    """Assigns and remembers the labels by which one document cites results and assumptions, such as (7) or (A2).
 
-    A result with a heading there is cited by the heading's number; any other lemma gets a number of its own, or
-    is spelled out unless `lemmas_are_listed`. An assumption has the name that the notation gives it, if any.
+    A result that has a heading in the document is cited by that heading's number. Any other lemma gets the next number;
+    but if `lemmas_are_listed` is False, its formula is printed in place of a number. An assumption gets the notation's
+    label for it, such as SLR.4, or else the model's, such as A2, or else G1, G2 and so on.
     """
 
     def __init__(self, lemmas_are_listed: bool = True) -> None:
@@ -42,7 +43,12 @@ class Citations:
         return lemma.source == ABOVE or lemma.source in self._numbers
 
     def label(self, cited: Lemma | Assumption) -> str:
-        """Return the label of a lemma or an assumption, such as 7, A2, SLR.4 or G1. One that has none gets the next."""
+        """Return the label by which the document cites a lemma or an assumption, assigning one on first use.
+
+        A lemma gets a number, such as "7". An assumption gets the notation's label, such as "SLR.4", or else the
+        model's, such as "A2". Any other assumption, such as one that the user gave, gets the next of "G1", "G2" and so
+        on.
+        """
         if isinstance(cited, Lemma):
             key = cited.source if cited.source in self._numbers else cited
             return str(self._numbers.setdefault(key, len(self._numbers) + 1))
@@ -93,7 +99,11 @@ class Citations:
         return [" (", *pieces[1:], ")"] if pieces else []
 
     def words(self, reason: Reason) -> list[Inline]:
-        """Return the reason as text and maths, with each citation as its label in brackets."""
+        """Return a step's justification, or a sentence, as a list of printable text, formulas and citations.
+
+        Each lemma or assumption in it becomes its label in brackets, such as (7) or (A2), and gets a label if it has
+        none yet. A lemma from earlier in the same derivation becomes the word "above".
+        """
         written: list[Inline] = []
         for _, run in groupby(reason, key=lambda part: isinstance(part, Lemma | Assumption)):
             parts = list(run)

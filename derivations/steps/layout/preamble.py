@@ -109,7 +109,12 @@ def _in_a_sentence(head: Term, derivation: Derivation) -> list[Inline]:
 
 
 class Preamble:
-    """Writes what comes before the steps, and remembers it so that nothing is stated twice."""
+    """Writes what a document states before a derivation's steps: the model, definitions, givens and cited results.
+
+    It remembers the model's assumptions and the definitions that it has stated, so as not to repeat them. `citations`
+    supplies the labels. `lemma_list` says how the cited results are listed: "plain", "named" with their catalogue
+    names, "allowed" as what a student may use, or "omitted".
+    """
 
     def __init__(self, citations: Citations, lemma_list: LemmaList) -> None:
         self._citations, self._lemma_list = citations, lemma_list
@@ -141,10 +146,11 @@ class Preamble:
             yield Items(items)
 
     def own(self, derivation: Derivation, also: Sequence[Term] = (), aim: Iterable[Block] = ()) -> Iterator[Block]:
-        """Yield the document blocks that state the definitions, givens and earlier results that this derivation uses.
+        """Yield the document blocks that state this derivation's definitions, given assumptions and cited results.
 
-        The symbols in the formulas `also`, which are printed beside the derivation, are defined too. The blocks of the
-        `aim` come as soon as their symbols are defined, before the earlier results.
+        The model's definitions are skipped if they were stated earlier, and are remembered if not. `also` has further
+        formulas, such as side conditions, whose symbols are to be defined too. `aim` has blocks such as "To show: …",
+        which are yielded just before the cited results.
         """
         self._citations.derivation = derivation
         # A result's own letters are defined again for each result that uses them, so that it can be shown alone.

@@ -20,9 +20,10 @@ from derivations.terms.term import ZERO, Term, equal, node
 
 
 def constraints_on(objective: OptimisationProblem, context: RuleContext) -> list[Term]:
-    """Return the given relations on the problem's variables, including one such as a = 0 that was read as a definition.
+    """Return the relations that the user gave on the variables of the optimisation problem, such as a + b = 1.
 
-    Raises InputError if a given assigns a law to a variable, or speaks of its optimum.
+    One such as a = 0, which the setting stores as a definition, is included. Raises InputError if a given states a
+    moment or distribution of such a variable, or restricts the symbol for its optimal value, such as β̂.
     """
     setting, names = context.setting, frozenset().union(*[each.names for each in objective.over])
     found = [
@@ -48,10 +49,11 @@ def _row(equation: Term, reason: Reason) -> Step:
 
 
 class Constraints:
-    """Handles the constraints of one optimisation problem, and adds the steps to the builder.
+    """Handles the constraints, `relations`, of one optimisation problem, and adds the steps to the builder.
 
-    An equation removes one variable by substitution; an inequality is tested at the solution. In the builder's setting,
-    the variables must be arbitrary.
+    `reduced` uses each equation to eliminate one variable, and `recovered` finds those variables from the solution. An
+    inequality is only tested at the solution, by `confirm`. The builder's setting must neither define nor restrict the
+    variables.
     """
 
     def __init__(self, builder: DerivationBuilder, objective: OptimisationProblem, relations: Sequence[Term]) -> None:

@@ -29,7 +29,10 @@ def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> S
 
 
 def distinct(rows: Sequence[Step], context: RuleContext) -> list[Step]:
-    """Return the steps without each whose equation repeats the one just before it, up to the order of its terms."""
+    """Return the steps, less any step whose equation is the same as that of the step just before it.
+
+    The order of summands and factors does not count as a difference.
+    """
     return [next(same) for _, same in groupby(rows, key=lambda row: context.canonical(row.relation))]
 
 
@@ -44,7 +47,10 @@ def solved_at(builder: DerivationBuilder, solution: Mapping[Term, Term]) -> Sett
 
 
 class NormalEquations:
-    """Solves equations for the unknowns one at a time, and adds the steps to the builder."""
+    """Solves first-order conditions, or given equations, for the `unknowns`, by eliminating one at a time.
+
+    The steps of the solution are proved and added to the derivation that `builder` is making.
+    """
 
     def __init__(self, builder: DerivationBuilder, unknowns: Sequence[Term]) -> None:
         self._builder, self._context, self._unknowns = builder, builder.context, unknowns

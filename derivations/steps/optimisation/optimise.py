@@ -21,10 +21,14 @@ MOST_VARIABLES = 4
 
 
 def optimise(builder: DerivationBuilder, objective: OptimisationProblem, statements: Sequence[Term] = ()) -> None:
-    """Add the derivation of the problem's optimum to the builder.
+    """Add to the builder the steps that minimise or maximise the objective by calculus, and record the solution.
 
-    It concludes with `statements` if there are any, and otherwise with the solution. Raises InputError for variables
-    that cannot be chosen.
+    The steps use any constraints, differentiate, solve the first-order conditions and check the second-order condition.
+    `statements` are equations that the solution should satisfy. If there are any, they are proved and recorded as the
+    results instead.
+
+    Raises InputError unless the variables are one vector, or one to four different scalars, that occur in the
+    objective. Raises NotShownError if no single optimum is shown.
     """
     _check_variables(objective, builder)
     known, whole = builder.setting, objective

@@ -7,7 +7,10 @@ from derivations.terms.term import Term
 
 @dataclass(frozen=True)
 class OptimisationProblem:
-    """A function to minimise, or to maximise, over some variables."""
+    """A `function` to minimise, or with `maximise` to maximise, over the variables `over`.
+
+    `optimum` may give a symbol for each variable's optimal value, such as β̂ for b.
+    """
 
     function: Term
     over: tuple[Term, ...]

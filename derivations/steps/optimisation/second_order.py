@@ -28,11 +28,13 @@ def second_order(
     solution: Mapping[Term, Term],
     bounded: bool,
 ) -> None:
-    """Add the steps that show a stationary point to be the minimum, or maximum, by the Hessian's leading minors.
+    """Add the steps that check, by the Hessian's leading minors, that a stationary point is a minimum or a maximum.
 
-    `name` stands for the objective, `gradient` has its first derivatives, and `solution` is the point. Signs that are
-    not proved are stated as a proviso. Wrong signs raise NotShownError: "refuted" if the Hessian is constant and no
-    inequality has `bounded` the variables, and otherwise "undecided".
+    `name` is the symbol for the objective, such as Q. `gradient` has its first derivatives, and `solution` maps each
+    unknown to its value at the point. `bounded` says whether an inequality restricts the variables.
+
+    A sign that is not proved is stated as a proviso. A sign that is proved wrong raises NotShownError. Its verdict is
+    "refuted" if the Hessian is constant and `bounded` is False, and otherwise "undecided".
     """
     context, over = builder.context, objective.over
     hessian = _hessian(builder, name, over, gradient)

@@ -23,9 +23,9 @@ def with_central_moments(term: Term, context: RuleContext) -> Term:
 
 
 class WeightedMeans:
-    """The weighted means of some sequences, under names such as x̄*, and the sums that are centred on them.
+    """Rewrites weighted sums by way of weighted means, such as x̄* = Σ wᵢxᵢ / Σ wᵢ, in weighted least squares.
 
-    `total` is the sum of the weights.
+    `total` is the sum Σ wᵢ, and `sequences` are the variables, such as xᵢ and yᵢ, that each get such a mean.
     """
 
     def __init__(self, total: Term, sequences: list[Term], context: RuleContext) -> None:
@@ -56,7 +56,11 @@ class WeightedMeans:
         return best_arrangement(context.replaced(term, lambda part: values.get(context.canonical(part))), context)
 
     def centred(self, term: Term) -> tuple[Term, Lemma] | None:
-        """For Σ w x y - x̄* Σ w y in any form, return the centred sum that it equals, and the identity that says so."""
+        """If the term equals Σ w x y - x̄* Σ w y, return the centred sum Σ w (x - x̄*)(y - ȳ*) and a lemma; else None.
+
+        x and y are two of this object's sequences, perhaps the same. The lemma says that the centred sum is Σ w x y -
+        x̄* ȳ* Σ w, and carries the steps that show it.
+        """
         context = self._context
         for a, b in combinations_with_replacement(self._means, 2):
             mean_a, mean_b = self._means[a], self._means[b]

@@ -68,14 +68,18 @@ def derive(
     large_samples: bool = True,
     self_contained: bool = True,
 ) -> Derivation:
-    """Return the derivation of a named result, an expression, a relation, an estimator or an optimum.
+    """Return the step-by-step derivation of a named result, an expression, a relation, an estimator or an optimum.
 
-    Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`. Each formula is LaTeX or SymPy. A false
-    or undecided question gives a Derivation with that verdict.
+    Give exactly one of `what`, `estimator`, `minimize` and `maximize`. `what` is a result's name, an expression to work
+    out, or a relation to show. For an `estimator`, the mean, bias, variance and mean squared error are derived;
+    `target` is what it estimates. An objective needs `over`, the variables to choose. Each formula is LaTeX or SymPy.
 
-    Without `large_samples`, an estimator's limit is left out. Without `self_contained`, the derivation may cite a
-    result of the catalogue that is all but the question, as a homework that offers that result does.
-    Raises InputError for a question that cannot be read.
+    `model` names a built-in model, and `given` adds definitions and assumptions to it. `notation` chooses the symbols.
+    Without `large_samples`, an estimator's probability limit is left out. Without `self_contained`, the derivation may
+    cite a built-in result that is nearly the question itself.
+
+    A false or undecided question gives a Derivation with that verdict and no steps. Raises InputError for a question
+    that cannot be read.
     """
     course = find_notation(notation)
     given, over = ([each] if isinstance(each, str) else list(each) for each in (given, over))

@@ -41,10 +41,10 @@ def _restates(step: Step, lemma: Lemma) -> bool:
 
 
 def borrowed_result(derivation: Derivation) -> Lemma | None:
-    """Return a cited catalogue result that makes the derivation all but circular; None if there is none.
+    """Return a catalogue result that the derivation cites in place of doing the work itself; None if there is none.
 
-    That is the only result cited, where the other steps just restate it; or a long one that rewrites a whole line. The
-    caller should derive it rather than cite it.
+    It is such a result if the few other steps only put in definitions or rescale it. So is a long result that rewrites
+    a whole line in one step. The caller should then derive that result too.
     """
     citing = [step for step in derivation.steps if any(lemma.source != ABOVE for lemma in step.lemmas)]
     for step in citing:

@@ -10,10 +10,13 @@ from derivations.terms.term import Term, equal, index, sym
 
 
 def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, model: Setting) -> tuple[Reason, ...]:
-    """Return sentences that tell the user how the `asked` formulas were interpreted.
+    """Return sentences for the user on how the formulas `asked` were interpreted; () if there is nothing to say.
 
-    They point out letters that have no meaning, and givens that are not used. `model` is the setting before the givens.
-    The `chosen` variables of an objective need no meaning.
+    They say whether each letter that nothing defines is taken as arbitrary, fixed or random, and hint at a letter typed
+    in the wrong case. They also name the givens that have no bearing on the question.
+
+    `setting` includes the user's givens, and `model` is the setting before them. `chosen` are the variables of an
+    objective, which get no remark.
     """
     bodies = [setting.definitions[name].body for name in setting.names_used_by(*asked) & setting.definitions.keys()]
     lawful = any(term.ops & (MOMENTS | LAW_RELATIONS) for term in (*asked, *bodies))

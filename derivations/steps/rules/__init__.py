@@ -178,9 +178,10 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Change]:
-    """Yield the rewritings of the term that the standard method would make next, best first.
+    """Yield alternative next steps for the term under a fixed textbook strategy, the best first.
 
-    That method needs no search: it evaluates each E, Var and Cov, and then brings each sum to means and centred sums.
+    The strategy is to evaluate each E, Var and Cov, and then to write each sum in means and centred sums such as Sxx.
+    Each `Change` has the whole rewritten term and its justification.
     """
     crowded = [_MOMENT_APART] if context.pending_moments(term) else [_SUM_APART]
     parts = context.pending_moments(term) or [
@@ -205,9 +206,10 @@ _MOMENT_APART, _SUM_APART = (
 
 
 def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
-    """Yield the rewritings of the term that put in definitions and multiply out, towards plain sums such as Σxᵢyᵢ.
+    """Yield alternative one-step rewritings of the term that lead towards plain sums of the data, such as Σxᵢyᵢ.
 
-    This is a search's last resort, since both sides of a true identity reach the same such form.
+    They simplify, put in definitions and multiply out, and never give a sum a name such as Sxx. The best comes first. A
+    search uses them as a last resort, since both sides of a true identity reach the same such form.
     """
     waiting = not MOMENTS.isdisjoint(term.ops)
     rules = [
@@ -231,7 +233,12 @@ def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
 
 
 def differentiating(variable: Term, context: RuleContext) -> list[Rule]:
-    """Return the rules that finish a derivative and leave its sums whole, as in the normal equations."""
+    """Return the rewriting rules, in order of priority, that work out a derivative with respect to `variable`.
+
+    They put in definitions that depend on it, differentiate, simplify, and take constants out of Σ and E. They do not
+    split a sum, so a result such as -2 Σ(yᵢ - b) stays whole. For a vector they also transpose, multiply out and use
+    earlier results.
+    """
     opening = [substitutions.known, matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
     return [
         calculus.unfolding(variable),
@@ -244,7 +251,10 @@ def differentiating(variable: Term, context: RuleContext) -> list[Rule]:
 
 
 def apply_until_done(term: Term, rules: Sequence[Rule], context: RuleContext) -> list[Step]:
-    """Return the steps made by using the first of these rules that applies, again and again until none does."""
+    """Rewrite the term again and again by the first of the rules that applies, and return the steps taken.
+
+    It stops when no rule applies, or after `MOST_LINES` steps. The list is empty if none applies at the start.
+    """
     steps: list[Step] = []
     while len(steps) < MOST_LINES and (
         change := next(filter(None, (apply_everywhere(r, term, context) for r in rules)), None)

@@ -79,7 +79,11 @@ def _by_its_fit(term: Term, residual: Term, regressor: Term) -> list[Step]:
 
 @rule(Op.SUM)
 def own_regressor(term: Term, context: RuleContext) -> Change | None:
-    """In Σₗ bₗ Σᵢ rᵢⱼ xᵢₗ, where rᵢⱼ is the residual of regressor j on the others, keep only the term l = j."""
+    """Replace Σₗ bₗ Σᵢ rᵢⱼ xᵢₗ by its one term l = j, where rᵢⱼ is the residual of regressor j on the others.
+
+    The other terms are zero, since that residual is orthogonal to the other regressors. None for any other sum, or if
+    the step is not proved.
+    """
     body, bound = term.args[:2]
     inner = [base for base in context.product(body).bases if base.op == Op.SUM] if context.setting.ranges else []
     for residual, other in _residual_and_rest(inner[0], context) if len(inner) == 1 else ():
@@ -104,9 +108,10 @@ def exchange(term: Term, context: RuleContext) -> Change | None:
 
 
 def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield rewriting rules that write a response in `line` as its fit plus its residual: yᵢ as ŷᵢ + eᵢ.
+    """Yield rewriting rules that write the response yᵢ in the formula `line` as its fitted value plus its residual.
 
-    One writes the fit out, and one splits yᵢ - ȳ into (ŷᵢ - ȳ) + eᵢ. It is only for a fit on any number of regressors.
+    One gives β̂₀ + Σⱼ β̂ⱼxᵢⱼ + eᵢ. One gives ŷᵢ + eᵢ, unless the line has yᵢ - ȳ. One splits yᵢ - ȳ into (ŷᵢ - ȳ) + eᵢ.
+    Nothing is yielded unless the model has an unspecified number k of regressors, and the line has the response.
     """
     for meaning in context.setting.definitions.values():
         match meaning.body:

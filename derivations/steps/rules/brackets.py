@@ -12,7 +12,11 @@ _MOST_MOVES = 3
 
 @rule(Op.POW, Op.LOG)
 def collapse(term: Term, context: RuleContext) -> Change | None:
-    """Under a power or a logarithm, simplify fractions that leave no sum: ((n - 2) a/n - a)² becomes 4 a²/n²."""
+    """Simplify the base of a power, or the argument of a logarithm, if it has fractions that add up to a single term.
+
+    ((n - 2) a/n - a)² becomes 4 a²/n². None if a sum is left, or if it takes more than three elementary steps. None too
+    if the bracket has a Σ, a root, a moment or a matrix.
+    """
     inner = term.args[0]
     if not {Op.ADD, Op.DIV} <= inner.ops or inner.ops & {*MOMENTS, Op.SUM, Op.SQRT} or context.is_matrix(inner):
         return None

@@ -24,15 +24,20 @@ def depends(term: Term, variable: Term, context: RuleContext) -> bool:
 
 
 def with_values(term: Term, values: Mapping[Term, Term], context: RuleContext) -> Term:
-    """Return the term with these values put in. A value for σ² also replaces σ, by its root."""
+    """Return the term with each subterm that is a key of `values` replaced by its value, and the result tidied.
+
+    A value v for a square such as σ² also replaces σ itself, by √v.
+    """
     roots = {old.args[0]: node(Op.SQRT, new) for old, new in values.items() if old.op == Op.POW}
     return context.replaced(term, {**values, **roots}.get)
 
 
 class Placeholders:
-    """Plain symbols that stand for the parts of a term that SymPy would rewrite, or get wrong.
+    """Swaps the parts of a term that SymPy must not rewrite, such as sums, for plain symbols, and swaps them back.
 
-    Only the operators in `open_ops` that hold the variable are left for SymPy to see.
+    It is used to differentiate by `variable`, or to solve for it. A subterm is kept open only if its operator is in
+    `open_ops` and it depends on the variable. Numbers are kept too. `symbols` maps the variable, and each part that was
+    swapped, to its symbol.
     """
 
     def __init__(self, variable: Term, context: RuleContext, open_ops: frozenset[Operator]) -> None:
@@ -143,7 +148,10 @@ def _rule_of_calculus(body: Term, variable: Term, context: RuleContext) -> str:
 
 
 def unfolding(variable: Term) -> Rule:
-    """Return the rewriting rule that replaces a defined symbol by its definition, if that depends on the variable."""
+    """Return a rewriting rule that replaces each defined symbol that depends on `variable` by its definition.
+
+    It brings the variable into view, as before differentiating by it. Other symbols are left alone.
+    """
 
     def unfold(term: Term, context: RuleContext) -> Change | None:
         hides = term.data in context.setting.definitions and depends(term, variable, context)

@@ -14,7 +14,11 @@ AVERAGED = ", averaged"
 
 
 class Change(NamedTuple):
-    """What a rule makes of a term: the new term, and the reason to print beside it."""
+    """The result of applying a rewriting rule: the new `term`, and the `reason` to print beside the step.
+
+    `backward` is the reason for the same step read in reverse, if that differs. `penalty` and `work` are extra costs
+    for the search: for a less natural step, and for any side calculation that it needs.
+    """
 
     term: Term
     reason: Reason
@@ -39,9 +43,10 @@ class Rule(NamedTuple):
 
 
 def worked(steps: Sequence[Step], context: RuleContext, reason: Reason = ("from",)) -> Change:
-    """Return a chain of steps as one rewriting, from its first term to its last, that cites the chain as a lemma.
+    """Return one `Change` that jumps to the last term of a chain of steps, and cites the chain as a side calculation.
 
-    The steps are printed in place of that rewriting, or before it. `reason` is the words before the citation.
+    Its justification is the words `reason` and then a `Lemma`, "first term = last term", that carries the steps. They
+    are later printed in place of the jump, or before it. Its `work` is the cost of those lines to the search.
     """
     lemma = Lemma(ABOVE, equal(steps[0].left, steps[-1].right), steps=tuple(steps))
     return Change(steps[-1].right, (*reason, lemma), work=0.8 * sum(line_cost(step.right, context) for step in steps))

@@ -110,7 +110,11 @@ def independent_condition(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.COV)
 def with_a_binary_variable(term: Term, context: RuleContext) -> Change | None:
-    """Write Cov(D, Y), for a 0/1 variable D, by the means of Y given D = 1 and D = 0, if the claim has those."""
+    """Write Cov(D, Y) as E[D] (1 - E[D]) (E[Y | D = 1] - E[Y | D = 0]), where it is given that D² = D.
+
+    The change carries the steps that show it. None for any other covariance, or unless the equation being derived has a
+    mean that is conditional on a value of D.
+    """
     means = [part for side in context.claimed for part in side.walk() if part.op == Op.E and _values(part)]
     for switch, other in permutations(term.args) if means and len(term.args) == 2 else ():
         if equal(switch**2, switch) not in context.setting.constraints or switch not in _values(means[0]):
@@ -147,7 +151,10 @@ tower, tower_of_a_power = _tower_rule(1), _tower_rule(2)
 
 @rule(Op.COV)
 def covariance_with_a_given_mean(term: Term, context: RuleContext) -> Change | None:
-    """Write Cov(X, Y) as Cov(X, E[Y | X]), where that mean is given as a function of X."""
+    """Write Cov(X, Y) as Cov(X, E[Y | X]), where the user has given E[Y | X] as a function of X.
+
+    None for any other covariance, or if the new one is itself a side of the equation being derived.
+    """
     for known, other in (term.args, term.args[::-1]) if len(term.args) == 2 else ():
         facts = context.assumptions_about(("mean",), [other.data] if other.op == Op.SYM else [])
         if any(f.origin == "given" and f.given == (known,) and f.value and known in f.value.walk() for f in facts):

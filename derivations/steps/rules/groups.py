@@ -47,7 +47,10 @@ def uncorrelated_cells(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.COV)
 def different_cells(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the covariance of two errors with several indices, where they are not the same one."""
+    """Replace by 0 the covariance of two members of one variable with several indices, such as Cov(ε₁₁, ε₁₂).
+
+    None unless its members are assumed to be uncorrelated or independent, and this covariance is proved to be 0.
+    """
     a, b = parts_of_moment(term)[0]
     if a.op != Op.SYM or b.op != Op.SYM or a.data != b.data or len(a.args) < 2:
         return None

@@ -136,8 +136,9 @@ def _is_alike_in_every_row(body: Term, context: RuleContext) -> bool:
 def coinciding(term: Term, context: RuleContext) -> Change | None:
     """Expand E of a product of two to four sums, such as E[(Σεᵢ)³], by the cases of which indices are equal.
 
-    Each case is a product of means, and those with a mean of zero are dropped. None unless the observations are
-    independent, and for a product of just two linear sums.
+    Each case is a product of expectations, and those with a factor of mean zero are dropped. None unless the
+    observations are assumed independent and the step is proved. None too for a product of just two sums that are linear
+    in the data.
     """
     (body,), given = parts_of_moment(term)
     sums, facts = _factors(body, context), _laws("independent", term, context)
@@ -178,7 +179,10 @@ def coinciding(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def multiple_sum(term: Term, context: RuleContext) -> Change | None:
-    """Write the mean of a product of sums as one sum of means over several indices."""
+    """Write E of a product with sums in it as a multiple sum of expectations: E[Σᵢ aᵢ Σⱼ bⱼ] as Σᵢ Σⱼ E[aᵢ bⱼ].
+
+    None unless the product has two to four factors, powers counted, and at least one is a Σ from 1 that skips no index.
+    """
     factors = _factors(term.args[0], context)
     sums = [factor for factor in factors if is_full_sum(factor)]
     if not sums or not 1 < len(factors) <= _MOST_GROUPED:
@@ -239,7 +243,11 @@ def central(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def independent_variables(term: Term, context: RuleContext) -> Change | None:
-    """Write the mean of a product of powers of independent variables, such as X² Y², as the product of their means."""
+    """Write E of a product of powers of independent variables as a product of expectations: E[X²Y] as E[X²] E[Y].
+
+    None for any other expectation, if the assumptions do not prove the step, or if it is the very equation being
+    derived.
+    """
     facts = context.assumptions_about(("unrelated",), term.names)
     whole = context.merged(context.product(term.args[0]))
     if not facts or whole.scale != 1 or len(whole.powers) < 2 or any(base.op != Op.SYM for base in whole.bases):

@@ -44,7 +44,11 @@ def one_period_back(line: Term, context: RuleContext) -> Iterator[Rule]:
 
 @rule(Op.E, Op.VAR)
 def stationary(term: Term, context: RuleContext) -> Change | None:
-    """Write the mean or the variance of an earlier member of a stationary series as that of the present one."""
+    """Shift E or Var of a stationary series to period t: Var(uₜ₋₁) becomes Var(uₜ).
+
+    None unless the series is defined by a recurrence, the index is shifted from t, and the two moments are proved
+    equal.
+    """
     member = term.args[0]
     if not _series(member, context) or len(member.free) != 1 or member.args[0].op == Op.INDEX:
         return None
@@ -77,7 +81,10 @@ def autocorrelation(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.COV)
 def unrelated_to_the_past(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the covariance of a shock with an earlier member of the series."""
+    """Replace by 0 the covariance of an innovation with an earlier value of a recursive series, as in Cov(εₜ, uₜ₋₁).
+
+    None for any other covariance, if it is not proved to be 0, or if it is a side of the equation being derived.
+    """
     sides = parts_of_moment(term)[0]
     kinds = [bool(_series(side, context)) for side in sides if side.op == Op.SYM]
     if sorted(kinds) != [False, True] or context.is_claimed(term) or not context.holds(equal(term, ZERO)):

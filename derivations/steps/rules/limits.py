@@ -20,9 +20,10 @@ _CONTINUITY: Reason = ("a limit passes through a continuous function",)
 
 
 def of_the_population(term: Term, setting: Setting) -> Term:
-    """Return the term with each member of a sample, such as xᵢ, replaced by its population's variable.
+    """Return the term with each observation, such as xᵢ, replaced by the random variable x that it is drawn from.
 
-    Where the assumptions speak of the sample itself, its first member stands for that variable.
+    If the setting's assumptions are stated for indexed observations, as E[xᵢ] = μ is, there is no such x. Then the
+    first observation, x₁, is put in instead.
     """
     is_sampled = any(subject.args for fact in setting.assumptions for subject in fact.subjects)
 
@@ -184,7 +185,10 @@ def _is_the_question(whole: Term, context: RuleContext) -> bool:
 
 @rule(Op.PLIM)
 def large_numbers(term: Term, context: RuleContext) -> Change | None:
-    """Replace the limit of a sample mean, variance or covariance by the population's."""
+    """Apply the law of large numbers: replace plim x̄ by E[x], or plim Sxy/n by Cov(x, y), and a variance likewise.
+
+    None unless the argument is a sample mean or a sum over the sample divided by n, and the step is proved.
+    """
     body = term.args[0]
     if body.op != Op.MEAN:
         whole = context.merged(context.product(body * context.setting.size))

@@ -25,7 +25,11 @@ def _opened(inner: Term, context: RuleContext) -> Change:
 
 @rule(Op.LOG)
 def logarithm(term: Term, context: RuleContext) -> Change | None:
-    """Open the logarithm of a product, a power, a root or an exponential."""
+    """Expand a logarithm by one law: log(ab) becomes log a + log b, and log aᵇ becomes b log a.
+
+    Quotients, roots, exponentials and a ∏ are expanded too. None if no law applies, or if the step is not proved, as
+    when a factor is not known to be positive.
+    """
     # Each law needs its parts to be positive, which the kernel confirms.
     change = _opened(term.args[0], context)
     return change if change.term is not term and context.holds(equal(term, change.term)) else None

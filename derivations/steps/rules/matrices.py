@@ -47,7 +47,10 @@ def transposed(term: Term, context: RuleContext) -> Term:
 
 @rule(Op.TRANSPOSE)
 def transpose(term: Term, context: RuleContext) -> Change | None:
-    """Take a transpose inside a sum, a product or an inverse."""
+    """Move a transpose inwards, down to the symbols: (AB)' becomes B'A', and (A + B)' becomes A' + B'.
+
+    It also passes through an inverse, and undoes another transpose. For a plain symbol, the change holds the same term.
+    """
     inner = term.args[0]
     words = "transpose each term" if inner.op == Op.ADD else "a transpose reverses a product"
     if inner.op in (Op.TRANSPOSE, Op.IDENTITY, Op.MATRIX) or _inverted(inner, context):
@@ -99,7 +102,10 @@ def vanishing(term: Term, context: RuleContext) -> Change | None:
 
 
 def numbers_transposed(line: Term, goal: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield a rule for each 1 × 1 product in the line, such as y'Xb, that the goal has transposed, as b'X'y."""
+    """Yield rewriting rules that transpose a scalar product of matrices in `line`, such as y'Xb, to match `goal`.
+
+    There is one for each such 1 × 1 product that `goal` has only in its transposed form, here b'X'y.
+    """
     wanted = {context.product(part).word for part in context.subterms(goal)}
     for part in context.by_operator(line).get(Op.MUL, ()):
         word = context.product(part).word
@@ -136,7 +142,10 @@ def projection(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def complete_the_inverse(term: Term, context: RuleContext) -> Change | None:
-    """Beside the inverse of A + B, write A as (A + B) - B, so that the inverse cancels."""
+    """Where A stands next to (A + B)⁻¹ in a product, write it as (A + B) - B, so that a later step can cancel.
+
+    (A + B)⁻¹A becomes (A + B)⁻¹(A + B) - (A + B)⁻¹B. None for any other product, or if A is the identity.
+    """
     product = context.product(term)
     word = product.word
     for at, factor in enumerate(word):
@@ -154,7 +163,10 @@ def complete_the_inverse(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.POW)
 def inverse_of_a_product(term: Term, context: RuleContext) -> Change | None:
-    """Write the inverse of a product of square matrices as the product of their inverses, in reverse order."""
+    """Write (AB)⁻¹ as B⁻¹A⁻¹, for a product of two or more square matrices. None for any other power.
+
+    Neighbouring factors whose product is square, such as X'X, count as one matrix.
+    """
     squares: list[Word] = []
     rest: Word = ()
     for factor in _inverted(term, context):
@@ -173,7 +185,10 @@ def _is_explicit(term: Term, context: RuleContext) -> bool:
 
 @rule(Op.POW, Op.DET)
 def two_by_two(term: Term, context: RuleContext) -> Change | None:
-    """Write out the determinant or the inverse of a 2×2 matrix."""
+    """Evaluate the determinant or the inverse of a 2×2 matrix that is written entry by entry. Else None.
+
+    The determinant becomes ad - bc, and the inverse 1/(ad - bc) times the adjugate matrix.
+    """
     matrix = term.args[0]
     if not _is_explicit(matrix, context) or (matrix.data, len(matrix.args)) != (2, 4):
         return None
@@ -213,14 +228,18 @@ def scale_entries(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def distribute(term: Term, context: RuleContext) -> Change | None:
-    """Multiply out the brackets in a product of matrices."""
+    """Multiply out the brackets that hold matrices in a product: A(B + C) becomes AB + AC. None if nothing changes."""
     new = context.expanded(term, context.is_matrix)
     return None if context.alike(new, term) else Change(new, ("multiply out",), ("factor",))
 
 
 @rule(Op.TRACE)
 def trace(term: Term, context: RuleContext) -> Change | None:
-    """Simplify a trace: by linearity, by rotating its factors, or as the order of an identity matrix."""
+    """Take one step to simplify a trace; None if no step applies.
+
+    tr(Iₙ) becomes n, and tr(cA + B) becomes c tr(A) + tr(B). Otherwise the factors are rotated, as in tr(AB) = tr(BA),
+    but only if that lets the product be shortened, as by cancelling an inverse.
+    """
     body = term.args[0]
     if body.op == Op.IDENTITY and body.args:
         return Change(body.args[0], ("the trace of an identity matrix is its order",))

@@ -20,9 +20,10 @@ def _parted(part: Product, given: Given, context: RuleContext) -> tuple[Product,
 
 
 def random_summands(term: Term, given: Given, context: RuleContext) -> list[tuple[Product, Term, Product]]:
-    """Return the term's summands that are random given the conditions, each split into three factors.
+    """Return a triple (constant factor, random factor, constant matrices on the right) for each random summand.
 
-    Those are the constants on the left, the random part, and any constant matrices on the right.
+    For a + bX the list has one triple, (b, X, 1). `given` has the terms that are conditioned on; what they determine
+    counts as constant.
     """
     parts = [_parted(part, given, context) for part in context.summands(term, whole_deviations=False)]
     return [part for part in parts if part[1] is not ONE]
@@ -95,7 +96,10 @@ def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
 
 
 def covariance(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
-    """Return Cov(a, b) with these conditions, written as Var(a) if the two are alike."""
+    """Return the term Cov(a, b | given), or Var(a | given) if a and b are the same up to the order of their parts.
+
+    `given` has the terms to condition on, and may be empty. Nothing is evaluated.
+    """
     return node(Op.VAR, a, *given) if context.alike(a, b) else node(Op.COV, a, b, *given)
 
 
@@ -134,7 +138,11 @@ def bilinearity(term: Term, context: RuleContext) -> Change | None:
 
 
 def covariance_of_products(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
-    """Return the covariance of two products, with their constants outside."""
+    """Return the term Cov(a, b | given) with the non-random factors of a and b taken out: c d Cov(X, Y) for cX and dY.
+
+    It is written with Var if the two random parts are the same. `given` has the terms to condition on; what they
+    determine counts as non-random.
+    """
     (left, u, _), (other, v, _) = (_parted(context.product(side), given, context) for side in (a, b))
     return context.multiplied(left, other, covariance(u, v, given, context))
 
@@ -206,7 +214,10 @@ def uncorrelated(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR, Op.COV)
 def double_sum(term: Term, context: RuleContext) -> Change | None:
-    """Write the variance or covariance of sums as a sum of covariances, with an index for each sum."""
+    """Write Var or Cov of a Σ as a sum of covariances: Var(Σᵢ aᵢyᵢ) becomes Σᵢ Σⱼ aᵢaⱼ Cov(yᵢ, yⱼ).
+
+    None unless at least one argument is a Σ, and for matrices.
+    """
     sides, given = parts_of_moment(term)
     if all(side.op != Op.SUM for side in sides) or context.is_matrix(term):
         return None
@@ -333,7 +344,12 @@ def _why_uncorrelated(body: Term, given: Given, context: RuleContext) -> list[Re
 
 @rule(Op.VAR)
 def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
-    """Write Var(a + b) as Var(a) + Var(b) + 2 Cov(a, b), for up to four summands, or six uncorrelated ones."""
+    """Expand the variance of a sum: Var(a + b) becomes Var(a) + Var(b) + 2 Cov(a, b).
+
+    Constant summands are dropped, and constant factors come out. The covariances may be left out if all are known to be
+    0. None for a matrix, or unless there are two to four random summands, or up to six that are known to be
+    uncorrelated.
+    """
     (body,), given = parts_of_moment(term)
     parts = [context.multiplied(*part) for part in random_summands(body, given, context)]
     if not 1 < len(parts) <= 6 or context.is_matrix(body):
@@ -449,7 +465,10 @@ def product_moment(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR, Op.COV)
 def by_definition(term: Term, context: RuleContext) -> Change | None:
-    """Write Cov(a, b) as E[(a - E[a])(b - E[b])], and a variance likewise."""
+    """Write Cov(a, b) as E[(a - E[a])(b - E[b])], and a variance likewise. It always applies.
+
+    Any conditions are kept. For vectors the second bracket is transposed.
+    """
     sides, given = parts_of_moment(term)
     centred = [Term(Op.ADD, (side, -node(Op.E, side, *given))) for side in (sides[0], sides[-1])]
     if context.is_matrix(term):

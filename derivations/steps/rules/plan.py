@@ -133,10 +133,10 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rewriting rules of the standard method for this term, the likeliest first.
+    """Yield the rewriting rules that a fixed textbook strategy would try next on the term, the likeliest first.
 
-    Those that evaluate an E, Var or Cov come before those that bring sums to means and centred sums. They are tried
-    once no routine simplification applies.
+    Rules that evaluate an E, Var or Cov come first, if the term has one to evaluate. Then come those that write sums in
+    means and centred sums such as Sxx. A rule that is yielded need not apply.
     """
     if context.pending_moments(term):
         yield from _for_moments(term, context)

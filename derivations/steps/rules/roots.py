@@ -42,7 +42,10 @@ def radicand(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SQRT)
 def root_of_a_square(term: Term, context: RuleContext) -> Change | None:
-    """Take the square of a factor that is not negative out of a root."""
+    """Take even powers of non-negative factors out of a square root: √(σ² a) becomes σ √a.
+
+    √1 becomes 1. None if no factor that is known to be non-negative has an even power.
+    """
 
     def comes_out(base: Term, power: int) -> bool:
         if power % 2 or (context.pending_moments(base) and base.op != Op.VAR):

@@ -64,7 +64,12 @@ def worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list[
 
 
 def side_calculation_rule(ops: frozenset[Operator], next_steps: NextSteps) -> Rule:
-    """Return the rule that works out a subterm with one of these operators on its own, and cites the result."""
+    """Return a rewriting rule that evaluates a subterm in a separate calculation, and replaces it by the result.
+
+    The rule is tried on subterms with an operator in `ops`, such as sums or moments. `next_steps` proposes the
+    rewritings of that calculation, which the change cites and carries. The rule gives None if the calculation fails, or
+    is short enough to do in place.
+    """
 
     def work_out_apart(part: Term, context: RuleContext) -> Change | None:
         if part in context.in_side_calculation or (part.op in MOMENTS and context.pending_moments(part) != (part,)):

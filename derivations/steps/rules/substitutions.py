@@ -58,16 +58,20 @@ def known_product(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.ADD)
 def known_difference(term: Term, context: RuleContext) -> Change | None:
-    """Replace a bracket of sums by the shorter value that a lemma gives it."""
+    """Replace a sum or difference with a Σ in it, such as Σxᵢ² - n x̄², by a shorter value that is known for it.
+
+    The value comes from an earlier result or a given equation. None if there is no shorter one.
+    """
     found = context.known_values(term) if Op.SUM in term.ops else ()
     return next((Change(value, why) for value, why in found if context.size(value) < context.size(term)), None)
 
 
 @rule(*_EVALUATED)
 def evaluate(term: Term, context: RuleContext) -> Change | None:
-    """Replace a sum, a moment or a product by the value that an earlier result or a constraint gives it.
+    """Replace a sum, a moment, a product or the like by the value that an earlier result or a constraint gives it.
 
-    None if there is no such value, or if it is only the sum's name, such as Sxx.
+    It is the rule `known`, except that it never replaces a sum by a mere symbol such as Sxx. None if there is no value,
+    or if the value of a sum is other sums or a longer product.
     """
     found = known.apply(term, context)
     return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
@@ -85,7 +89,11 @@ def binary_power(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SYM)
 def stated_value(term: Term, context: RuleContext) -> Change | None:
-    """Put in a parameter that is given as a number, as in β₀ = 0, or a statistic that is given as zero."""
+    """Replace a symbol by the number that it is given to equal, as β₀ by 0 where β₀ = 0 is given. Else None.
+
+    The symbol may be defined as a number, unless it is the sample size or has an index. Or it may be a statistic that a
+    given equation sets to 0, unless it is a side of the equation being derived.
+    """
     if equal(term, ZERO) in context.setting.constraints and not context.is_claimed(term):
         return next((Change(*each) for each in context.known_values(term) if each[0] is ZERO), None)
     meaning = context.setting.definitions.get(term.data)
@@ -127,7 +135,10 @@ WHILE_WAITING = {each: _unless_random(each) for each in (known, name_the_sum)}
 
 @rule(Op.E, Op.VAR)
 def name_for_its_moment(term: Term, context: RuleContext) -> Change | None:
-    """Inside E or Var, replace a sum of squares by its name, as in E[SSE], if an earlier result gives that moment."""
+    """Inside E or Var, replace a sum of squares by its name: E[Σeᵢ²] becomes E[SSE].
+
+    None unless an earlier result or a given equation has a value for that moment of the name, for a later step to use.
+    """
     for base in context.product(term.args[0]).bases:
         found = base.op == Op.SUM and context.degree(base) > 1 and name_the_sum.apply(base, context)
         if found and context.known_values(term.with_args([found.term, *term.args[1:]])):
@@ -198,7 +209,7 @@ def name_summands(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.ADD)
 def name_the_difference(term: Term, context: RuleContext) -> Change | None:
-    """Replace a difference of two sequences by its name, as yᵢ - ŷᵢ by eᵢ."""
+    """Replace a difference of two indexed symbols by the symbol that is defined as it: yᵢ - ŷᵢ by eᵢ. Else None."""
     match term:
         case Term(Op.ADD, (Term(Op.SYM, place), Term(Op.NEG, (Term(Op.SYM),)))) if term.free:
             for meaning in context.setting.definitions.values():
@@ -289,9 +300,10 @@ def putting(bracket: Term, value: Term, reason: Reason) -> Rule:
 
 
 def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield a rewriting rule that replaces, in one step, all the scalars in the bracket that the user defined.
+    """Yield one rewriting rule that replaces all the user-defined scalar symbols in `bracket` by their definitions.
 
-    Nothing is yielded unless the bracket has at least two.
+    `bracket` is a subterm such as a + b. Nothing is yielded if it has fewer than two such symbols, or has a free index.
+    A symbol that is defined as a square root is left alone.
     """
     used: list[Term] = []
 
@@ -308,7 +320,10 @@ def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
 
 
 def is_prepared_sum(name: Term, source: object, context: RuleContext) -> bool:
-    """True if `name` is a sum's name, such as Sww, and `source` is a side calculation that works that sum out."""
+    """True if the symbol `name` is defined as a Σ, as Sww is, and `source` is a `Lemma` that carries its own steps.
+
+    Such a lemma is a side calculation of this derivation. It is not checked that it is about `name`.
+    """
     meaning = context.setting.definitions.get(name.data) if name.op == Op.SYM else None
     return bool(meaning and meaning.body.op == Op.SUM and isinstance(source, Lemma) and source.steps)
 
@@ -336,9 +351,11 @@ def _other_names(symbol: Term, context: RuleContext) -> Iterator[Rule]:
 
 
 def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
-    """Yield a rewriting rule for each substitution that a definition or an earlier result allows in the term.
+    """Yield a rewriting rule for each substitution in the term that a definition, the model or a lemma allows.
 
-    `only_random` leaves non-random parts alone. `downwards` keeps only the rules that write things out in the data.
+    With `only_random`, only the parts that are random or that name a moment are replaced. With `downwards`, the rules
+    only write symbols out, by their definitions, the model or the formulas for the estimates. Other lemmas are then not
+    used.
     """
     seen = set()
     names = [(part, context.known_values(part)) for part in context.by_operator(term).get(Op.NAMED, ())]
@@ -378,8 +395,10 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
 
 
 def from_above(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rewriting rules that replace a symbol or bracket of the term by a value shown earlier in the
-    derivation.
+    """Yield rewriting rules that put into the term the values shown earlier in the same derivation.
+
+    There is one for each such value of a symbol, or of a sum or difference, in the term. Results of the catalogue and
+    assumptions are not used.
     """
     for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
         for choice, (value, reason) in enumerate(context.known_values(part)):

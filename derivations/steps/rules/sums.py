@@ -34,7 +34,10 @@ def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Te
 
 
 def averaged(term: Term, context: RuleContext) -> Term:
-    """Return the mean of a linear expression as that expression in the means: a + b x̄ for the mean of a + b xᵢ."""
+    """Return the sample mean `term` taken summand by summand: the mean of a + b xᵢ becomes a + b x̄.
+
+    Constant factors come out, and like terms are collected.
+    """
 
     def over(body: Term) -> Term:
         if body is ONE or body.op == Op.ADD:
@@ -69,16 +72,20 @@ def term_by_term(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def split(term: Term, context: RuleContext) -> Change | None:
-    """Split a sum into one for each summand, with the constants outside; None if nothing changes.
+    """Split a Σ into one for each summand, with the constants outside; None if nothing changes.
 
-    Unlike `term_by_term`, it keeps Σ (xᵢ - μ) whole, since its moments are simple.
+    Unlike `term_by_term`, it also gives None for Σ (xᵢ - μ) where μ is the assumed mean of xᵢ, since the moments of
+    that sum are simple.
     """
     return None if context.centring_assumption(term.args[0]) else term_by_term.apply(term, context)
 
 
 @rule(Op.SUM)
 def constants_out(term: Term, context: RuleContext) -> Change | None:
-    """Take the constant factor out of a sum, and leave its brackets as they are."""
+    """Take the factors without the summation index out of a Σ: Σ c (xᵢ + yᵢ) becomes c Σ (xᵢ + yᵢ).
+
+    The sum is not split. None if there is no such factor, or if the whole summand is constant.
+    """
     left, inside, right = context.product(term.args[0]).split_by(lambda base: term.args[1] in base.free)
     if left == Product() or inside == Product():
         return None
@@ -89,7 +96,10 @@ def constants_out(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
-    """In a sum of (u - v)(c u - c v), write the second bracket as c times the first."""
+    """Inside a Σ, factor a bracket that is a constant times another: Σ (u - v)(c u - c v) becomes Σ c (u - v)².
+
+    None if the summand has no two such brackets, or if c is only a number.
+    """
     product = context.product(term.args[0])
     brackets = [base for base, power in product.powers if base.op == Op.ADD and power > 0]
     for bracket, other in permutations(brackets, 2):
@@ -103,7 +113,7 @@ def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.POW)
 def turn_the_square(term: Term, context: RuleContext) -> Change | None:
-    """Write (x̄ - xᵢ)² as (xᵢ - x̄)²."""
+    """Write (x̄ - xᵢ)² as (xᵢ - x̄)². None for any other power."""
     match term.args:
         case (Term(Op.ADD, (Term(Op.MEAN) as centre, Term(Op.NEG, (Term(Op.SYM) as member,)))), Term(Op.NUM, _, 2)):
             if member.data in centre.names:
@@ -132,7 +142,7 @@ def open_one_factor(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def pick_out(term: Term, context: RuleContext) -> Change | None:
-    """Replace Σⱼ δᵢⱼ aⱼ by aᵢ."""
+    """Replace Σⱼ δᵢⱼ aⱼ by aᵢ, where δ is Kronecker's delta. None for any other sum, or if the step is not proved."""
     body, bound = term.args[:2]
     product = context.product(body)
     for base, power in product.powers if is_full_sum(term) else ():
@@ -176,7 +186,10 @@ def complete(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def unordered_pairs(term: Term, context: RuleContext) -> Change | None:
-    """Write the sum of a symmetric term over i < j as half of its sum over i ≠ j."""
+    """Write a double sum over the pairs i < j, or i > j, as half of the double sum over i ≠ j.
+
+    None for any other sum, or unless the two are proved equal, as they are for a summand that is symmetric in i and j.
+    """
     inner, i, _, last = term.args[:4]
     if inner.op != Op.SUM or len(term.args) > 4:
         return None
@@ -192,7 +205,10 @@ def unordered_pairs(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.DELTA)
 def settle_delta(term: Term, context: RuleContext) -> Change | None:
-    """Replace δᵢⱼ by 1 or 0 where its indices are known to be equal or different."""
+    """Replace Kronecker's δᵢⱼ by 1 if its indices are the same or assumed equal, and by 0 if assumed to differ.
+
+    None if neither is known.
+    """
     a, b = term.args
     if a is b:
         return Change(ONE, ("the two indices are the same",))
@@ -312,7 +328,10 @@ def exchange(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def exchange_to_evaluate(term: Term, context: RuleContext) -> Change | None:
-    """Exchange the order of two sums, if a lemma gives the sum that is then inside."""
+    """Write Σᵢ Σⱼ a as Σⱼ Σᵢ a, if an earlier result or a given equation then has a value for the inner sum.
+
+    Constant factors of that inner sum are ignored. None if there is no such value, or the sums cannot be exchanged.
+    """
     if (change := exchange.apply(term, context)) is None:
         return None
     inner = change.term.args[0]
@@ -322,7 +341,10 @@ def exchange_to_evaluate(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def whole_numbers(term: Term, context: RuleContext) -> Change | None:
-    """Replace Σ i, or a sum of powers of i, by its formula."""
+    """Replace a sum of its own index, or of a power of that, by its formula: Σ i becomes n(n + 1)/2.
+
+    None for any other sum, or if no formula is found.
+    """
     body, bound = term.args[:2]
     value = closed_form(term, context) if body is bound or (body.op == Op.POW and body.args[0] is bound) else None
     return (
@@ -365,13 +387,16 @@ def mean_to_sum(term: Term, _context: RuleContext) -> Change | None:
 
 @rule(Op.MEAN)
 def random_mean_to_sum(term: Term, context: RuleContext) -> Change | None:
-    """Write the mean of a random sequence as (1/n) times its sum."""
+    """Write a sample mean such as ȳ as (1/n) Σ yᵢ, if it is random. None for the mean of fixed data."""
     return _mean_to_sum(term) if context.random_parts(term) else None
 
 
 @rule(Op.ADD)
 def into_deviations(term: Term, context: RuleContext) -> Change | None:
-    """Regroup a bracket such as yᵢ - (ȳ - b x̄) - b xᵢ as (yᵢ - ȳ) - b (xᵢ - x̄), if that leaves only deviations."""
+    """Regroup a sum or difference into deviations: yᵢ - (ȳ - b x̄) - b xᵢ becomes (yᵢ - ȳ) - b (xᵢ - x̄).
+
+    None unless every summand pairs off into a deviation from a mean, or if it is already written so.
+    """
     if not term.free or Op.MEAN not in term.ops or is_deviation(term):
         return None
     parts = list(context.summands(context.expanded(term), False))
@@ -402,7 +427,10 @@ def _paired(parts: list[Product], context: RuleContext) -> list[Product]:
 
 @rule(Op.ADD, Op.MUL, Op.DIV)
 def simplify(term: Term, context: RuleContext) -> Change | None:
-    """Cancel a factor in a fraction, or collect like terms in a sum."""
+    """Cancel a common factor in a product or fraction, or collect like terms in a sum or difference.
+
+    a x / x becomes a, and 2a + b - a becomes a + b. None if nothing cancels or can be collected.
+    """
     if term.op != Op.ADD:
         if all(power > 0 for _, power in context.product(term).powers):
             return None

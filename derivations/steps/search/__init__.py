@@ -42,7 +42,11 @@ def _is_a_constraint(cited: object) -> bool:
 
 
 class Search:
-    """A best-first search for steps from one term, to a goal or to a closed form. Its work is bounded by counts."""
+    """A best-first search for the steps of a derivation that starts from the term `start`.
+
+    `steps` looks for a chain to a given equal term, working from both ends. `answer` looks for a closed form. It gives
+    up after a fixed amount of work, not of time, so its results are repeatable. It proves no step.
+    """
 
     def __init__(self, start: Term, context: RuleContext) -> None:
         self._context, self._start = context, start
@@ -77,9 +81,11 @@ class Search:
         vars(self).clear()
 
     def answer(self) -> Term | None:
-        """Search for a closed form of the starting term, and return the shortest found, such as σ²/Sxx for Var(β̂₁).
+        """Search for a closed form of the starting term, and return the best found, such as σ²/Sxx for Var(β̂₁).
 
-        It is the kernel's, or a line reached on the way to it. None if no form is found with the moments evaluated.
+        The best has the least left under E, Var and Cov, and is then the shortest. A plain moment such as Var(X) may
+        stay in it. It may be the starting term itself, if nothing found is better. None if every form found is very
+        long, or has a moment or limit still to be worked out.
         """
         context = self._context
         closed = closed_form(self._start, context)
@@ -158,10 +164,10 @@ class Search:
         self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
 
     def steps(self, goal: Term, either_way: bool = False) -> list[Step]:
-        """Return steps from the start to `goal`, which the caller knows to be equal. They are not yet proved.
+        """Return a chain of steps from the starting term to `goal`, which the caller knows to be equal to it.
 
-        A stretch that no rule explains is one step, marked as a leap. With `either_way` the steps may start from the
-        goal, or be a chain from each end to one line.
+        The steps are not yet proved. A stretch that no rule explains is one step with `leap` set. With `either_way` the
+        chain may instead start from the goal, or be two chains, one from each end, that finish on the same line.
         """
         start, end = SearchNode(self._start, forward=True), SearchNode(goal, forward=False)
         searched = bool(self._work_done)

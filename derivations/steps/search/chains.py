@@ -80,7 +80,11 @@ def _conjures(line: SearchNode, above: SearchNode, context: RuleContext) -> bool
 
 
 def reading_cost(steps: Sequence[Step], room: int, context: RuleContext) -> float:
-    """Return how hard the steps are to follow, side calculations included. A line should be no longer than `room`."""
+    """Return a score for how hard the steps are to follow. Less is better.
+
+    Each step costs about 1, and more for a long line or a vague reason such as "simplify". `room` is the size in
+    symbols beyond which a line costs extra. Side calculations that the steps cite are counted too.
+    """
     cost = 0.0
     for step in steps:
         size = context.size(step.right)

@@ -7,9 +7,11 @@ from derivations.terms.term import Term
 
 
 def answer_quality(answer: Term, context: RuleContext) -> tuple[int, int]:
-    """Return how unfinished a form is, and then its length. Less is better.
+    """Return a sort key for a candidate answer: how much is left to evaluate in it, and then its `answer_length`.
 
-    The first is 0 with no moment or derivative left, 1 with only plain ones such as Var(X), and otherwise 2.
+    Less is better. The first number is 0 if no E, Var, Cov or derivative is left. It is 1 if there are only moments
+    that cannot be taken further, such as Var(X). It is 2 for any other, and for a limit or a Σ with a Kronecker delta
+    in it.
     """
 
     def unsettled(part: Term) -> int:
@@ -24,7 +26,11 @@ def answer_quality(answer: Term, context: RuleContext) -> tuple[int, int]:
 
 
 class RemainingWork:
-    """Guesses how many lines lead from a term to `end`, from what the term has and the end lacks."""
+    """A search heuristic that estimates how many steps of a derivation lead from a term to the term `end`.
+
+    It charges for each defined symbol, sum and moment that the term has and `end` lacks. With no `end`, it charges for
+    them all.
+    """
 
     def __init__(self, context: RuleContext, end: Term | None = None) -> None:
         self._context, definitions = context, context.setting.definitions

@@ -54,10 +54,11 @@ def _alone(part: Term, search: Callable[[Term], Search], context: RuleContext) -
 
 
 def part_by_part(steps: list[Step], search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
-    """Return a chain with the same ends that works out each sum and moment first, if that reads better; else `steps`.
+    """Return the chain of steps redone with its sums and moments evaluated in side calculations, if that reads better.
 
-    It reads better if it avoids an unexplained step, or if its lines are much shorter. `search` starts a search from a
-    term.
+    It is tried only for a chain with an unexplained step or a very long line, and not with matrices. The new chain has
+    the same two ends. It is taken if it has fewer unexplained or vague steps, or much shorter lines; otherwise `steps`
+    is returned. `search(term)` makes a new `Search` from a term.
     """
     if not steps or steps[-1].follows or context.setting.shapes:
         return steps

@@ -26,7 +26,10 @@ _DEFINITION = ("definition of ", "definitions of ")
 
 
 def room_for(sides: Iterable[Term], context: RuleContext) -> int:
-    """Return the size of the longest line that a derivation of a claim with these sides should have."""
+    """Return the size in symbols above which a line counts as too long, in a derivation of a claim with these sides.
+
+    It is twice the size of the largest side, and at least 18.
+    """
     return max(_SHORT_LINE, *[2 * context.size(side) for side in sides])
 
 

@@ -61,9 +61,10 @@ def _scaled_root(term: Term, at: Term, context: RuleContext) -> Term | None:
 
 
 def in_three_parts(left: Term, right: Term, search: Callable[[Term], Search], context: RuleContext) -> list[Step]:
-    """Return the steps from Σ (u + v + w)² to three sums of squares, if every cross term is zero; otherwise no steps.
+    """Return the steps from `left`, a sum of squares, to `right`, which is Σu² + Σv² + Σw²; [] for any other two terms.
 
-    `left` need only equal that sum, and a term of `right` may have its constants outside, as n c² and b² Sxx have.
+    `left` must be Σz² with z = ±u ± v ± w, and the rules must show that each cross term, such as Σuv, is 0. A term of
+    `right` may have its constants outside, as n c² and b² Sxx have. `search(term)` makes a new `Search` from a term.
     """
     if left.op != Op.SUM or right.op != Op.ADD or len(right.args) != 3:
         return []

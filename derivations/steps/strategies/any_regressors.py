@@ -133,9 +133,12 @@ def _expected_squares(builder: DerivationBuilder, squares: Term) -> None:
 
 
 def prepare_for_any_regressors(builder: DerivationBuilder, question: Term) -> None:
-    """In the model with k regressors, give the builder the preliminary results that the question needs, if any.
+    """In the model with k regressors, prepare the lemma that the question needs, for the builder's later steps to cite.
 
-    They concern the slope of a fit that omits regressors, or E[SSE]. In any other model it does nothing.
+    It gives a slope of the fit without the last regressor in terms of the full fit or the true model; or it gives
+    E[SSE]. A symbol for the weights or the leverages is defined for it, with a sentence that is printed if the symbol
+    is used. Nothing is done for any other question or model, or if the user gave a model equation, moment or
+    distribution.
     """
     setting = builder.setting
     if not any(Op.WEIGHT in each.body.ops for each in setting.definitions.values()):

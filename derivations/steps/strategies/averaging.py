@@ -43,9 +43,11 @@ def _averaged_model(whole: Term, context: RuleContext) -> Step | None:
 
 
 def prepare_averaged_model(builder: DerivationBuilder, question: Term) -> None:
-    """Let later steps cite each variance of a mean of the response in the question, found by way of ȳ = μ + τ̄ + ε̄.
+    """For each variance in the question of a mean of the response, such as Var(ȳ), prepare a lemma with its value.
 
-    Nothing is done if the model has only one random term, or if an earlier result gives the variance or the mean.
+    It is for a model with several random terms, such as random effects. The lemma's steps average the model, as in ȳ =
+    μ + τ̄ + ε̄, and are printed only if a later step of the builder cites it. Nothing is done if the model has only one
+    random term, or if an earlier result gives that variance or ȳ.
     """
     context = builder.context
     for variance in context.by_operator(question).get(Op.VAR, ()):

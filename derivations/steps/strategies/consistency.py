@@ -21,9 +21,11 @@ LemmaSource = Callable[[Term, Setting], Sequence[Lemma]]
 
 
 def ready_for_limits(setting: Setting, question: Term, course: Notation) -> Setting:
-    """Return the setting in which to derive a probability limit in the question.
+    """Return the setting, extended so that a probability limit in `question` can be derived in it.
 
-    The usual statistics of simple regression are defined, and each variable whose sample the question uses is random.
+    A population model y = β₀ + β₁x + ε gains the sample statistics of simple regression, such as β̂₁ and Sxx, named as
+    in `course`. Each variable x whose observations xᵢ the question uses is marked as random, unless the assumptions are
+    already about observations.
     """
     setting = with_statistics_of_the_line(setting, course.setting("simple"))
     sampled = setting_for_limits(setting, question).definitions
@@ -116,9 +118,11 @@ def why_no_limit(estimator: Term, setting: Setting) -> Reason:
 
 
 def derive_limit(builder: DerivationBuilder, estimator: Term, target: Term | None, lemmas: LemmaSource) -> Term | None:
-    """Add the derivation of the estimator's probability limit, compare it with any `target`, and return the limit.
+    """Add the derivation of the estimator's probability limit to the builder, and return the limit.
 
-    `lemmas` supplies the results that may be cited. Return None, and add nothing, if no limit is found.
+    A regression on fixed data is first recast as a random sample from a population. With a `target`, a sentence says
+    whether the estimator is consistent for it. `lemmas(question, setting)` gives the results that may be cited. Return
+    None, and add nothing, if no limit is found with every step explained.
     """
     question, course = node(Op.PLIM, estimator), builder.notation
     setting, words = _population(builder.setting, estimator) or (builder.setting, RANDOM_SAMPLE)

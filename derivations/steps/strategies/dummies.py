@@ -61,10 +61,11 @@ def _group_mean(builder: DerivationBuilder, response: Term, group: int, formula:
 
 
 def prepare_group_means(builder: DerivationBuilder, question: Term) -> None:
-    """If the regressor is given to be 0 or 1, let later steps cite Sxx = n x̄ (1 - x̄) and β̂₁ = ȳ₁ - ȳ₀.
+    """For a regression on one 0/1 regressor, prepare lemmas for the builder's later steps to cite; else do nothing.
 
-    The first is also given in the groups' sizes, if the question names them. The second needs the question to have
-    the mean of a group; a mean with no name is given one.
+    One is Sxx = n x̄ (1 - x̄), or n₁ n₀ / n if the question has the groups' sizes. If the question has the mean of a
+    group, they go on to β̂₁ = ȳ₁ - ȳ₀, and a symbol is defined for a group mean that has none. A lemma's steps are
+    printed only if it is cited.
     """
     if (found := _fit_on_a_dummy(builder.context)) is None:
         return

@@ -12,9 +12,11 @@ _OPENING = (moments.shift_and_scale, moments.variance_of_a_sum, moments.bilinear
 
 
 def solve_a_given_for(builder: DerivationBuilder, moment: Term) -> Term | None:
-    """If a given moment, once expanded, has this one as its only unknown, add the steps that solve for it.
+    """Find `moment`, an E, Var or Cov, by solving a given equation for it; add the steps, and return its value.
 
-    Return its value, which is recorded as a result; or None, with nothing added.
+    For example, Var(X + Y) = 10 gives Cov(X, Y) if both variances are known. The value is recorded as a result. Return
+    None, and add nothing, if its value is already known, or if no given equation has it as its only unknown moment once
+    expanded.
     """
     context = builder.context
     if moment.op not in MOMENTS or builder.setting.shapes or context.known_values(moment):

@@ -13,10 +13,14 @@ from derivations.terms.term import Term, equal, node, sorted_by_key
 
 
 def endogenous(question: Term, setting: Setting) -> tuple[Assumption, Term] | None:
-    """Return the given equation that ties the question's moments together, and the variable that it settles.
+    """For simultaneous equations, return the one given equation to solve and the variable to solve it for; else None.
 
-    That is Y, for Y = C + I with C = a + b Y + u; and P, for Q = c + d P + v with Q = a + b P + u. It stands on both
-    sides once the definitions are put in, and no other assumption speaks of it. None if there is not just one such.
+    The variable is Y for Y = C + I, where C is defined as a + b Y + u. It is P for Q = c + d P + v, where Q is defined
+    as a + b P + u. It must stand on both sides once the definitions are put in, be used by the question, and be in no
+    other assumption.
+
+    None unless there is exactly one such equation and variable. None too if the question has no E, Var or Cov, or has a
+    limit, or if the setting has matrices.
     """
     if MOMENTS.isdisjoint(question.ops) or question.ops & LIMITS or setting.shapes:
         return None
@@ -44,9 +48,11 @@ def with_endogenous_random(question: Term, setting: Setting) -> Setting:
 
 
 def solve_for_reduced_form(builder: DerivationBuilder, question: Term) -> None:
-    """If a given equation settles a variable in the question's moments, add the steps that solve it.
+    """If the question is about moments in simultaneous equations, add the steps that solve for the endogenous variable.
 
-    The kernel proves that the solution follows, and later steps are proved with it as the variable's definition.
+    An example is Y in Y = C + I with C = a + b Y + u. The builder's setting then defines that variable as its solution,
+    and later steps may cite its variance and covariances. Nothing is done if `endogenous` finds no such variable, if
+    there is no single solution, or if the question is proved without it.
     """
     found = endogenous(question, builder.setting)
     if found is None or (question.op in RELATIONS and builder.context.holds(question)):

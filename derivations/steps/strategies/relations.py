@@ -28,10 +28,11 @@ from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, sym
 def derive_relation(
     builder: DerivationBuilder, claim: Term, signed_form: Term | None = None, words: Reason = ()
 ) -> None:
-    """Add the derivation of an equality, an inequality or a statement of a law, and record the claim as a result.
+    """Prove the claim, add its step-by-step derivation to the builder, and record it as a result.
 
-    `words` open it. `signed_form` is a hint for an inequality: the larger side less the smaller, in a form that shows
-    its sign. Raises NotShownError unless the claim is proved.
+    The claim is an equation, an inequality, or a statement of a distribution or of independence. `words` is the opening
+    sentence. `signed_form` is a hint for an inequality: the larger side less the smaller, in a form that shows its
+    sign, such as a sum of squares. Raises NotShownError unless the claim is proved.
     """
     if claim.op in LAW_RELATIONS:
         derive_law(builder, claim, words)

@@ -61,9 +61,10 @@ def _rescaled_sum(subject: Term, context: RuleContext) -> Lemma | None:
 
 
 def prepare_rescaled_sums(builder: DerivationBuilder, question: Term) -> None:
-    """Let later steps cite Swv = b d Sxy, for each centred sum in the question of data that are rescaled or shifted.
+    """For each centred sum in the question whose data are rescaled or shifted, prepare a lemma for later steps to cite.
 
-    Here wᵢ = a + b xᵢ and vᵢ = c + d yᵢ. Such a result, and the deviations that it uses, are shown only if cited.
+    If wᵢ = a + b xᵢ and vᵢ = c + d yᵢ are defined, the lemma is Swv = b d Sxy. It is added to the builder's context,
+    and its steps are printed only if it is cited. Nothing is done for a question with a limit.
     """
     context, definitions = builder.context, builder.setting.definitions
     used = [definitions[name] for name in sorted(builder.setting.names_used_by(question) & definitions.keys())]

@@ -19,7 +19,11 @@ def _in_two(steps: list[Step]) -> list[Step]:
 
 
 def prepare_moment(builder: DerivationBuilder, moment: Term) -> None:
-    """Let later steps cite a routine moment, such as Var(x̄), shown in two steps; unless an earlier result gives it."""
+    """Work out a moment such as Var(x̄), and keep "moment = value" as a lemma for the builder's later steps to cite.
+
+    Its steps are condensed to two where possible, and are printed only if it is cited. Nothing is done if an earlier
+    result gives the moment, or if it has no closed form that is free of E, Var and Cov.
+    """
     context = builder.context
     value = None if context.known_values(moment) else closed_form(moment, context)
     if value is not None and MOMENTS.isdisjoint(value.ops):
@@ -28,9 +32,10 @@ def prepare_moment(builder: DerivationBuilder, moment: Term) -> None:
 
 
 def prepare_moments_of_means(builder: DerivationBuilder, question: Term) -> None:
-    """Let later steps cite E[x̄] and Var(x̄), where the question has the mean of a nonlinear function of x̄ alone.
+    """Prepare lemmas for E[x̄] and Var(x̄), if the question has E of a nonlinear function of x̄ alone, such as E[x̄²].
 
-    Nothing is done for a moment that an earlier result gives.
+    The builder's later steps may cite them, and their steps are printed only then. A moment that an earlier result
+    gives is skipped.
     """
     context = builder.context
     for expectation in context.by_operator(question).get(Op.E, ()):

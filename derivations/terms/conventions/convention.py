@@ -7,10 +7,13 @@ from derivations.terms.term import Term
 
 @dataclass(frozen=True)
 class Convention:
-    """The customary meanings of a symbol, the most usual first.
+    """The formulas that a symbol such as SSR customarily stands for, in `readings`, with the most usual first.
 
-    Each reading is a formula in the indices i and j; None leaves the symbol arbitrary. A symbol that is written
-    squared, such as R² or s², has the root as its reading.
+    Each reading is a formula in the indices i and j, or None for "an arbitrary symbol". A symbol that is written
+    squared, such as R² or s², has the square root as its reading.
+
+    `is_usual` says that the first reading is safe to assume. `is_standard` says that an author's formula for the symbol
+    is a claim to check, and no definition. Symbols with the same `group` are read consistently, as SSR and SSE must be.
     """
 
     readings: tuple[Term | None, ...]

@@ -56,10 +56,13 @@ def _on(regressors: Sequence[Term], fit: FitFormulas) -> DesignFit:
 
 
 def sum_of_squares_called(call: Term, fit: FitFormulas) -> Term | None:
-    """Return the formula for an extra sum of squares such as SSE(X_1, X_2), SSR(X_2 | X_1) or SS_R(β_2 | β_0, β_1).
+    """Return the formula for a call such as SSE(X_1, X_2), SSR(X_2 | X_1), MSR(X_2 | X_1) or SS_R(β_2 | β_0, β_1).
 
-    SSE(R) and SSE(F) give the symbols for the restricted and the full fit. Return None if the call is of no such form,
-    or if `fit` is not a multiple regression with an intercept.
+    SSE(…) and SSR(…) are the residual and the explained sum of squares of the fit on an intercept and those regressors.
+    With a bar, it is the extra sum of squares that the regressors before the bar explain. MSE and MSR divide by the
+    degrees of freedom. SSE(R) and SSE(F) give the symbols for the restricted and the full fit.
+
+    Return None if the call is of no such form, or if `fit` is not a multiple regression with an intercept.
     """
     kind, last = _kind(call.data), call.args[-1]
     if kind is None or not (fit.model.has_several_regressors and fit.model.has_intercept):

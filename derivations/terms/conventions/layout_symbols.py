@@ -41,9 +41,10 @@ def _label(script: str) -> str:
 
 @dataclass(frozen=True)
 class Anova:
-    """Builds the means, effects and sums of squares in the analysis of variance of a layout's response.
+    """Builds the formulas of an analysis of variance: means, effects, residuals and sums of squares.
 
-    `response` is its letter, and `factors` are the indices that are not replicates.
+    `layout` gives the data's indices and their ranges. `response` is the letter of the variable, such as "y". `factors`
+    are the index letters that stand for factors; any other index counts replicates.
     """
 
     layout: Layout
@@ -83,7 +84,10 @@ class Anova:
 
     @property
     def residual(self) -> Term:
-        """The response less its fitted value. With no replicates it is the highest interaction."""
+        """The formula for one observation's residual: the response less its cell's mean, such as y_ij − ȳ_i·.
+
+        If no index counts replicates, it is the interaction of all the factors: y_ij − ȳ_i· − ȳ_·j + ȳ·· for two.
+        """
         if self._others(self.factors):
             return self.mean(*self.indices) - self.mean(*self.factors)
         return self.effect(*self.factors)

@@ -72,7 +72,10 @@ def of_sequences(name: Symbol, sequences: Mapping[str, Symbol], size: Term) -> C
 
 
 def of_weights(name: Symbol, size: Term) -> Convention | None:
-    """Return the meaning of a name such as x̄_w, the mean of x with weights w_i. Any other name gives None."""
+    """Return the formula Σ w_i x_i / Σ w_i for a weighted mean's name, such as x̄_w; None for any other name.
+
+    The sums run from 1 to `size`.
+    """
     if name.accents != (BAR,) or name.below != "w":
         return None
     weight, variable = sym("w_{#}", i), sym(Symbol(name.letter).member, i)

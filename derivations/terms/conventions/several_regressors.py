@@ -121,9 +121,10 @@ def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
 
 
 def of_coefficient_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return β_j or β̂_j, with j an index, as a formula that picks among the listed coefficients: Σ_m δ(j, m) β_m.
+    """Return the meaning of β_j or β̂_j, where j is an index, in a model whose regressors are listed one by one.
 
-    Return None for any other name, or if the model has x_i1, …, x_ik and so does not list its regressors.
+    It is a sum with Kronecker deltas that selects coefficient number j, such as δ(j, 1) β_1 + δ(j, 2) β_2. Return None
+    for any other name, or if the model's regressors are written x_i1, …, x_ik.
     """
     model = fit.model
     for names in (model.parameters, model.estimates) if name.below == "#" and not model.run else ():
@@ -163,9 +164,10 @@ def label_of_fit(name: Symbol) -> str:
 
 
 def statistic_of(name: Symbol, fit: DesignFit) -> Term | None:
-    """Return the fit's formula for a name such as SSR_r, R_ur or df_r, whatever its label; or None.
+    """Return the formula, in `fit`, of the statistic that the name's letter stands for; None for any other name.
 
-    These are the residual sum of squares, the root of R², and the residual degrees of freedom.
+    SSR, RSS, SSE and the like give the residual sum of squares. R gives the square root of R², and df the residual
+    degrees of freedom. A label such as the r of SSR_r is ignored. A name with an accent or an index gives None.
     """
     if name.accents or name.slots:
         return None

@@ -46,15 +46,19 @@ class AssumptionNames:
     multiple: Mapping[str, AssumptionName] = field(default_factory=dict)
 
     def in_model(self, model: LinearModel) -> Mapping[str, AssumptionName]:
-        """Return the course's label for each classical assumption; its multiple-regression ones where they apply."""
+        """Return a map from each classical assumption's key, such as "zero_mean", to its label in this model.
+
+        It is `usual` for a simple regression. For a multiple or matrix regression, the entries of `multiple` override
+        those.
+        """
         return {**self.usual, **self.multiple} if model.is_multiple else self.usual
 
 
 def linear_model(setting: Setting, response: str, error: str) -> LinearModel | None:
-    """Return the setting's regression, or None unless it has one equation, for this response and with this error.
+    """Return the parts of the classical linear regression that the setting assumes; None if it assumes none.
 
-    `response` and `error` are names without their indices. With a second equation, as for a mismeasured regressor or
-    autocorrelated errors, the model is not the classical one.
+    The setting must have exactly one model equation. It must give `response` as a sum of any constant, at least one
+    coefficient times a regressor, and `error`. `response` and `error` are symbols' names without indices, such as "y".
     """
     equations = [fact for fact in setting.assumptions if fact.kind == "equation"]
     if len(equations) != 1 or equations[0].value is None or equations[0].value.op != Op.ADD:
@@ -85,10 +89,11 @@ def _is_coefficient_times_regressor(term: Term, in_matrices: bool) -> bool:
 
 
 def classical_assumptions(fact: Assumption, model: LinearModel, setting: Setting) -> tuple[str, ...]:
-    """Return the keys, such as "zero_mean", of the classical regression assumptions that this fact states.
+    """Return the keys of the classical regression assumptions that `fact` states of this model; () if it states none.
 
-    There are none, one, or two for Var(ε) = σ²I. A fact about the errors counts only if it is conditional on every
-    regressor that is random.
+    The keys are "linear", "zero_mean", "constant_variance", "uncorrelated" and "normal". A fact states at most one,
+    except that Var(ε) = σ²I states two. A fact about the errors counts only if it is conditional on every regressor
+    that is random.
     """
     if fact == model.equation:
         return ("linear",)

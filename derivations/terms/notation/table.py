@@ -60,10 +60,12 @@ def _relettered(term: Term, letter: Callable[[str], str]) -> Term:
 
 @dataclass(frozen=True, eq=False)
 class Notation:
-    """The symbols and habits of writing of one course.
+    """The symbols and habits of writing of one course or textbook, with methods that rewrite formulas in them.
 
-    `symbols` has a name for each role that differs from the default; an empty name leaves a sum unnamed. `condition` is
-    the symbol on which every moment is written as conditional, or "".
+    `symbols` maps a role, such as "slope" or "residual", to the course's LaTeX name for it. An empty name for a sum
+    such as Sxx means that it is always written out. `fitted_minus_observed` reverses the sign of a residual.
+    `condition` is the symbol on which every moment is written as conditional, or "". `style` has the index letters and
+    the brackets, and `assumption_names` the labels such as SLR.4.
     """
 
     name: str = "default"
@@ -113,10 +115,11 @@ class Notation:
         return rename(term, self.names) if self.names else term
 
     def for_model(self, model: str) -> "Notation":
-        """Return the notation to use with the built-in model of this name, which is this one for most.
+        """Return the notation to use with the built-in model of this name: this one, except for "ar1" and "multiple".
 
-        "ar1" has both an error u and a shock ε, so the course's own letter for the error is dropped. "multiple" has
-        β₀ and slopes β₁ to βₖ on fixed xᵢⱼ, so the course's coefficients, deviations, k and condition are dropped.
+        For "ar1" it is a copy without the course's own letter for the error, since that model has both u and ε. For
+        "multiple" it is one without the course's symbols for the coefficients, the deviations and the number of
+        columns, and with no `condition`.
         """
         if model == "multiple":
             return self._for_any_regressors
@@ -184,9 +187,10 @@ class Notation:
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":
-        """Return this notation, but without its habit of writing moments as E[… | X] where the setting has no such X.
+        """Return the notation to use in this setting: this one, or a copy that does not write moments as E[… | X].
 
-        Only a regression on one sample, and not a time series or a population, keeps the habit.
+        The copy, with an empty `condition`, is returned unless the setting has a regression equation in matrices or in
+        one index of observations. So a population, a time series and a panel do not get the condition.
         """
         heads = [each.head for each in setting.equations.values()]
         has_rows = any(
@@ -195,9 +199,11 @@ class Notation:
         return self if has_rows or not self.condition else replace(self, condition="")
 
     def written(self, term: Term) -> Term:
-        """Return a term, already in this course's names, in the form that the course prints. The value is the same.
+        """Return a term that already has this course's symbols, rewritten in the form in which the course prints it.
 
-        Unnamed sums are written out, moments get their condition, and x_i − x̄ gets its symbol if it has one.
+        A sum such as Sxx is written out with Σ if the course has no symbol for it. E, Var and Cov become conditional on
+        `condition`, if the course has one and they have none. x_i − x̄ becomes the course's symbol for that deviation,
+        if it has one.
         """
         unnamed = {self.symbol(role) for role in SUMS if self.symbols.get(role) == ""}
 

@@ -32,7 +32,11 @@ _TALL = re.compile(r"\\(?:frac|sum|prod|begin)(?![a-z])")
 
 
 class PrintedRange(NamedTuple):
-    """The range of a sum or a product, with each part already printed."""
+    """The range of a sum or a product, with its index, its two limits and its conditions already printed as strings.
+
+    Two flags say whether it runs over the whole sample and whether its index is i, so that plain text can leave those
+    out.
+    """
 
     letter: str
     first: str
@@ -46,7 +50,11 @@ class PrintedRange(NamedTuple):
 
 @dataclass(frozen=True)
 class TermFormat:
-    """The signs and layout functions of one output format for terms, which is LaTeX or Unicode text."""
+    """How terms are written in one output format, LaTeX or Unicode text.
+
+    It holds the sign of each operator, and the functions that write names, scripts, brackets, the limits of sums and
+    matrices.
+    """
 
     # The sign of each operator and punctuation mark, by name.
     signs: Mapping[str, str]

@@ -133,7 +133,10 @@ def _text(items: list[Item]) -> str:
 
 @lru_cache(maxsize=4096)
 def latex_name(name: str) -> str:
-    """Return a symbol's name as safe LaTeX. A word such as SSE is set upright, so that it is not read as a product."""
+    """Return a symbol's name as LaTeX that has only known commands; any other command becomes upright letters.
+
+    A word such as SSE is set upright too, so that it is not read as a product.
+    """
     return _latex(_parse(re.sub(r"^((?:\\[a-z]+(?<!mathrm)\{)?)([A-Za-z]{2,})", _upright, name)))
 
 
@@ -159,12 +162,12 @@ def with_indices(name: str, indices: list[str]) -> str:
 
 
 def without_indices(name: str) -> str:
-    """Return the name of a whole sequence: x for x_{#}, and x_{1} for x_{#1}."""
+    """Return a LaTeX name with its index places (#) removed: x for x_{#}, and x_{1} for x_{#1}."""
     return re.sub(r"#,?|,#", "", name).replace("_{}", "")
 
 
 def accented(name: str, accent: str) -> str:
-    r"""Return the name with an accent on its letter: \bar{x}_{1} for x_{1}."""
+    r"""Return a LaTeX name with the command `accent` round its letter: \bar{x}_{1} for x_{1} and \bar."""
     depth = 0
     for at, character in enumerate(name):
         depth += (character == "{") - (character == "}")
@@ -174,7 +177,11 @@ def accented(name: str, accent: str) -> str:
 
 
 def canonical_name(written: str) -> str:
-    r"""Return the one spelling of a typed symbol: \hat{\beta}_{1} for \hat{\beta_1}, and SXX for \texttt{SXX}."""
+    r"""Return the standard LaTeX spelling of a typed symbol, so that different ways to type it give the same name.
+
+    \hat{\beta_1} and \widehat\beta_1 both give \hat{\beta}_{1}. Fonts other than \mathcal are dropped: \texttt{SXX}
+    gives SXX.
+    """
     letter, scripts = _split(_parse(written))
     return letter + "".join(f"{sign}{{{scripts[sign]}}}" for sign in "_^" if sign in scripts)
 
@@ -197,5 +204,5 @@ def _split(items: list[Item]) -> tuple[str, dict[str, str]]:
 
 
 def member_name(name: str) -> str:
-    """Return a name as Unicode, with i and j for its indices: xᵢ for x_{#}."""
+    """Return a LaTeX name as Unicode, with i for its first index place (#) and j for any others: xᵢ for x_{#}."""
     return text_name(name.replace("#", "i", 1).replace("#", "j"))

@@ -38,7 +38,11 @@ class Level(IntEnum):
 
 
 class Piece(NamedTuple):
-    """A printed subterm, with what decides whether it needs brackets."""
+    """The printed `text` of a subterm, with the two facts that decide whether it needs brackets.
+
+    `level` is its precedence. `is_open` says that it ends in something, such as Σ xᵢ, that would take in a factor
+    written after it.
+    """
 
     text: str
     level: Level = Level.ATOM

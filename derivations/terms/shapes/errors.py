@@ -11,7 +11,8 @@ from derivations.terms.term import NUMBER, Shape, Term
 class ShapeError(InputError):
     """Raised when the dimensions of the matrices in a term do not conform.
 
-    `certain` is false if a guess about a letter, or a customary abuse such as matrix + number, may be to blame.
+    `certain` is True only if declared shapes clash, so that the formula is surely wrong. It is False if the cause may
+    be a wrong guess at a letter's shape, or loose but common notation such as matrix + number.
     """
 
     def __init__(self, message: str, *, certain: bool = False) -> None:

@@ -19,9 +19,10 @@ _MAX_GUESSES = 8
 
 
 def capitals_as_matrices(size: Term) -> dict[str, Shape]:
-    """Return a value for `Setting.shapes` that makes capital letters be read as matrices, so that AB is not BA.
+    """Return {"": (size, size)}, a dummy value for `Setting.shapes` that switches on the inference of matrix shapes.
 
-    Any entry there has that effect, so this is one `size` × `size` entry that belongs to no letter.
+    If a setting has any shape at all, capital letters may be read as matrices, so that AB is not BA. The empty name
+    makes that happen without fixing the shape of any real letter.
     """
     return {"": (size, size)}
 

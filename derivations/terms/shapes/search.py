@@ -21,10 +21,10 @@ _AllFitted: TypeAlias = tuple[list[Term], list[Shape], ShapeGuess]
 
 
 class ShapeSearch:
-    """Searches for dimensions of the letters under which a term's matrix operations conform, the likeliest first.
+    """A backtracking search for the (rows, columns) of each letter that make a formula's matrix operations conform.
 
-    The use of letters in `terms` gives hints. Its methods raise ShapeError after `max_steps` steps, or where declared
-    shapes do not conform.
+    It starts from the setting's declared shapes and tries the likeliest choices first, judging by how `terms` use each
+    letter. Its methods raise ShapeError after `max_steps` steps in all, or where declared shapes do not conform.
     """
 
     def __init__(self, setting: Setting, terms: Sequence[Term], max_steps: int = MAX_STEPS) -> None:
@@ -43,8 +43,9 @@ class ShapeSearch:
     def ways(self, term: Term) -> Iterator[_AllFitted]:
         """Yield each choice of matrix dimensions under which the setting's assumptions and `term` all conform.
 
-        Each is a triple: the assumptions and then `term`, as terms with their sizes filled in; their shapes; and the
-        choice itself.
+        The likeliest comes first. Each is a triple (terms, shapes, guess). `terms` has a term for each assumption and
+        then `term`, with the size of every I and column of ones filled in. `shapes` has the (rows, columns) of each of
+        those. `guess` is the `ShapeGuess` that holds each letter's shape.
         """
         stated = [_as_relation(fact) for fact in self._setting.assumptions]
         return self._fit_all([*stated, term], ShapeGuess(self._setting.shapes, _numeric_sizes(self._setting), {}))

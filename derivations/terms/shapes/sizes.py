@@ -16,7 +16,11 @@ _MAX_BLOCKS = 99
 
 
 class ShapeGuess(NamedTuple):
-    """One consistent choice of (rows, columns) for the letters met so far, in the search for a formula's shapes."""
+    """One consistent choice of (rows, columns) for the letters met so far, in the search for a formula's shapes.
+
+    `shapes` holds them by name, and they may have placeholders for unknown sizes. `sizes` maps each placeholder to what
+    it has been found to equal. `definitions` has the definitions met so far, with their sizes filled in.
+    """
 
     shapes: Mapping[str, Shape]
     # What each unknown size has been found to equal.
@@ -46,9 +50,11 @@ class ShapeGuess(NamedTuple):
 
 
 class SizeUnifier:
-    """Makes unknown matrix dimensions, and extends a `ShapeGuess` so that given dimensions are equal.
+    """Solves equations between matrix dimensions, some of them unknown, while a formula's shapes are inferred.
 
-    Each method returns None if that is impossible, and passes on a guess that is None, so calls can be nested.
+    `unknown` makes a placeholder for a dimension. The other methods take a `ShapeGuess`, the choices made so far, and
+    return one in which given dimensions are equal too. They return None if that is impossible or the guess is None, so
+    calls can be nested.
     """
 
     def __init__(self) -> None:

@@ -29,7 +29,10 @@ def from_sympy_name(name: str) -> str:
 
 
 def sequence_name(name: str, slots: int) -> str:
-    r"""Return the name with a # for each of its indices: x_{#} for x. A \cdot in the name shows where one goes."""
+    r"""Return a LaTeX name with `slots` index places (#) put at the front of its subscript: x_{#} for x and 1.
+
+    If the name has \cdot in it, each \cdot becomes a # instead, and `slots` is ignored.
+    """
     if r"\cdot" in name:
         return re.sub(r"\\cdot ?", "#", name)
     head, caret, above = name.partition("^")
@@ -38,6 +41,9 @@ def sequence_name(name: str, slots: int) -> str:
 
 
 def to_sympy_name(name: str) -> str:
-    """Return the name as one would type it in SymPy, such as betahat_1, or unchanged if that would not read back."""
+    r"""Return the plain SymPy name for a symbol's LaTeX name: betahat_1 for \hat{\beta}_{1}.
+
+    The LaTeX name is returned unchanged if the plain one would be read back as another symbol.
+    """
     plain = re.sub(r"[\\{}]", "", re.sub(r"\\(hat|bar|tilde)\{([^{}]*)\}", r"\2\1", name))
     return plain if from_sympy_name(plain) == name and plain not in SQUARES else name

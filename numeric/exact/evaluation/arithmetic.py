@@ -58,7 +58,11 @@ def divide(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def power(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return a number to any power, or a square matrix to a whole power from -64 to 64."""
+    """Evaluate a term base^exponent: a number to any power, or a square matrix to a whole power.
+
+    `at` gives the free indices. A negative power of a matrix uses its inverse. Raises CannotEvaluateError if a matrix's
+    exponent is not whole or is too large (about 64), and UndefinedValueError if the power does not exist.
+    """
     if term.args[1].op == OpName.NUM and rational(term.args[1]) == _TWO:
         return _square(evaluator, term.args[0], at)
     exponent = evaluator.number(term.args[1], at)

@@ -11,9 +11,11 @@ from numeric.operators import OpName
 
 
 def derivative(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the derivative of the body with respect to a symbol, its square or its transpose.
+    """Evaluate a derivative term ∂f/∂v exactly, at the value that the variable v has in the evaluator's sample.
 
-    With respect to a matrix, the result has one partial derivative for each entry.
+    v is a symbol, its square (as σ² is) or its transpose. A number by a vector or matrix gives one partial derivative
+    for each entry, and a vector by a vector gives the Jacobian. Raises CannotEvaluateError for any other v, or if the
+    layout of the result would be ambiguous.
     """
     body, written = term.args
     is_square = written.op == OpName.POW and written.args[1].op == OpName.NUM and written.args[1].data == 2

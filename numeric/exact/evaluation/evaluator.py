@@ -34,7 +34,11 @@ class LawLike(Protocol):
     variables: RandomVariables
 
     def member(self, evaluator: Evaluator, name: str, indices: tuple[int, ...]) -> Value:
-        """Return the value of the symbol with this name at these indices, at the evaluator's outcome."""
+        """Return the value of the random symbol `name` at these indices, such as ε_2, under this distribution.
+
+        The evaluator says how the random draws came out. If it leaves them open, the value may be a polynomial in
+        random variables.
+        """
 
 
 class SampleLike(Protocol):
@@ -56,10 +60,16 @@ class SampleLike(Protocol):
         """The joint probability distribution of the sample's random symbols."""
 
     def indices(self) -> list[int]:
-        """Return every index at which the assumptions are made to hold."""
+        """Return the sorted observation numbers at which the assumptions must hold.
+
+        They are 1..n, and any others that a claim uses, such as 0 or n + 1.
+        """
 
     def new_dual_tag(self) -> int:
-        """Return a number greater than any returned before, to name the ε of a new derivative."""
+        """Increase a counter and return it, as a fresh tag for the dual number that computes one derivative.
+
+        The tags keep nested derivatives apart.
+        """
 
     def cell(self, cell: Cell) -> Value:
         """Return one stored number of the sample, such as x₃, by its key (name, indices, tag).
@@ -70,7 +80,10 @@ class SampleLike(Protocol):
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
     ) -> Value:
-        """Return the value of the symbol with this name at these indices, at the evaluator's outcome."""
+        """Return the number or matrix that the sample gives the undefined symbol `name` at these indices, such as x_2.
+
+        The evaluator supplies the dimensions of a matrix. Each `tag` gives a separate value for the same symbol.
+        """
 
 
 class Evaluator:
@@ -146,7 +159,10 @@ class Evaluator:
         return self.member(term.data, tuple([self.integer(index, at) for index in args]) if args else ())
 
     def number(self, term: TermLike, at: Indices) -> Value:
-        """Return the term's value. Raises CannotEvaluateError if it is a matrix."""
+        """Return the value of a term that must be a scalar, with its free indices as in `at`.
+
+        Raises CannotEvaluateError if it is a matrix.
+        """
         value = self.value(term, at)
         if type(value) is ExactMatrix:
             raise CannotEvaluateError("it has a matrix where a number is needed")
@@ -164,7 +180,10 @@ class Evaluator:
         return int(value.p)
 
     def index_range(self, first: int, last: int) -> range:
-        """Return first..last inclusive, and spend a step on each. Raises UndefinedValueError if last < first - 1."""
+        """Return range(first, last + 1), and charge the work budget one step for each number in it.
+
+        An empty range, with last = first - 1, is allowed. Raises UndefinedValueError if `last` is lower still.
+        """
         if last < first - 1:
             raise UndefinedValueError("a range that runs backwards")
         self.work.spend(last - first + 1)
@@ -180,7 +199,11 @@ class Evaluator:
         return height, width
 
     def member(self, name: str, indices: tuple[int, ...]) -> Value:
-        """Return the value of the named symbol at these indices."""
+        """Return the number or matrix that the symbol `name` has at these indices: x_2 for "x_{#}" and (2,).
+
+        A defined symbol is computed from its definition. Any other comes from the sample or, if it is random, from the
+        sample's distribution. The value is cached.
+        """
         memo, key = self.memo if name in self.random else self.fixed, (name, indices)
         value = memo.get(key)
         if value is None:
@@ -212,7 +235,10 @@ class Evaluator:
         return {key: value for key, value in known if isinstance(key, tuple) and isinstance(key[0], str)}
 
     def is_perturbed(self, name: str) -> bool:
-        """True if the symbol is a variable of differentiation here."""
+        """True if this evaluator overrides the named symbol's value, as a variable of differentiation or integration.
+
+        The variable of a sum over the values of a random variable counts too.
+        """
         return any(name == variable for variable, _ in self.perturbed)
 
     def holds(self, relation: TermLike, at: Indices) -> bool | None:
@@ -232,10 +258,11 @@ class Evaluator:
 
 
 def compare(relation: str, left: Value, right: Value) -> bool | None:
-    """Return whether the relation, such as = or <, holds between two values; None if their error intervals overlap.
+    """Return whether `left relation right` holds, for a relation such as "=" or "<=" and two numbers or matrices.
 
-    Between matrices, an inequality says that the difference is positive definite or semidefinite. If that would hold
-    but the difference is not symmetric, it raises UndefinedValueError.
+    Return None if the values are known only as intervals that overlap, so that it cannot be decided. Between matrices,
+    A > B says that A − B is positive definite, and A ≥ B that it is semidefinite. If that would hold but A − B is not
+    symmetric, it raises UndefinedValueError.
     """
     if relation not in RELATIONS:
         raise CannotEvaluateError("it is not a relation")
@@ -271,5 +298,8 @@ def cached(evaluate: Evaluate) -> Evaluate:
 
 
 def no_value(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Raise CannotEvaluateError. This is the rule of an operator that has no value, and of an unknown operator."""
+    """Always raise CannotEvaluateError, saying that the term's operator has no numeric value.
+
+    It is the evaluation function for operators such as =, and for any operator that is not known.
+    """
     raise CannotEvaluateError(f"it uses '{term.op}' where a value is needed")

@@ -21,9 +21,10 @@ _PRIMED = re.compile(r"(.+)\^\{('+)\}")
 
 
 def drawn_number(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the term's value at the evaluator's outcome, as a number with no random variable left in it.
+    """Return a scalar term's value as a definite number, and never as a polynomial in random variables.
 
-    Raises OutcomeNeeded if a variable is yet to be drawn, and CannotEvaluateError if that variable is normal.
+    If it depends on a discrete random draw whose outcome the evaluator has not fixed, raise OutcomeNeeded, so that the
+    caller can try each outcome. If it depends only on normal variables, raise CannotEvaluateError.
     """
     return _settled(evaluator.number(term, at))
 
@@ -35,7 +36,10 @@ def _settled(value: Value) -> Value:
 
 
 def indicator(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return 1 if the term's relation holds at the evaluator's outcome, and 0 if not."""
+    """Evaluate an indicator term such as 𝟙{X > 0}: 1 if its relation holds for the evaluator's values, and 0 if not.
+
+    Raises UndefinedValueError if the relation's sides are too close to tell apart.
+    """
     return UNIT if evaluator.is_true(term.args[0], at) else NIL
 
 
@@ -46,9 +50,10 @@ def arbitrary_number(evaluator: Evaluator, *key: object) -> fmpq:
 
 
 def opaque(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return a pseudo-random value for an unknown function, determined by its name and its arguments' values.
+    """Evaluate a call of an unspecified function, such as f(x), by giving it a pseudo-random rational value.
 
-    Its derivatives are pseudo-random too. Primes on its name count derivatives in its last argument.
+    In one sample, the same name and argument values always give the same value. Its derivatives are pseudo-random too.
+    f′ and f″ are taken as the derivatives of f in its last argument.
     """
     values = [_settled(entry) for arg in term.args for entry in entries(evaluator.value(arg, at))]
     name, primes = str(term.data), 0
@@ -69,9 +74,10 @@ def _arbitrary_derivative(evaluator: Evaluator, name: str, by: tuple[int, ...], 
 
 
 def split_duals(values: list[Value]) -> tuple[int, list[Value], dict[int, Value]]:
-    """Split the values, some of them dual numbers a + bε, with respect to the ε of the innermost derivative.
+    """Split a list of values, some of them dual numbers a + bε, into (rank, the list of a, the b by position).
 
-    Return that ε's rank, each value's a, and each b by the value's position. There are no b if no value is dual.
+    Nested derivatives each have their own ε, and only the one with the highest `rank` is split off. A value without
+    that ε is its own a, and has no b. If no value is dual, the result is (0, the values, {}).
     """
     rank = max((value.rank for value in values if isinstance(value, Dual)), default=0)
     moving = {k: value for k, value in enumerate(values) if isinstance(value, Dual) and value.rank == rank}

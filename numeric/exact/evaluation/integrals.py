@@ -86,9 +86,13 @@ def is_exact(term: TermLike) -> bool:
 
 
 def integral(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the value of an `Op.INTEGRAL` term if `is_exact`, and otherwise an arbitrary one, linear in its body.
+    """Evaluate an integral term: truly where that is possible, and otherwise by a stand-in value.
 
-    Raises CannotEvaluateError if it diverges, or is over the whole line with an exponential that is not Gaussian.
+    The value is true for a polynomial between finite limits, or a polynomial times a normal density over the whole line
+    (see `is_exact`). For any other integral it is a weighted sum of the integrand at a few points. That is not the true
+    value, but it is linear in the integrand, as an integral is.
+
+    Raises CannotEvaluateError for an integral over the whole line whose exponential diverges or is not Gaussian.
     """
     ends = [drawn_number(evaluator, limit, at) for limit in term.args[2:]]
     while ends and evaluator.outer and not _varies(evaluator, term.args[0]):

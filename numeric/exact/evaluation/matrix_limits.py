@@ -30,9 +30,10 @@ class _Repeated(NamedTuple):
 
 
 def limit(evaluator: Evaluator, statistic: TermLike) -> Value:
-    """Return the limit of a matrix statistic as the sample's rows are repeated without end.
+    """Return the probability limit of a statistic in matrices, such as X'X/n, with the sample as the population.
 
-    Raises CannotEvaluateError if the statistic grows, or has an operation with no rule.
+    That is its limit as the sample's rows are repeated without end, so it is 0 for one that shrinks like 1/n. Raises
+    CannotEvaluateError if the statistic grows with n, or is not built from sums, products, transposes and inverses.
     """
     value, order, sides = _repeated(evaluator, statistic)
     if order > 0 or any(sides or _NOT_REPEATED):

@@ -32,15 +32,18 @@ def diagonal(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def from_blocks(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return a matrix that is written out by rows, in numbers or in blocks."""
+    """Evaluate a term that writes a matrix out entry by entry, and return that matrix.
+
+    An entry may itself be a matrix, as in [X Z]. Raises CannotEvaluateError if such blocks do not fit together.
+    """
     values = [evaluator.value(part, at) for part in term.args]
     return matrices.blocks([values[start : start + term.data] for start in range(0, len(values), term.data)])
 
 
 def entry(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the entry of a matrix at a row and a column, counted from 1.
+    """Evaluate a term [A]ᵢⱼ: the entry of the matrix A in row i and column j, counted from 1.
 
-    Raises UndefinedValueError if there is none.
+    Raises UndefinedValueError if that is outside the matrix.
     """
     value, row, column = (
         evaluator.value(term.args[0], at),

@@ -51,7 +51,12 @@ def outcomes(
 
 
 def moment(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the value of an E, Var or Cov term under the sample's law, given the term's conditions."""
+    """Evaluate an E, Var or Cov term exactly, over the probability distribution of the sample's random symbols.
+
+    It is the true moment, and no average of observations. A conditional moment such as E[y | x] is taken at the value
+    that x has in the evaluator. Vectors give a covariance matrix. Raises UndefinedValueError if the condition has
+    probability 0, or the argument has no value at some outcome.
+    """
     if evaluator.perturbed:
         _require_smooth(evaluator, term)
     given = _random_conditions(evaluator, term, at)

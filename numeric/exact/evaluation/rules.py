@@ -29,7 +29,12 @@ _FUNCTION_STEPS = 8
 
 @dataclass(frozen=True)
 class OperatorRule:
-    """How one operator is evaluated: the function for its `exact` value, and any NumPy `ufunc` for a simulation."""
+    """How one operator, such as + or log, is evaluated.
+
+    `exact` is the function (evaluator, term, indices) that gives its exact value. `ufunc` names the NumPy function that
+    a simulation uses, if any. `is_smooth` is False if it has a kink or a restricted domain, so that a search for a
+    counterexample must try extreme samples too.
+    """
 
     exact: Evaluate
     # The name of the NumPy ufunc that a simulation applies to the arguments. A name, since NumPy is slow to load.
@@ -53,7 +58,10 @@ def scalar_function(function: Callable[[Value], Value], ufunc: str | None, is_sm
 
 
 def matrix_function(function: Callable[[Value], Value]) -> OperatorRule:
-    """Return the rule that applies a function to the term's one argument, a matrix or a number."""
+    """Return the `OperatorRule` for an operator such as trace: evaluate the term's one argument, and apply `function`.
+
+    The argument may be a matrix or a number. The rule has no NumPy form, so it cannot be simulated.
+    """
     return OperatorRule(lambda evaluator, term, at: function(evaluator.value(term.args[0], at)))
 
 

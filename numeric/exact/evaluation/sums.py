@@ -15,9 +15,10 @@ from numeric.exact.terms import TermLike
 
 
 def bound_indices(evaluator: Evaluator, term: TermLike, at: Indices, first: int, last: TermLike) -> Iterator[Indices]:
-    """Yield the indices `at`, with the index that the term binds set to each value from first to last.
+    """Yield the index values for each step of a sum or the like: `at`, plus the term's own index from first to last.
 
-    The same dictionary is yielded each time, so use it before taking the next.
+    `last` is a term, such as n, which is evaluated; both ends are included. `at` is not changed. One copy of it is
+    updated and yielded each time, so use it before taking the next.
     """
     inner, index = dict(at), term.args[1]
     for value in evaluator.index_range(first, evaluator.integer(last, at)):
@@ -37,12 +38,19 @@ def range_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Valu
 
 
 def sequence_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Value]:
-    """Return a sequence's values at each index from 1 to its size, for a term with arguments body, index, size."""
+    """Return the list of the values of a term's first argument, as its index runs from 1 to its size.
+
+    The term has the arguments (body, index, size), as a mean or a diag does. For the mean of x_i, the list is x_1, …,
+    x_n.
+    """
     return [evaluator.value(term.args[0], inner) for inner in bound_indices(evaluator, term, at, 1, term.args[2])]
 
 
 def bounded_product(factors: list[Value]) -> Value:
-    """Return the product of the factors. Raises WorkLimitError if it grows too long."""
+    """Return the product of the factors, in order; 1 for none.
+
+    Raises WorkLimitError if a partial product is a fraction of more than `MAX_BITS` bits.
+    """
     result: Value = UNIT
     for factor in factors:
         result = result * factor
@@ -73,7 +81,11 @@ def mean(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def coefficient(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return one coefficient of a weighted least-squares fit, by solving X'WX b = X'Wy once for the whole fit."""
+    """Evaluate a term that stands for one coefficient of a weighted least-squares fit, exactly, on the sample.
+
+    The term holds the weights, the response, the regressors and the coefficient's position. X'WX b = X'Wy is solved
+    once and cached for the other coefficients. Raises UndefinedValueError if X'WX is singular.
+    """
     weight, _, size, response, *regressors = term.args
     key = (term.args, *[at[index] for index in term.free])
     if key not in evaluator.memo:

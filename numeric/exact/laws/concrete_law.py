@@ -21,10 +21,11 @@ _Build = Callable[[Callable[[Row], Value]], Value]
 
 
 class ConcreteLaw:
-    """A specific joint distribution for a sample's random symbols, under which moments can be computed exactly.
+    """A specific joint distribution for a test sample's random symbols, under which moments can be computed exactly.
 
-    It meets the assumptions and is otherwise generic. Its structure depends only on the sample's sizes and variant. Its
-    parameters (means, scales, tables of values) are among the sample's numbers.
+    It is built to meet the assumptions and to have no other special property: it may be skewed and dependent wherever
+    they allow. Its structure depends only on the sample's sizes and `variant`, a number that picks one such
+    distribution. Its parameters (means, scales, tables of values) are stored in the sample.
     """
 
     def __init__(self, sample: SampleLike) -> None:

@@ -33,10 +33,12 @@ COMMON_ROW: Row = (-(10**9),)
 
 
 class SourceLayout:
-    """Decides which random variables of a sample are independent, and which may depend on each other.
+    """The dependence structure of a test distribution: which random variables are independent, and which are not.
 
-    Each standardised variable is assigned to a source, which is one independent finite random draw. Variables that
-    share a source are dependent. The sample's variant picks one of the layouts that the assumptions allow.
+    Random symbols are built from variables with mean 0 and variance 1. The layout assigns each of those to a
+    `RandomSource`, an independent draw with finitely many outcomes. Variables on one source may be dependent, and those
+    on different sources are independent. The sample's `variant` number picks one of the layouts that the assumptions
+    allow.
     """
 
     def __init__(self, sample: SampleLike) -> None:
@@ -63,9 +65,9 @@ class SourceLayout:
         return self._rows[family]
 
     def matching_row(self, family: RandomFamily, row: Row) -> Row:
-        """Return the indices of this random symbol that pair with `row`, the indices of another.
+        """Return `row` if it has as many indices as this random symbol takes, and otherwise the symbol's first indices.
 
-        That is `row` itself if it has the right length, and otherwise the symbol's first index tuple.
+        `row` is the index tuple of another symbol. This finds the entry to correlate that one with, as u_3 for ε_3.
         """
         return row if family.dimensions == len(row) else self.rows(family)[0]
 
@@ -76,7 +78,11 @@ class SourceLayout:
         return not family.is_table and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
 
     def correlated_before(self, family: RandomFamily) -> list[RandomFamily]:
-        """Return the earlier random symbols that the assumptions let this one be correlated with, at the same index."""
+        """Return the random symbols, listed before this one in the problem, with which it may be made correlated.
+
+        They are those for which no assumption rules out a correlation at the same observation. Symbols that are given
+        by a table of values are left out.
+        """
         if family not in self._correlated_before:
             earlier = self._families[: self._families.index(family)]
             self._correlated_before[family] = [other for other in earlier if self._may_correlate(other, family)]
@@ -91,9 +97,10 @@ class SourceLayout:
         )
 
     def place(self, family: RandomFamily, row: Row) -> tuple[RandomSource, int]:
-        """Return where the standardised variable behind the random symbol at the indices `row` comes from.
+        """Return (source, column) for the variable, with mean 0 and variance 1, that drives a random symbol at `row`.
 
-        That is an independent random draw, and the variable's position among those defined on that draw.
+        `row` is the symbol's indices, such as (2,) for ε_2. The source is the independent random draw that decides the
+        variable. `source.distribution.columns[column]` lists the variable's value at each outcome.
         """
         key = (family, row)
         if key not in self._places:
@@ -156,8 +163,9 @@ class SourceLayout:
         return generic_distribution(max(outcomes, 3, 2 + min(len(tables), 3)), variant)
 
     def levels(self, family: RandomFamily) -> int:
-        """Return how many distinct values to give a discrete random symbol that is conditioned on.
+        """Return how many distinct values to give a discrete random symbol that is conditioned on: usually 2 or 3.
 
-        They are few, so that several outcomes share each value.
+        It is at least one more than the number of values that events such as X = x name. They are few, so that several
+        outcomes share each value.
         """
         return max(len(family.targets) + 1, 2 if self.variant < TIED or self.variant % 3 == 0 else 3)

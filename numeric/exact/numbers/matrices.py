@@ -186,7 +186,11 @@ def inverse(value: Value) -> Value:
 
 
 def blocks(grid: Rows) -> Value:
-    """Return one matrix made from a grid of numbers and matrices. A 0 takes its shape from its neighbours."""
+    """Return the block matrix assembled from a grid, given by rows, of numbers and matrices.
+
+    The number 0 stands for a zero block of the size that its row and column need. Raises CannotEvaluateError if the
+    blocks do not fit.
+    """
     heights = [max(shape(block)[0] for block in row) for row in grid]
     widths = [max(shape(block)[1] for block in column) for column in zip(*grid, strict=True)]
     joined: Rows = []
@@ -228,7 +232,10 @@ def _ldl_columns(value: Value) -> list[list[Value]] | None:
 
 
 def definiteness(value: Value) -> int:
-    """Return 1 if a symmetric matrix is positive definite, 0 if it is only semidefinite, and otherwise -1."""
+    """Return 1 if a symmetric matrix is positive definite, 0 if it is only positive semidefinite, and otherwise -1.
+
+    A number counts as a 1×1 matrix. Raises UndefinedValueError if inexact entries leave the answer in doubt.
+    """
     columns = _ldl_columns(value)
     return -1 if columns is None else int(all(sign(column[at]) for at, column in enumerate(columns)))
 

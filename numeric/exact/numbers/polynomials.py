@@ -14,12 +14,20 @@ _MAX_DEGREE = 255
 
 
 class VariableOwner(Protocol):
-    """What a polynomial needs of the object that numbers its variables. `RandomVariables` provides it."""
+    """The interface of the registry in which the variables of a `RandomPolynomial` are numbered.
+
+    It gives the polynomial a `work` budget to charge, and `require_outcomes` to raise when a definite value is needed.
+    `RandomVariables` implements it.
+    """
 
     work: StepBudget
 
     def require_outcomes(self, variables: list[int]) -> NoReturn:
-        """Raise the error which says that these variables must be drawn before the evaluation can go on."""
+        """Always raise, because an operation needs definite values of the random variables with these numbers.
+
+        The error is OutcomeNeeded if some are discrete, so that their outcomes can be tried in turn. If all are normal,
+        it is CannotEvaluateError.
+        """
 
 
 def exponents(monomial: int) -> Iterator[tuple[int, int]]:
@@ -32,9 +40,11 @@ def exponents(monomial: int) -> Iterator[tuple[int, int]]:
 
 
 class RandomPolynomial(RandomValue):
-    """A polynomial in standard random variables. `terms` maps each monomial to its coefficient.
+    """A random quantity, held exactly as a polynomial in random variables that have mean 0 and variance 1.
 
-    `degree` is an upper bound on its degree. Arithmetic returns a plain number when no variable is left.
+    `terms` maps each monomial to its coefficient. A monomial is an integer, with one byte for each variable's exponent.
+    `owner` numbers the variables, and `degree` is an upper bound on the degree. Arithmetic returns a plain number when
+    no variable is left.
     """
 
     __slots__ = ("degree", "owner", "terms")
@@ -94,7 +104,11 @@ class RandomPolynomial(RandomValue):
         return RandomPolynomial(self.owner, terms, self.degree + other.degree)
 
     def linear_map(self, image: Callable[[int], Value]) -> Value:
-        """Return the sum of coefficient * image(monomial) over the polynomial's terms."""
+        """Return the sum of coefficient * image(monomial) over the polynomial's terms.
+
+        A monomial is passed as an integer that packs its exponents. If `image` gives each one's expectation, the result
+        is the polynomial's expectation.
+        """
         self.owner.work.spend(len(self.terms))
         total: Value = NIL
         for monomial, factor in self.terms.items():

@@ -17,9 +17,10 @@ from numeric.exact.numbers.sources import RandomSource, joint_moment
 
 
 class RandomVariables:
-    """Numbers the standardised random variables of one distribution, and computes moments of polynomials in them.
+    """A registry of one distribution's basic random variables, which computes exact moments of polynomials in them.
 
-    Each has mean 0 and variance 1. It is either defined on a discrete random draw, or an independent standard normal.
+    Each variable gets a number when it is first named, and has mean 0 and variance 1. It is either a function of a
+    discrete random draw, or an independent standard normal.
     """
 
     def __init__(self, work: StepBudget) -> None:
@@ -39,7 +40,11 @@ class RandomVariables:
         return self._polynomials[key]
 
     def require_finite_outcomes(self, variables: list[int]) -> None:
-        """Raise OutcomeNeeded, so that outcomes are enumerated, if any of these numbered variables is discrete."""
+        """Raise OutcomeNeeded if any of these numbered random variables is discrete; do nothing if all are normal.
+
+        The error names the draws behind the discrete ones, so that the caller can evaluate again at each of their
+        outcomes.
+        """
         sources = [place[0] for variable in variables if (place := self._places[variable])]
         if sources:
             raise OutcomeNeeded(*dict.fromkeys(sources))

@@ -23,20 +23,27 @@ _SMALL_SQUARES = [(prime, prime * prime) for prime in (2, 3, 5, 7, 11, 13)]
 
 
 class RingElement:
-    """The base of the kinds of value defined here. It derives Python's arithmetic operators from `plus` and `times`.
+    """The base class of the special values of exact evaluation: sums of roots, random polynomials, duals and matrices.
 
-    When two kinds meet, the operand of the higher `rank` does the arithmetic.
+    A subclass defines `plus` and `times`, and gets Python's +, - and * from them. When two kinds of value meet, the one
+    with the higher `rank` does the arithmetic.
     """
 
     __slots__ = ()
     rank = 0
 
     def plus(self, other: Value) -> Value:
-        """Return self + other, where other's rank is no higher than this one's."""
+        """Return self + other. It is abstract: each subclass implements it, and here it raises NotImplementedError.
+
+        `other` is a plain number or a value whose `rank` is no higher than this one's; the + operator sees to that.
+        """
         raise NotImplementedError
 
     def times(self, other: Value) -> Value:
-        """Return self * other, where other's rank is no higher than this one's."""
+        """Return self * other. It is abstract: each subclass implements it, and here it raises NotImplementedError.
+
+        `other` is a plain number or a value whose `rank` is no higher than this one's; the * operator sees to that.
+        """
         raise NotImplementedError
 
     def __add__(self, other: Value) -> Value:
@@ -118,7 +125,11 @@ class Surd(RingElement):
 
 
 class RandomValue(RingElement):
-    """A random value that stands for all its outcomes at once. It supports only sums and products."""
+    """The abstract base class of a random quantity that is kept symbolic, with no outcome chosen yet.
+
+    It can be added and multiplied. Any other operation, such as division or a comparison, calls `require_outcomes`,
+    which raises. `RandomPolynomial` implements it.
+    """
 
     __slots__ = ()
     rank = 2
@@ -143,7 +154,11 @@ class Dual(RingElement):
         self.rank, self.value, self.slope = tag, value, slope
 
     def plus(self, other: Value) -> Value:
-        """Return self + other. A value of lower rank counts as a constant."""
+        """Return the dual number self + other, by adding the values and adding the slopes.
+
+        If `other` is no dual number of the same `rank`, it is a constant for this derivative, and the slope is
+        unchanged.
+        """
         if isinstance(other, Dual) and other.rank == self.rank:
             return Dual(self.rank, self.value + other.value, self.slope + other.slope)
         return Dual(self.rank, self.value + other, self.slope)
@@ -155,7 +170,10 @@ class Dual(RingElement):
         return Dual(self.rank, self.value * other, self.slope * other)
 
     def chain(self, value: Value, derivative: Value) -> Dual:
-        """Return f(self) by the chain rule, given f and f' at `self.value`."""
+        """Return the dual number f(self) by the chain rule: `value`, with the slope `derivative * self.slope`.
+
+        The caller supplies `value` = f(self.value) and `derivative` = f'(self.value).
+        """
         return Dual(self.rank, value, derivative * self.slope)
 
 
@@ -253,7 +271,10 @@ def exp(number: Value) -> Value:
 
 
 def absolute(number: Value) -> Value:
-    """Return the absolute value. Raises UndefinedValueError for its derivative at 0."""
+    """Return the absolute value of a number.
+
+    A dual number, which carries a derivative, raises UndefinedValueError if it is or may be 0. A plain 0 gives 0.
+    """
     direction = sign(number)
     if isinstance(number, Dual) and not direction:
         raise UndefinedValueError("the derivative of an absolute value at 0")

@@ -21,9 +21,10 @@ def stable_hash(*key: object) -> int:
 
 @dataclass(frozen=True, eq=False)
 class FiniteDistribution:
-    """A few outcomes with probabilities `weights`, and uncorrelated variables with mean 0 and variance 1.
+    """A probability distribution on a few outcomes, with some random variables defined on them.
 
-    Each of the `columns` is one variable, given as its value at every outcome.
+    `weights` has the probability of each outcome. Each of the `columns` is one variable, given as its value at every
+    outcome. The variables are uncorrelated, with mean 0 and variance 1.
     """
 
     weights: list[fmpq]
@@ -54,9 +55,10 @@ def even_chances(outcomes: int) -> FiniteDistribution:
 
 @lru_cache(maxsize=32)
 def tied_distribution(outcomes: int) -> FiniteDistribution:
-    """Return a distribution whose variables are uncorrelated but dependent, and take simple values.
+    """Return a distribution on this many outcomes, with `outcomes - 1` variables that are uncorrelated but dependent.
 
-    At the first outcome all the variables are negative. At each other outcome one is negative and the rest are 1.
+    Each has mean 0 and variance 1, and takes simple values. At the first outcome all the variables are negative. At
+    each other outcome one is negative and the rest are 1.
     """
     low, rest = fmpq(2 - outcomes, 2), range(1, outcomes)
     weights = [fmpq(outcomes - 2, outcomes) ** 2, *[fmpq(2, outcomes) ** 2 for _ in rest]]
@@ -65,10 +67,11 @@ def tied_distribution(outcomes: int) -> FiniteDistribution:
 
 @lru_cache(maxsize=256)
 def generic_distribution(outcomes: int, variant: int) -> FiniteDistribution:
-    """Return a distribution with `outcomes - 1` skewed variables. Each `variant` gives another.
+    """Return a pseudo-random distribution on this many outcomes, with `outcomes - 1` skewed variables on it.
 
-    It comes from a rational orthogonal matrix Q: outcome k has probability Q[k, 0]², and there variable j is Q[k, j] /
-    Q[k, 0].
+    The variables are uncorrelated, with mean 0 and variance 1, and all numbers are rational. `variant` is the seed.
+
+    It comes from an orthogonal matrix Q: outcome k has probability Q[k, 0]², and there variable j is Q[k, j] / Q[k, 0].
     """
     unit = fmpq_mat(outcomes, outcomes, [int(at % (outcomes + 1) == 0) for at in range(outcomes * outcomes)])
     attempt = 0

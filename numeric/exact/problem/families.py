@@ -27,11 +27,12 @@ class RestatedAssumption(NamedTuple):
 
 @dataclass(eq=False)
 class RandomFamily:
-    """An undefined random symbol at all its indices, such as ε_1 … ε_n, and what is assumed of its distribution.
+    """One undefined random symbol at all its indices, such as ε_1 … ε_n, with the plan for building its distribution.
 
-    Most families are built as a mean plus a multiple of a standardised variable. One that `is_table` has instead a
-    table of values, one for each outcome, which can be made to meet constraints and to repeat values. Families of one
-    `layer` share their random draws, and so may be dependent.
+    `moments` holds its assumed mean and variance, and `structure` its other assumptions, such as independence. Most
+    families are built as a mean plus a multiple of a variable with mean 0 and variance 1. One that `is_table` has
+    instead a table of values, one for each outcome, which can be made to meet constraints and to repeat values.
+    Families with the same `layer` share their random draws, and so may be dependent.
     """
 
     name: str
@@ -75,15 +76,19 @@ class RandomFamily:
 
     @cached_property
     def has_uncorrelated_rows(self) -> bool:
-        """True if the standardised variables behind its different observations, or entries, must be uncorrelated."""
+        """True if the symbol's observations, such as ε_1 … ε_n, must be built from uncorrelated random variables.
+
+        That is so if they are assumed uncorrelated or independent. It is also True for a single scalar, and for a
+        vector whose variance matrix is assumed, since that matrix alone sets the correlations.
+        """
         is_settled = self.is_matrix and "variance" in self.moments
         return not self.dimensions or is_settled or self.has("uncorrelated", "independent")
 
     def parameter_row(self, row: tuple[int, ...]) -> tuple[int, ...]:
-        """Return the indices under which the parameters, such as the mean, of the observation at `row` are stored.
+        """Return the index tuple under which the parameters, such as the mean, of the observation at `row` are stored.
 
-        That is `row` itself, or the first observation's indices if all share them, as when they are identically
-        distributed.
+        That is usually `row` itself. If all observations share their parameters, as identically distributed ones do, it
+        is the first observation's: (3,) gives (1,).
         """
         if self.has("identical"):
             return (1,) * (self.slots or 1) + row[self.slots or 1 :] if row else row
@@ -121,11 +126,11 @@ def _no_correlation(fact: AssumptionLike) -> list[TermLike]:
 
 
 class FamilyPlan:
-    """Plans a distribution for the random symbols `names`, by sorting the assumptions into a RandomFamily for each.
+    """A plan for building a joint distribution of the random symbols `names` that meets the assumptions `facts`.
 
-    Those are in `by_name`. `guaranteed` lists the relations that hold by the way the distribution is built. `required`
-    lists those that a sample must be adjusted to meet. Raises CannotEvaluateError if no distribution is known that
-    meets the assumptions.
+    `by_name` has a `RandomFamily` for each symbol, with the assumptions about it. `guaranteed` lists the equations,
+    such as E[ε_i] = 0, that will hold by construction. `required` lists those that a sample must still be adjusted to
+    meet. Raises CannotEvaluateError if no way is known to build such a distribution.
     """
 
     def __init__(

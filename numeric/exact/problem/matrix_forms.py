@@ -16,9 +16,10 @@ _ORDERED = {"positive", "semidefinite", "symmetric"}
 
 @dataclass
 class MatrixForm:
-    """How to build a matrix: with these `properties`, such as "symmetric" or "idempotent".
+    """A recipe for a test matrix that meets its constraints: the `properties` to build in, such as "symmetric".
 
-    With a `bound`, the matrix is the bound plus such a matrix, or minus it if `is_below`.
+    With a `bound` B, as for the constraint A ≥ B, the matrix is B plus a matrix with those properties. If `is_below`,
+    as for A ≤ B, it is B minus one.
     """
 
     properties: set[str] = field(default_factory=set)
@@ -29,9 +30,11 @@ class MatrixForm:
 def stated_forms(
     constraints: list[TermLike], matrices: frozenset[str], positive: Iterable[str]
 ) -> dict[str, MatrixForm]:
-    """Return, by name, the properties that the constraints demand of these matrices, such as symmetry or idempotence.
+    """Return, by name, a `MatrixForm` for each of the `matrices` that the constraints give a special property.
 
-    A sample's matrices are then built to have them. Those named in `positive` are positive definite to begin with.
+    A' = A makes A symmetric, AA = A idempotent, and A ≥ B makes it B plus a semidefinite matrix. Those named in
+    `positive` are positive definite to begin with. Other matrices get no entry. Test samples are built from these
+    forms, since random entries would never meet such constraints.
     """
     forms = {name: MatrixForm({"positive"}) for name in positive}
     both_ways = [(each.args[0], each.op, each.args[1]) for each in constraints]

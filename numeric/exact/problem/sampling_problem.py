@@ -33,10 +33,14 @@ from numeric.operators import (
 
 
 class SamplingProblem(SymbolGraph):
-    """The symbols, sizes and constraints that a sample needs in order to evaluate the `goals` in a setting.
+    """An analysis of what a random test sample must contain for the terms `goals` to be evaluated in a setting.
 
-    `supplied` names the symbols whose values the caller gives; then no sample is searched for, and no constraint
-    applies. If no moment is taken, no law is needed: random symbols are drawn like any others, and `random` is empty.
+    It collects the symbols, the sizes such as n, and the `constraints` that a sample must meet. If a distribution is
+    needed, as for E or Var, it plans one in `families`, and `random` names the symbols that depend on it. Otherwise
+    both are empty, and random symbols get numbers like any others.
+
+    `supplied` names the symbols whose values the caller gives. If it is not None, the setting's constraints are
+    ignored.
     """
 
     def __init__(
@@ -211,9 +215,9 @@ class SamplingProblem(SymbolGraph):
 
     @property
     def events(self) -> list[TermLike]:
-        """Everything that the problem conditions on, and each relation inside an indicator, each once.
+        """The distinct conditions of the problem's moments, as x in E[y | x], and the relations inside its indicators.
 
-        For X = x, where a sum or an integral runs over x, the list has just X.
+        A relation such as X = x, whose x is the variable of a sum over values or of an integral, is listed as just X.
         """
         bound = {term.args[1].data for term in self.subterms if term.op in SYMBOL_BINDERS}
         found = [*self.conditions, *[term.args[0] for term in self.subterms if term.op == OpName.INDICATOR]]
@@ -232,7 +236,11 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def range_limits(self) -> list[TermLike]:
-        """The limits of sums and products, the sizes of means and the like, and the ranges of free indices."""
+        """The distinct terms, such as 1 and n, that say how far an index runs or how large something is in the problem.
+
+        They are the lower and upper limits of sums and products, the sizes of means, fits, identity matrices and the
+        like, and any declared last value of a free index.
+        """
         found = [
             part for term in self.subterms if term.op in SIZE_ARGUMENTS for part in term.args[SIZE_ARGUMENTS[term.op]]
         ]
@@ -246,7 +254,11 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def matrix_sides(self) -> list[TermLike]:
-        """The height and the width of each matrix symbol that is used, and the last regressor of each design."""
+        """The terms, such as n and p, for the height and the width of each matrix symbol used, in one flat list.
+
+        After them comes the k of each fit on regressors x_1, …, x_k. Raises CannotEvaluateError if a shape depends on
+        an index.
+        """
         shapes = [self.setting.shapes[name] for name in sorted(self.names.intersection(self.setting.shapes))]
         if any(side.free for shape in shapes for side in shape):
             raise CannotEvaluateError("the shape of a matrix changes with its index")
@@ -254,7 +266,11 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def integer_symbols(self) -> set[str]:
-        """The names of the symbols that must be whole numbers, at least 1."""
+        """The names of the undefined symbols that must be whole numbers, at least 1, such as n and p.
+
+        They are those in the sample size, the limits of sums, the dimensions of matrices, and subscripts, as h is in
+        x_{t−h}.
+        """
         declared = [*self.setting.ranges.values(), *[side for sides in self.setting.shapes.values() for side in sides]]
         mentioned = [size for size in declared if size.names & self.names]
         positions = *self.literal_indices, *self.shifted_indices
@@ -268,7 +284,10 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def dimensions(self) -> int:
-        """The most indices that any symbol has, as 2 for y_ij, if the problem has several sizes; otherwise 1."""
+        """The largest number of subscript indices on any symbol in the problem, such as 2 for y_ij; at least 1.
+
+        It is 1 whatever the symbols are, unless the problem has two or more whole-number symbols, such as n and m.
+        """
         return max([1, *[name.count("#") for name in self.names]]) if len(self.integer_symbols) > 1 else 1
 
     @cached_property
@@ -279,7 +298,10 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def min_size(self) -> int:
-        """The smallest sample size at which every observation that is named exists: 3 if a term uses x_3."""
+        """The least sample size to try: the largest number written as a subscript or as an index's limit, or else 1.
+
+        It is 3 if a term uses x_3, or a sum that starts or ends at 3.
+        """
         written = [
             *self.literal_indices,
             *self.range_limits,

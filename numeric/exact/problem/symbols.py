@@ -54,10 +54,10 @@ class SymbolGraph:
         return name in self.meanings and name not in self.setting.definitions
 
     def visible_names(self, terms: Iterable[TermLike], held: Collection[str] | None = None) -> set[str]:
-        """Return the names that the terms use, directly or through definitions, but not through the model's equations.
+        """Return the names of the symbols that the terms use, directly or through the definitions of those symbols.
 
-        So y is listed, but not the β₀ and ε behind it. If `held` is given, every name is looked inside except those in
-        it.
+        By default the model's equations are not followed: y is listed, but not the β₀ and ε in its equation. If `held`
+        is given, both definitions and equations are followed, except those of the names in `held`.
         """
         found: set[str] = set()
         waiting = [name for term in terms for name in term.names]
@@ -70,7 +70,10 @@ class SymbolGraph:
         return found
 
     def summands(self, name: str) -> tuple[TermLike, ...]:
-        """Return the terms that are added up in the symbol's definition or equation."""
+        """Return the terms that are added up in the symbol's definition or equation: β₀, β₁x_i and ε_i for y_i.
+
+        If that is no sum, it is the one term returned. Raises KeyError if the symbol has neither.
+        """
         body = self.meanings[name].body
         return body.args if body.op == OpName.ADD else (body,)
 

@@ -21,9 +21,10 @@ from numeric.operators import OpName
 def satisfy(
     sample: ExactSample, relations: list[TermLike], turn: int = 0, keep: Cell | None = None
 ) -> ExactSample | None:
-    """Return the sample with some numbers changed so that all the relations hold exactly; None if no way is found.
+    """Return a copy of the sample with some numbers changed so that all the relations hold exactly, or None on failure.
 
-    Each `turn` prefers to change different symbols. The number with the key `keep` is changed only as a last resort.
+    If they hold already, the sample itself is returned. `turn` rotates the order in which symbols are tried, so another
+    value may give another solution. `keep` is the key of one number that is changed only as a last resort.
     """
     if meets(sample, relations):
         return sample

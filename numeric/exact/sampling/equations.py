@@ -101,8 +101,9 @@ def solve_affine(
 ) -> ExactSample:
     """Return a copy of the sample that meets the linear equations `system`, by changing only the numbers in `unknowns`.
 
-    Unless `spread_change`, it tries to change few of them. Raises UndefinedValueError if the equations are not linear
-    or have no solution.
+    `unknowns` has the keys of those numbers. With `spread_change`, each takes a share of the change in proportion to
+    its size, which tends to keep its sign. Otherwise only the first few change, if that is enough. Raises
+    UndefinedValueError if the equations are not linear in them or have no solution.
     """
     if len(_affine(sample, system, unknowns)) < len(system):
         raise UndefinedValueError("equations that are not linear")
@@ -116,10 +117,12 @@ def solve_affine(
 def solve_nonlinear(
     sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell], spread_change: bool
 ) -> ExactSample:
-    """Return the sample with the numbers in `unknowns` changed to solve the equations `system`, some of them nonlinear.
+    """Return the sample adjusted to solve the equations `system`, some nonlinear, by changing only the `unknowns`.
 
-    The linear ones are solved first, and then each other one along a line that keeps those true. Raises
-    UndefinedValueError if an equation has no root on the lines tried.
+    `unknowns` has the keys of those numbers. The linear equations are solved first: by changing all the unknowns a
+    little if `spread_change`, and otherwise as few as it takes. Each other equation is then solved in turn along a line
+    that keeps the linear ones true. That may break an earlier nonlinear one, so check the result. Raises
+    UndefinedValueError if no solution is found.
     """
     linear = _affine(sample, system, unknowns)
     table = _jacobian(sample, linear, unknowns) if linear else []

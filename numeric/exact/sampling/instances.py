@@ -18,14 +18,21 @@ from numeric.operators import OpName
 
 
 class ConstraintInstance(NamedTuple):
-    """A constraint at particular indices and, if it is about something random, at one outcome."""
+    """One case of a constraint that a sample must meet, such as x_i > 0 at i = 2.
+
+    `relation` is the constraint, and `at` has the values of its free indices. If it is about something random,
+    `outcome` says how each random draw came out in this case; otherwise that is None.
+    """
 
     relation: TermLike
     at: Indices
     outcome: dict[RandomSource, int] | None
 
     def evaluator(self, sample: ExactSample) -> Evaluator:
-        """Return the sample's evaluator for this instance's outcome."""
+        """Return the sample's `Evaluator` in which the random draws come out as this instance's `outcome` says.
+
+        If the constraint is not random, so that `outcome` is None, that is the sample's own evaluator.
+        """
         if self.outcome is None:
             return sample.evaluator
         evaluator = sample.evaluator.before_draws()
@@ -41,7 +48,11 @@ class ConstraintInstance(NamedTuple):
             return False
 
     def sides(self, sample: ExactSample) -> list[tuple[Value, Value]]:
-        """Return [(left, right)] for a scalar constraint; for a matrix, (left - right, 0) for each entry."""
+        """Return the values of the constraint's two sides on the sample, as a list of pairs of numbers.
+
+        A scalar constraint gives [(left, right)]. One between matrices gives (left - right, 0) for each entry. Raises
+        UndefinedValueError if a side has no value.
+        """
         evaluator = self.evaluator(sample)
         try:
             left, right = (evaluator.value(side, self.at) for side in self.relation.args)
@@ -73,7 +84,11 @@ def cells_read(sample: ExactSample, system: list[ConstraintInstance]) -> list[Ce
 
 
 def instances(sample: ExactSample, relation: TermLike) -> Iterator[ConstraintInstance]:
-    """Yield the relation at each value of its free indices, and at each outcome if it is random."""
+    """Yield a `ConstraintInstance` for each case in which the relation must hold on the sample.
+
+    There is one for each choice of its free indices: x_i > 0 gives i = 1, …, n. If the relation is about something
+    random, each choice has one for every outcome of the random draws.
+    """
     problem, free = sample.problem, free_indices(relation)
     for values in product(*[_range(sample, relation, index) for index in free]):
         sample.work.spend(2)

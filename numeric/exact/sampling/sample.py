@@ -73,10 +73,11 @@ class SampleRecipe(NamedTuple):
 
 
 class ExactSample:
-    """A concrete test sample: an exact number for each undefined symbol, drawn when it is first needed.
+    """A pseudo-random test sample: an exact number for each undefined symbol, drawn when it is first needed.
 
-    `cells` holds the numbers, each keyed by (name, indices, tag), and `evaluator` computes terms on them. `read` lists
-    the keys that evaluation has used so far, and `touched` the indices. `rules` says how each operator is evaluated.
+    The `recipe` determines the numbers, and `evaluator` computes terms on them. `cells` stores them under keys (name,
+    indices, tag), where the tag picks an entry of a matrix or a parameter of a distribution. `read` records the keys
+    that evaluation has used so far, and `touched` the subscripts. `law` is the distribution of the random symbols.
     """
 
     rules = EXACT_RULES
@@ -125,17 +126,27 @@ class ExactSample:
         return ConcreteLaw(self)
 
     def new_dual_tag(self) -> int:
-        """Return a number greater than any returned before, to name the ε of a new derivative."""
+        """Increase a counter and return it, as a fresh tag for the dual number that computes one derivative.
+
+        The tags keep nested derivatives apart.
+        """
         self._tags += 1
         return self._tags
 
     def indices(self) -> list[int]:
-        """Return every index at which the assumptions are made to hold: 1..n, and those `outside`."""
+        """Return the sorted observation numbers at which the assumptions must hold: 1..n, and any in `outside`.
+
+        `outside` has the further subscripts that a claim uses, such as 0 or n + 1.
+        """
         size = self.evaluator.integer(self.problem.setting.size, {})
         return sorted({*self.evaluator.index_range(1, size), *self.outside})
 
     def must_be_positive(self, cell: Cell) -> bool:
-        """True if the sample's number with this key must be positive: it is of a positive symbol, a size or a scale."""
+        """True if the sample's number with the key (name, indices, tag) must be positive.
+
+        That is so for a symbol that is declared positive, a whole-number size such as n, and the standard deviation of
+        a random symbol. It is not so for a correlation, or for an entry of a positive definite matrix.
+        """
         name, _, tag = cell
         if name in self.problem.setting.positive and name not in self.problem.forms:
             return tag[:1] != ("rho",)
@@ -175,9 +186,11 @@ class ExactSample:
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
     ) -> Value:
-        """Return the sample's value for the undefined symbol `name` at these indices.
+        """Return the sample's value for the undefined symbol `name` at these indices, drawn at first use.
 
-        It is a number, or a matrix with the properties that the constraints demand, such as symmetry.
+        It is a number, or a matrix with the properties that the constraints demand, such as symmetry. The evaluator
+        supplies a matrix's dimensions. Each `tag` gives a separate value for the same symbol. The indices are recorded
+        in `touched`.
         """
         self.touched.update(indices)
         if name not in self.problem.setting.shapes:

@@ -24,22 +24,24 @@ def _is_width(problem: SamplingProblem, name: str) -> bool:
 
 
 def least_size(problem: SamplingProblem, name: str) -> int:
-    """Return the smallest value that the named size may take: 1 for a side of a matrix other than n, such as p.
+    """Return the smallest value to try for the size symbol with this name, such as "n" or "p".
 
-    For any other size it is the problem's `min_size`. Constraints are not looked at.
+    It is 1 for a dimension of a matrix, other than the sample size. For any other size it is `problem.min_size`, which
+    is 3 if a term uses x_3. Constraints are not looked at.
     """
     return 1 if _is_width(problem, name) else problem.min_size
 
 
 def size_of(sample: ExactSample, name: str) -> int:
-    """Return the value of the named size in the sample."""
+    """Return the whole number that the sample has chosen for the size symbol with this name, such as "n"."""
     return int(sample.cells[name, (), ()].p)
 
 
 def resized(sample: ExactSample, sizes: dict[str, int]) -> ExactSample | None:
-    """Return a copy of the sample with these sizes, such as {"n": 3}.
+    """Return a copy of the sample with these sizes, such as {"n": 3}, or None if they are not allowed.
 
-    None if they break a constraint, or are too small for an observation that is named or for a fit.
+    They are not if they break a constraint on sizes, make a dimension or a subscript such as n - 1 less than 1, put the
+    k of x_k beyond n, or leave a regression too few rows or regressors. The copy keeps the sample's other numbers.
     """
     sample = sample.with_new_law({(name, (), ()): fmpq(size) for name, size in sizes.items()})
     problem, evaluator = sample.problem, sample.evaluator

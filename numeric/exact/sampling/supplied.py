@@ -23,9 +23,11 @@ from numeric.operators import RELATIONS, OpName
 
 
 def evaluate(term: TermLike, setting: SettingLike, values: Mapping[Any, Any], work: StepBudget) -> ExportedValue | bool:
-    """Return the term's value on the caller's `values`, or whether a relation holds. See `numeric.judge.evaluate`.
+    """Return the exact value of a term on the caller's `values`; for a relation, True or False.
 
-    A moment is computed under two different distributions, and CannotEvaluateError is raised if they disagree.
+    `values` gives numbers, sequences, matrices and free indices by name, as for `numeric.judge.evaluate`. The steps are
+    charged to `work`. A moment is computed under two distributions that both meet the assumptions. Raises
+    CannotEvaluateError if they disagree, or if a symbol has no value.
     """
     sample = SuppliedSample(setting, term, values, work, SKEWED)
     parts = term.args if term.op in RELATIONS else (term,)
@@ -57,7 +59,11 @@ def _is_sequence(value: Any) -> bool:
 
 
 class SuppliedSample(ExactSample):
-    """A sample that takes every number from the caller's `values`, and draws none. `at` holds the free indices."""
+    """A sample whose numbers all come from the caller's `values`, for evaluating one `term` on real data.
+
+    Nothing is drawn at random: a missing value raises CannotEvaluateError. Sizes such as n that are not given are taken
+    from the data's lengths. `at` holds the values given for the term's free indices.
+    """
 
     def __init__(
         self, setting: SettingLike, term: TermLike, values: Mapping[Any, Any], work: StepBudget, variant: int
@@ -106,5 +112,8 @@ class SuppliedSample(ExactSample):
         return value
 
     def draw(self, cell: Cell) -> Value:
-        """Raise CannotEvaluateError: a number is drawn only for a parameter that the assumptions leave open."""
+        """Always raise CannotEvaluateError, since a sample of the caller's own numbers must not make one up.
+
+        It is reached when a value depends on a parameter of a distribution, such as a mean, that no assumption gives.
+        """
         raise CannotEvaluateError(f"its value depends on the law of {cell[0]}, which the assumptions do not settle")

@@ -20,9 +20,11 @@ from numeric.operators import OpName
 
 
 def make_counterexample(trials: TrialRunner, found: TrialResult, brief: bool = False) -> Counterexample:
-    """Return the sample on which the claim failed, `found`, as a Counterexample with only what a reader needs.
+    """Return a `Counterexample` for the user from `found`, a trial in which the claim was false.
 
-    If `brief`, spend no work on finding what else can be left out.
+    It has the values of the symbols and sizes that the claim and its constraints use, and of the claim's two sides.
+    Model parameters that change neither side are left out, and so is the distribution if it does not matter. With
+    `brief`, those two tests are skipped: that is faster, but the result may show more.
     """
     problem, sample = trials.problem, found.sample.with_cells()
     # Numbers that neither the claim nor a constraint has read may as well be 0.

@@ -39,7 +39,11 @@ def _complexity(result: TrialResult) -> tuple[bool, int, int, int]:
 
 
 class Shrinker:
-    """Looks for a simpler counterexample than the one `found`, and keeps the simplest so far in `best`."""
+    """Simplifies a counterexample: it tries smaller sizes, simpler distributions and simpler numbers.
+
+    It starts from `found`, a trial in which the claim is false. `run` does the search, and `best` holds the simplest
+    trial so far in which the claim is still false.
+    """
 
     def __init__(self, trials: TrialRunner, found: TrialResult) -> None:
         self.trials, self.problem, self.best = trials, trials.problem, found

@@ -44,9 +44,10 @@ def is_smooth(problem: SamplingProblem) -> bool:
 
 
 def first_defined(trials: TrialRunner, size: int, tries: int, start: int = 0) -> list[TrialResult]:
-    """Draw up to `tries` samples of this size, and return the claim's values on the first on which it is defined.
+    """Draw up to `tries` samples of about this size, and return the results of the first that gives the claim a value.
 
-    Return [] if there is none. `start` is the number of the first attempt, which seeds the draw.
+    There is one `TrialResult` for each choice of the claim's free indices. Return [] if no sample met the assumptions
+    and gave it a value. `start` is the number of the first attempt, which seeds the draw.
     """
     # Only a special law meets a constraint on a higher moment, such as E[ε³] = 0 or E[ε⁴] = 3σ⁴.
     is_special = any(MOMENTS & each.ops and OpName.POW in each.ops for each in trials.problem.stated)
@@ -62,9 +63,11 @@ def first_defined(trials: TrialRunner, size: int, tries: int, start: int = 0) ->
 
 
 def samples_to_confirm(trials: TrialRunner) -> Iterator[list[TrialResult]]:
-    """Yield the claim's values on a few samples, enough to cross-check a proof: one list for each sample.
+    """Yield the claim's values on a few samples, enough to cross-check a proof: a list of results for each sample.
 
-    They are the smallest, where indices coincide, and a larger one, where none do; and extreme ones for an inequality.
+    The samples have the two smallest sizes and a larger one, of at least 6. Other sizes are tried if the larger one
+    fails, and extreme values are added for an inequality. A list is empty if no usable sample was found. The caller
+    compares the sides.
     """
     least, found = trials.problem.min_size, False
     for size, tries in ((least, 1), (least + 1, 1), (max(least + 2, 6), 2)):
@@ -103,9 +106,10 @@ def _far_sizes(problem: SamplingProblem) -> list[int]:
 
 
 def samples_to_refute(trials: TrialRunner) -> Iterator[list[TrialResult]]:
-    """Yield the claim's values on many samples, in search of a counterexample: one list for each sample.
+    """Yield the claim's values on many samples, in search of a counterexample: a list of results for each sample.
 
-    Generic samples come first, then large, extreme and tied ones.
+    Ordinary pseudo-random samples come first. Then come large ones, ones with extreme values, and ones with many equal
+    values. A list is empty if no usable sample was found. The caller looks for a result in which the claim fails.
     """
     problem = trials.problem
     least, claim = problem.min_size, problem.goals[0]

@@ -24,9 +24,9 @@ _MOST_PATTERNS, _MOST_UNSUPPORTED = 80, 3
 
 
 class TrialResult(NamedTuple):
-    """The values of the terms under test on one sample, with their free indices as in `at`.
+    """One evaluation of the terms under test: the `sample`, the values `at` of their free indices, and their `values`.
 
-    A relation gives its two sides.
+    A relation adds two values, its left and right sides. Any other term adds one.
     """
 
     sample: ExactSample
@@ -35,10 +35,10 @@ class TrialResult(NamedTuple):
 
 
 class TrialRunner:
-    """Draws samples for one problem and evaluates its goals on them, within one budget of work.
+    """Draws test samples that meet a problem's assumptions, and evaluates the problem's terms on them.
 
-    `share` is the most work that one sample may take, once some sample has given results. `reason` says why the last
-    sample that failed did so.
+    All its work is charged to the budget `work`. Once some sample has given results, no one sample may take more than
+    `share` steps. `reason` is a phrase for the user on why samples gave no value, such as a division by zero.
     """
 
     def __init__(self, problem: SamplingProblem, work: StepBudget, share: int) -> None:
@@ -95,10 +95,11 @@ class TrialRunner:
         keep: Cell | None = None,
         also: tuple[TermLike, ...] = (),
     ) -> list[TrialResult]:
-        """Adjust the sample to meet the constraints and `also`, and return the claim's values on it; [] if that fails.
+        """Adjust a sample to meet the constraints and the relations in `also`, and evaluate the claim on it.
 
-        There is one result for each choice of free indices at which the claim is defined, or only for `at`. `turn` and
-        `keep` are as for `satisfy`.
+        Return a `TrialResult` for each choice of free indices tried at which the claim has a value, or only for `at` if
+        that is given. Return [] if the constraints cannot be met. `turn` varies which symbols are adjusted first.
+        `keep` is the key of a number that is changed only as a last resort.
         """
         for _ in range(3):
             met = satisfy(sample, [*self.problem.constraints, *also], turn, keep)

@@ -68,7 +68,10 @@ class LinkContext:
         return is_limited(self.prose, at)
 
     def is_defined(self, symbol: Term) -> bool:
-        """True if the text so far, or a convention, defines the symbol. For x_i and y_i only the text counts."""
+        """True if the text so far defines the symbol, or if it has a conventional meaning, as SSE and β̂₁ have.
+
+        The data x_i and y_i count as defined only if the text itself defines them.
+        """
         is_observation = symbol.data.lower() in ("x_{#}", "y_{#}") and symbol.data not in self.found.definitions
         return not is_observation and self.definitions.has_meaning(symbol)
 

@@ -69,7 +69,11 @@ def _is_posed(context: LinkContext, relation: Term) -> bool:
 
 
 def read_optimum(context: LinkContext) -> Role | None:
-    """Return "claim" for the q* = 5 of a sentence that says where a function of q is largest or smallest; else None."""
+    """Return "claim" if the step gives a number as an optimum, so that it is checked; otherwise return None.
+
+    An example is the q* = 5 of "profit is largest at q* = 5". The same sentence must say that a function of q is
+    minimised or maximised. Nothing is recorded.
+    """
     start = context.extents.sentence.start
     asked = [each for each in context.found.objectives[-4:] if each.sought and each.span.start == start]
     return "claim" if _gives_a_number(context) and any(each.is_solved_by(context.left) for each in asked) else None

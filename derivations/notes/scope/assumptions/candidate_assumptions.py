@@ -18,7 +18,11 @@ from derivations.terms.term import ONE, ZERO, Term, equal, mean, mul, node, sort
 
 
 class CandidateAssumptions(NamedTuple):
-    """A set of assumptions to try together on a failing step."""
+    """A set of assumptions that the notes do not state, to be tried together on a step that has no proof without them.
+
+    `is_usual` is True for customary ones, such as uncorrelated errors: a step that needs those is reported as
+    conditional. It is False for a special case, such as x̄ = 0: a step that needs that is still suspect.
+    """
 
     assumptions: tuple[Assumption, ...]
     # A step that needs a usual assumption is conditional. One that needs any other is still suspect.

@@ -36,8 +36,9 @@ _LOOK_BACK = 60
 class IndexedLaws:
     """Adds the assumptions on errors, shocks and effects for checking one step about ANOVA, panels or time series.
 
-    They go into `models.builder`. `read` gives meanings to the symbols of a term. `is_complete` becomes false if the
-    assumptions may not settle the step's moments, as when a variance is neither stated nor customary.
+    They go into `models.builder`, which collects the step's definitions and assumptions. `read` is a function that
+    resolves the symbols of a term to their meanings. `is_complete` starts true, and becomes false if the assumptions
+    may not settle the step's moments, as when a variance is neither stated nor customary.
     """
 
     def __init__(self, models: IndexedModels, read: Callable[[Term], Term]) -> None:
@@ -142,9 +143,13 @@ class IndexedLaws:
                 builder.assume(Assumption("constraint", value=equal(layout.total(weighted, [over]), ZERO)), "guess")
 
     def assume_laws(self, terms: Sequence[Term], is_forecast: bool) -> None:
-        """Mark each symbol inside an E, Var or Cov in `terms` as random or fixed, and assume the random ones' moments.
+        """Decide which symbols inside an E, Var or Cov in `terms` are random, and assume their distributions.
 
-        A moment that is conditional on something random makes `is_complete` false, unless `is_forecast`.
+        Each random sequence gets the mean, variance, independence and normality that the notes state. For an error or a
+        random effect, the customary ones fill the gaps, as guesses. That the other data are fixed is recorded too.
+
+        `is_complete` is set to False if this may not settle the moments, as when a variance is unknown. A moment that
+        is conditional on something random also does that, unless `is_forecast` says that the step is a forecast.
         """
         builder = self._builder
         moments = moments_in(*terms, *[each.body for each in builder.definitions.values()])

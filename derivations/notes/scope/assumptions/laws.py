@@ -53,8 +53,10 @@ def _is_for_large_samples(link: ChainLink) -> bool:
 def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[Term]:
     """Return the relations to prove in order to check the distributional statement `left ~ right`.
 
-    By default they claim as much of the distribution as can be checked. The builder's choices may instead select its
-    large-sample version, or only its mean and variance. The step must satisfy `is_about_a_law`.
+    By default they claim as much of the distribution as can be checked. `builder.choices` may instead select its
+    large-sample version, or only its mean and variance; such a weakening is recorded in the builder as a guess. If both
+    sides are distributions, as in N(a, b) = N(c, d), the result equates their parameters. The step must satisfy
+    `is_about_a_law`.
     """
     if not _relates_a_law(left, right):
         # Another reading of an ambiguous side, or an edit of it, may be no law. The sides are then taken as usual.
@@ -139,9 +141,10 @@ def guess_normality(builder: InterpretationBuilder) -> None:
 
 
 def define_degrees_of_freedom(builder: InterpretationBuilder, claim: Term) -> None:
-    """For a claim z'Az ~ χ²(r) in which r has no meaning, define r in the builder as E[z'Az], the rank of A.
+    """For a claim z'Az ~ χ²(r) whose r is undefined, optionally define r in the builder as E[z'Az], the rank of A.
 
-    This is a guess, and is made only if the builder's choice on the question "rank" asks for it.
+    By default nothing is done. The definition is added, as a guess, only in the alternative interpretation for which
+    `builder.choices` selects the second option of the ambiguity "rank".
     """
     statistic, law = claim.args
     degrees = law.args[0]

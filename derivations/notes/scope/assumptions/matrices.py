@@ -31,8 +31,9 @@ def could_be_matrix(name: Symbol) -> bool:
 def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims: list[Term]) -> dict[str, Shape]:
     """Return the (rows, columns) of those symbols in a step whose dimensions follow from its model or notation.
 
-    Under y = Xβ + ε, y is n × 1 and X is n × p. The result is empty for a step about numbers. The prover infers the
-    dimensions of other symbols.
+    Under y = Xβ + ε, y is n × 1 and X is n × p. The result is keyed by name, and is empty for a step about numbers. The
+    prover infers the dimensions of other symbols. `data` is the step's regression model, if any. A guess that is made
+    on the way, such as that λ is a number, is recorded in `resolver.builder`.
     """
     builder, fit = resolver.builder, resolver.fit
     shapes: dict[str, Shape] = {}

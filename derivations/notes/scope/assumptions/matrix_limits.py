@@ -10,11 +10,13 @@ _TEXTBOOK = "textbook limits"
 
 
 def assume_model_and_usual_limits(resolver: SymbolResolver, terms: list[Term]) -> None:
-    """For a step about probability limits in the matrix model, add y = Xβ + ε to `resolver.builder`.
+    """For a step about probability limits, add its model y = Xβ + ε to the assumptions in `resolver.builder`.
 
-    If the builder's choices ask for the textbook limits, also guess that X'X/n has an invertible limit and that X'ε/n
-    tends to 0. The last is not guessed if the text has cast doubt on it, or if `terms`, the step and its hypotheses,
-    speak of the errors themselves.
+    Nothing is done unless the step's model has that matrix form. `terms` are the step and its hypotheses.
+
+    By default no limit is assumed. In the alternative interpretation that `builder.choices` may select, it is guessed
+    that plim X'X/n is positive definite and that plim X'ε/n = 0. The latter is left out if the text has cast doubt on
+    exogeneity, or if ε occurs in the step's right side or in a hypothesis.
     """
     builder, model = resolver.builder, resolver.model
     if model is None or not model.regression.is_matrix or len(model.regression.regressors) != 1:

@@ -13,8 +13,9 @@ from derivations.terms.term import rename
 def fit_to_what_is_observed(resolver: SymbolResolver, is_likely: bool) -> None:
     """Under measurement error, redefine the step's estimates as regressing on the observed x, and not the true x*.
 
-    This is a guess, recorded in `resolver.builder`, and one of the alternatives that the builder chooses among. It is
-    the default if `is_likely`; otherwise the fit to x* is.
+    The definitions are changed in `resolver.builder`, and the change is recorded as a guess. If `is_likely`, this is
+    done by default. Otherwise it is done only in an alternative interpretation that `builder.choices` selects. Nothing
+    is done for a model in matrix form, or if no variable of the model has a measured version.
     """
     builder, model = resolver.builder, resolver.model
     if model is None or model.regression.is_matrix:

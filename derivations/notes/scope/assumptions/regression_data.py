@@ -72,9 +72,13 @@ class RegressionData:
                 builder.dependencies[error.data] = Dependency(self.regression, self.model.source, self.model.fact)
 
     def make_responses_random(self, claims: list[Term]) -> list[Term]:
-        """Assume the model's equations with random errors, and decide whether the regressors are random too.
+        """Set up the regression model for a step with an E, Var or Cov, and return the step's claims adjusted to it.
 
-        Return the claims with the conditions of their moments rewritten to suit that decision.
+        The builder gets the model's equation as an assumption. The errors are marked as random, the coefficients as
+        fixed, and the regressors as one or the other, as the text suggests.
+
+        Conditions on the regressors are then rewritten, in the claims and in the builder's definitions. If the
+        regressors are fixed, E[b | X] becomes E[b]. If they are random, X stands for all the x_i.
         """
         builder, regression = self.builder, self.regression
         builder.fixed |= {*regression.all_parameters, r"\sigma", *self.new_points}

@@ -95,9 +95,10 @@ class ConventionLookup:
         )
 
     def convention(self, name: Symbol) -> tuple[Convention | None, FactSource]:
-        """Return the customary formulas for the symbol `name` at this step, or None, and how sure the first one is.
+        """Return (the customary formulas for the symbol `name` at this step, how sure it is that the first is meant).
 
-        How sure is "stated", "convention" or "guess".
+        The first item is None if the symbol has no customary meaning. The second is "stated", "convention" or "guess".
+        For a statistic of a dummy's group, such as n_1, the guess that the dummy is 0 or 1 is added to the builder.
         """
         if self.builder.has_topic("binary"):  # The statistic of a group adds an assumption to each builder that asks.
             return self._look_up(name)

@@ -72,10 +72,13 @@ def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> Definit
 
 
 def density(builder: InterpretationBuilder, call: Term, own: list[DefinitionFact]) -> CandidateMeaning | None:
-    """Return the guess that f is the derivative of F, if the passage has defined F since it last defined f; or None.
+    """Return the guess that a density f(x) means dF/dx, where the notes define the distribution function F; or None.
 
-    `own` are the text's definitions of the called function. In a chain with moments or integrals nothing is guessed,
-    since f is there read as the density of a variable.
+    `call` is the call of f, or of another usual letter for a density, such as g or φ for G or Φ. `own` are the notes'
+    definitions of f itself.
+
+    Return None unless the step's passage gives F an explicit formula, and f has not been defined since. Return None too
+    if the step's chain of relations has a moment or an integral, since f is there the density of a variable.
     """
     if call.data not in DISTRIBUTION_FUNCTIONS or len(call.args) != 1:
         return None
@@ -91,9 +94,10 @@ def density(builder: InterpretationBuilder, call: Term, own: list[DefinitionFact
 
 
 def point_of_derivative(builder: InterpretationBuilder, body: Term, parameter: Term, argument: Term) -> Term:
-    """Return what to put for a function's parameter in its body: the argument, or a new symbol defined as that.
+    """Return the term to substitute for `parameter` in a function's formula `body`, to evaluate it at `argument`.
 
-    A new symbol is needed if the body differentiates by the parameter, since g'(2x) is not d g(2x)/dx.
+    Usually that is `argument` itself. But if `body` differentiates by the parameter, a new symbol is returned, and is
+    defined in the builder as equal to `argument`. That is needed because g'(2x) is not d g(2x)/dx.
     """
     is_varied = Op.DIFF in body.ops and any(part.op == Op.DIFF and part.args[1] is parameter for part in body.walk())
     if not is_varied or parameter.op != Op.SYM:

@@ -29,10 +29,10 @@ _SYMMETRIC = (*ERROR_LETTERS, "Z", "T", "t", "z")
 
 
 def moments_suggest_no_regression(builder: InterpretationBuilder, terms: Sequence[Term]) -> bool:
-    """True if the moments in these terms should not be taken as a sign that the step is about a regression.
+    """True if the E, Var or Cov in these terms look like general probability, and are no sign of a regression model.
 
-    That is so if the terms sum or integrate over values, speak of potential outcomes, or have events where the text
-    states no model.
+    That is so if the terms sum or integrate over a variable's values, or have an outcome together with its potential
+    outcomes. It is so too if they have events, such as D = 1, where the text states no model.
     """
     if any(Op.VALUE_SUM in term.ops or Op.INTEGRAL in term.ops for term in terms):
         return True
@@ -44,7 +44,10 @@ def moments_suggest_no_regression(builder: InterpretationBuilder, terms: Sequenc
 
 
 def has_a_binary_response(terms: Sequence[Term]) -> bool:
-    """True if the terms have the probability that y is 1, and no estimate. They are then about no linear model."""
+    """True if the terms have the event y = 1 or Y = 1, as P(y = 1 | x) does, and no accented symbol such as β̂.
+
+    That suggests a model such as logit or probit, so the terms are not read under a linear regression.
+    """
     events = [
         part.args[0] for term in terms if Op.INDICATOR in term.ops for part in term.walk() if part.op == Op.INDICATOR
     ]
@@ -130,10 +133,14 @@ def at_first_unit(term: Term) -> Term:
 
 
 def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-    """In the builder, mark as a constant each undefined value in an event of `terms`, such as the x of P(X = x).
+    """Tell the builder the roles of the letters in the probabilities and integrals of `terms` and of its definitions.
 
-    Also mark the letters that need no definition: those integrated or summed out, events beside their complements, and
-    symbols used by definitions with events. The builder's definitions are searched as well as `terms`.
+    An undefined value in an event, such as the x of P(X = x), is added to `builder.fixed`. A variable whose values are
+    summed over is added to `builder.random`.
+
+    Letters that may rightly occur on one side only are added to `builder.known_symbols`, so that they need no
+    definition. They are those integrated or summed out, events beside their complements, and symbols used by
+    definitions with events.
     """
     written = [*terms, *[each.body for each in builder.definitions.values()]]
     if not any(has_events(term) or Op.INTEGRAL in term.ops for term in written):
@@ -172,9 +179,11 @@ def assume_binary(builder: InterpretationBuilder, terms: Sequence[Term]) -> None
 
 
 def withdraw_contradicted_means(builder: InterpretationBuilder, claim: Term) -> None:
-    """Remove from the builder its guessed distributional assumptions, if the claim shows that they are not meant.
+    """Remove the builder's guesses about distributions, if the claim keeps a mean that one of them would make zero.
 
-    That is so if one guess is E[u | D] = 0, while the claim's right side still has a term such as E[u | D = 1].
+    For example, E[u | D] = 0 was guessed, but the claim's right side still has a term E[u | D = 1], so the author does
+    not assume it. Every guessed mean, variance, independence and the like is then removed. Stated assumptions,
+    equations and constraints stay.
     """
     right = claim.args[-1]
     means = [each for each in moments_in(right) if each.op == Op.E and each is not right and has_events(each)]
@@ -188,8 +197,9 @@ def withdraw_contradicted_means(builder: InterpretationBuilder, claim: Term) -> 
 def independence_for_reading(builder: InterpretationBuilder, stated: Assumption) -> Assumption | None:
     """Restrict a stated independence, such as D ⊥ (Y_0, Y_1) | X, to the variables that are random in this step.
 
-    Return None if it does not apply. X is marked random in the builder, since as a constant it would make the
-    independence unconditional.
+    Return None if D is not random here, if none of the variables in the brackets is, or if X has a definition.
+    Otherwise X is marked random in the builder, since as a constant it would make the independence unconditional. The
+    result is not added to the builder.
     """
     first, *others = stated.subjects
     present = [each for each in others if each.data in builder.random]

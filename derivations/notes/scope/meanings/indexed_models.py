@@ -51,7 +51,10 @@ def body_of(model: DefinitionFact) -> Term:
 
 
 def recurrence_of(model: DefinitionFact) -> Recurrence | None:
-    """Return a time-series model's equation as a `Recurrence`, or None if x_t does not depend on its own past."""
+    """Return a model's equation as a `Recurrence`, if it gives x_t by its own lags plus a shock; otherwise None.
+
+    An example is x_t = φ x_{t−1} + ε_t.
+    """
     return Recurrence.of(model.head, body_of(model)) if model.head.data in body_of(model).names else None
 
 

@@ -16,9 +16,10 @@ def likelihoods_used(builder: InterpretationBuilder) -> list[DefinitionFact]:
 
 
 def as_sum_of_logarithms(builder: InterpretationBuilder, function: Term) -> Term:
-    """Return the function with logarithms of products expanded into sums, so its derivative has no exponential.
+    """Return a log-likelihood with each logarithm of a product expanded into a sum, ready to be differentiated.
 
-    If the function is a symbol, its definition in the builder is rewritten. In log L, the formula for L is put in.
+    If `function` is a symbol such as ℓ, it is returned as it is, and its definition in the builder is expanded instead.
+    If it is log L for a defined L, the formula for L is put in first, and recorded in the builder as used.
     """
     definitions = builder.definitions
     if function.op == Op.LOG and function.args[0].op == Op.SYM and (name := function.args[0].data) in definitions:

@@ -15,10 +15,12 @@ _LOOK_BACK = 20
 
 
 def with_marginal_effects(builder: InterpretationBuilder, claim: Term) -> Term:
-    """If the claim's left side is ∂y/∂x, return it with y replaced by the section's latest formula, less its error.
+    """Optionally read a claim ∂y/∂x = … as a marginal effect, by putting in for y the latest equation for y.
 
-    This is done only if the builder's choices ask for it; by default the claim is unchanged. The equation is then
-    recorded in the builder as a guess. The y may also be log y, or a mean or a probability given x.
+    By default the claim is returned unchanged. It is rewritten only in the alternative interpretation that
+    `builder.choices` selects, and only if the section has a recent equation for y with x in it. The equation's error
+    term is dropped: after y = β0 + β1 x + u, ∂y/∂x becomes ∂(β0 + β1 x)/∂x. The equation is recorded in the builder as
+    a guess. The y may also be log y, or a mean or a probability given x.
     """
     derivative = claim.args[0]
     if derivative.op != Op.DIFF or derivative.args[1].op != Op.SYM:

@@ -27,7 +27,9 @@ _MAX_RIVALS = 2
 class ModelInForce(NamedTuple):
     """The regression model under which a step is checked, and how sure betahat is of each thing taken from it.
 
-    Each of the three sources is "stated", "convention" or "guess".
+    Each of the three sources is "stated", "convention" or "guess". `source` is for the model's equation. `fit_source`
+    is for taking its estimates to be least squares. `form_source` is for what holds under any method of fitting, such
+    as ŷ = b0 + b1 x. `fact` is the text's statement of the model, or None if it is inferred from the letters.
     """
 
     regression: Regression
@@ -347,9 +349,11 @@ def _variants(builder: InterpretationBuilder, model: ModelInForce, names: frozen
 def choose_column_count(builder: InterpretationBuilder, names: frozenset[Symbol]) -> Term:
     """Return the number of columns of the design matrix, as a term, for a step with the symbols `names`.
 
-    By default it is the number that the text states, or else p. If the step has another letter for it, such as k, the
-    builder chooses between k and k + 1, and records that as a guess. Its choices may likewise move a stated number by
-    one.
+    By default it is the number that the text states, or else p. But if the step has a letter p, k, K or d that is not
+    in a stated number, that letter is returned, and is recorded in the builder as a guess.
+
+    Authors differ on counting the intercept. So for a step with such a letter, `builder.choices` may select the other
+    count, such as k + 1 for k. That is recorded as a guess too.
     """
     counts = builder.facts.column_counts
     stated = counts.latest(builder.position) or counts.after(builder.position)

@@ -27,10 +27,11 @@ ARBITRARY = CandidateMeaning(None, "convention")
 
 
 def for_symbol(lookup: ConventionLookup, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
-    """Return what a symbol may stand for at the step of `lookup`, the likeliest first, and a name for that choice.
+    """Return (question, candidates): a key for the ambiguity of a symbol at one step, and its possible meanings.
 
-    The options are the notes' own definitions and the customary meanings. The name is the symbol itself, or one that
-    several symbols share if they are read alike, as SSE and SSR are.
+    The candidates are the notes' own definitions and the customary meanings, the likeliest first. There is at least
+    one; a candidate with no body leaves the symbol arbitrary. The question is the key to pass to `builder.choose`. It
+    is the symbol itself, or a name shared by symbols whose meanings must be chosen together, as SSE and SSR are.
     """
     builder, position, model = lookup.builder, lookup.builder.position, lookup.model
     facts = stated_definitions(builder, name)
@@ -82,7 +83,8 @@ def _since_model(
 def for_function(builder: InterpretationBuilder, call: Term, fit: FitFormulas | None) -> list[CandidateMeaning]:
     """Return the formulas that a call such as Q(b) or Bias(W) may stand for, the likeliest first; [] if none.
 
-    They are the notes' definitions or, if there is none, the customary ones for the least-squares `fit`.
+    They are the notes' definitions or, if there is none, the customary ones for the least-squares `fit`. A call of g',
+    g⁻¹ or a density f may also get a formula that is derived from the notes' definition of g or F.
     """
     facts = [
         each for each in stated_definitions(builder, definition_key(call)) if len(each.head.args) == len(call.args)

@@ -96,7 +96,11 @@ class SymbolResolver:
         return is_written_out and "X" in self.names
 
     def read(self, term: Term) -> Term:
-        """Return the term with its function calls written out, and define each of its symbols in the builder."""
+        """Return the term with each call of a defined function replaced by its formula, ready for the prover.
+
+        A call of an unknown function gets a stand-in, and notation that depends on the context is resolved, such as
+        Var(x) for a sample variance. Symbols such as SSE stay in the term: their definitions are added to the builder.
+        """
         builder, term = self.builder, self._functions.with_calls_read(term)
         if self.model and self.fit and self.model.regression.has_several_regressors:
             term = in_letters_of_the_model(builder, self.fit, self.model.fit_source, term)

@@ -24,8 +24,12 @@ _DATA_LETTERS = ("x", "y", "X", "Y", "e")
 def with_sample_moments(builder: InterpretationBuilder, term: Term, chain: Sequence[Term], has_model: bool) -> Term:
     """Return the term with E, Var and Cov replaced by the sample mean, variance and covariance, if those are meant.
 
-    They may be if the step has a regression model, or if the nearby sides `chain` have a sample statistic. The
-    builder's choices then decide, and pick the divisor n or n − 1, as a guess. Otherwise the term is unchanged.
+    `chain` has the expressions around the step, and `has_model` says whether it has a regression model. The replacement
+    is the default, with the divisor n − 1, if there is a model, `chain` has a sample statistic such as b or x̄, and a
+    moment is taken of x. With only a model or a statistic, it is an alternative that `builder.choices` may select, as
+    is the divisor n. It is recorded in the builder as a guess.
+
+    Otherwise the term is unchanged. So is one with a conditional moment, or in a step about limits.
     """
     if builder.link.sign in ("→p", "→d") or any(map(has_limits, (term, *chain))):
         return term  # A limit is a moment of the population.

@@ -97,7 +97,10 @@ class NumberingIndices:
         self._found: dict[Term, frozenset[Term]] = {}
 
     def of(self, term: Term) -> frozenset[Term]:
-        """Return the free indices of the term that number regressors, also by way of the definitions."""
+        """Return the free indices of the term that count regressors and not observations: {j} for β_j x_ij.
+
+        A defined symbol is looked up, so an index counts if it numbers a regressor in the symbol's definition.
+        """
         if not term.free:
             return frozenset()
         if term not in self._found:
@@ -120,10 +123,13 @@ class NumberingIndices:
         return frozenset().union(*map(self.of, term.args))
 
     def with_sums_over_regressors(self, term: Term, size: Term, written: str | None = None) -> Term:
-        """Return the term with the limits of sums such as Σ_j β_j x_ij corrected to run over the regressors, 1 to k.
+        """Return the term with the limits of its sums corrected, according to whether they run over regressors or data.
 
-        A sum written with no limits was first read as running to the sample size `size`. Conversely, given the term's
-        LaTeX as `written`, a sum over observations is made to run to `size`, and not to a k that is nowhere in it.
+        The parser takes a sum with no limits to run from 1 to the sample size `size`. If its index numbers regressors,
+        as in Σ_j β_j x_ij, it is made to run over the model's regressors instead, such as 1 to k.
+
+        `written` is the step's LaTeX. If it is given, a sum over the observations i that was taken to end at a letter
+        such as k is made to end at `size`, unless that letter occurs in the LaTeX.
         """
         first, last = regressor_range(self._model)
 

@@ -102,7 +102,8 @@ class UnknownFunctions:
     def with_totals_read(self, term: Term) -> Term:
         """Return the term with each integral or sum of a density, as in ∫ x f(x) dx, as a sum over the values of X.
 
-        Apply `with_calls_read` to the term first.
+        It becomes Σ_x x P(X = x), so that a density is checked as a mass function is. The term must first go through
+        `with_calls_read`, which turns f(x) into that probability. A term with no such total is unchanged.
         """
         has_totals = Op.INDICATOR in term.ops and not term.ops.isdisjoint((Op.INTEGRAL, Op.SUM))
         return rewrite(term, self._densities.total) if has_totals else term

@@ -17,11 +17,14 @@ _SHOW_ENTRIES = (Op.MATRIX, Op.COLUMN, Op.SUM, Op.MEAN)
 
 
 def is_needless_written_out_form(body: Term, near: Sequence[Term], size: Term) -> bool:
-    """True if `body`, a matrix's definition, only lists its rows or entries, and the step has no need of them.
+    """True if a matrix's definition `body` only spells out its layout, and can be ignored in checking the step.
 
-    The step is then best checked with a letter for the whole matrix. A list of rows x_i' is never needed. Entries are
-    needed if one of `near`, the sides near the step, has a sum, a mean or a written-out matrix. It is False for a plain
-    column of n entries, or such columns side by side, where n is the sample size `size`.
+    The step is then checked with one letter for the whole matrix. That is always so if `body` stacks rows x_i'. If it
+    spells out a grid of entries such as x_ij, it is so unless one of `near`, the expressions around the step, has a
+    sum, a mean or a written-out matrix.
+
+    It is False for any other definition, including a plain column (y_1, …, y_n)' or such columns side by side, where n
+    is the sample size `size`.
     """
     if Op.COLUMN not in body.ops:
         return False
@@ -118,9 +121,11 @@ def shapes_of_summed_entries(builder: InterpretationBuilder, claims: Sequence[Te
 def ranges_of_coefficients(
     builder: InterpretationBuilder, claims: Sequence[Term], design: Term, vectors: Sequence[Symbol], width: Term
 ) -> dict[str, Term]:
-    """Return {index: width} for each free index that selects a coefficient, as j does in β̂_j and (X'X)⁻¹_jj.
+    """Return the upper limit of each free index in `claims` that picks a coefficient, as j does in β̂_j or (X'X)⁻¹_jj.
 
-    `vectors` are the names of the vectors of coefficients, and `width` is the number of columns of `design`.
+    The result maps the index's name to `width`, the number of columns of the design matrix `design`. So the index runs
+    over the coefficients, and not the observations. `vectors` are the names of the coefficient vectors, such as β and
+    β̂.
     """
     ranges: dict[str, Term] = {}
     inverse_gram = (node(Op.TRANSPOSE, design) * design) ** -1

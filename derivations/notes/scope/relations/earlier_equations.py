@@ -25,10 +25,11 @@ _ASSERTING_ROLES: tuple[Role, ...] = ("claim", "naming", "announced", "definitio
 def equation_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield small sets of nearby equations from which the step `link` may follow, each added to `hypotheses`.
+    """Yield sets of premises to try for the step `link`: `hypotheses` plus a few nearby equations that may imply it.
 
     The equations are marked as guesses, and the smallest and nearest sets come first. `plain` is the step as understood
-    without them. A set is left out if it has a symbol that could not be eliminated.
+    without them. A set is skipped if it brings in a symbol that neither the step nor another of its equations has,
+    since that symbol could not be eliminated. Nothing is yielded unless the step is an equation.
     """
     if link.relation is None or link.relation.op != Op.EQ:
         return

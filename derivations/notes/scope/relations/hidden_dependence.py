@@ -15,10 +15,11 @@ _LOOK_BACK, _LOOK_BACK_FOR_A_REGRESSOR = 8, 40
 
 
 def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: ChainLink, setting: Setting) -> str:
-    """Return a message if a proof of `step` in `setting` holds constant a letter that the text makes vary; or else "".
+    """Return a warning if a proof of `step` treats as a constant a letter that the notes make vary; or else "".
 
-    The letter has no definition in the setting, but has an equation in force. Examples are w = t² before an integral or
-    an ordinary derivative of w in t, and z = x_t before a step with z and a lag. Partial derivatives do not count.
+    For example, the notes say w = t², and the step then integrates or differentiates w in t, while the proof's
+    `setting` has no definition of w. Or they say z = x_t, and the step has z together with a lag. The message names the
+    letter and the line of that equation. Partial derivatives do not count.
     """
     claim = step.relation
     if claim is None:

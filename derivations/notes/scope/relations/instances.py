@@ -43,10 +43,13 @@ def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
 def formula_at_values(
     text: ParsedDocument, facts: DocumentFacts, step: ChainLink
 ) -> tuple[ChainLink, dict[Term, tuple[Term, ChainLink]]] | None:
-    """Return an earlier formula for the step's subject, and the numbers that the step's sentence gives its letters.
+    """Find an earlier formula of which the step is a special case, with numbers put in for some of its letters.
 
-    An example is ŷ = 2.1 + 0.5 x + 1.3 D, and then "for D = 1, ŷ = 3.4 + 0.5 x". Each number comes with the link that
-    gives it. Return None unless the sentence has a number for just those letters of a formula that the step lacks.
+    An example is ŷ = 2.1 + 0.5 x + 1.3 D, and then the step "for D = 1, ŷ = 3.4 + 0.5 x". Return (the earlier formula,
+    values). `values` maps each such letter to (its number, the equation that gives it), here D to (1, D = 1).
+
+    The formula must have the step's left side, and the step's own sentence must give a number to every letter of it
+    that the step lacks. Otherwise return None. The arithmetic is not checked here.
     """
     subject, extents = step.left.term, text.formulas[step.position].extents
     if subject is None or subject.op not in (Op.SYM, Op.CALL) or not step.is_first or step.sign != "=":
@@ -77,9 +80,10 @@ def system_unknowns(equation: Term) -> tuple[Term, ...]:
 
 
 def at_the_solution(equation: ChainLink, step: ChainLink) -> ChainLink:
-    """Restate an earlier system M (b; θ) = c with the names that `step` gives its solution, such as b̂ and θ̂.
+    """Return an earlier linear system with its unknowns renamed as `step` names their solutions: b̂ for b, θ̂ for θ.
 
-    It is returned unchanged unless the step has none of its unknowns, and just one form of each with a hat or a tilde.
+    The system is an equation M v = c, where v is a column of letters. It is renamed only if the step has none of those
+    letters bare, and has exactly one version of each with a hat or a tilde. Otherwise `equation` is returned unchanged.
     """
     unknowns = system_unknowns(equation.relation) if equation.relation else ()
     if not unknowns or any(each.data in step.names or each.data.accents or each.args for each in unknowns):

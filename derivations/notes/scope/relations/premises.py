@@ -39,10 +39,11 @@ def _nearby_premises(
 
 
 def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
-    """Map the left side of each recent value or supposed equation before the step `link`, as n = 20, to that statement.
+    """Return the values that the notes give or suppose shortly before the step `link`, such as n = 20, by left side.
 
-    The right side need not be a number. The latest statement wins. It comes with "stated" if it is still in force at
-    the step, or else "guess".
+    Each entry is (the statement, its source). The source is "stated" if the statement is still in force at the step,
+    and otherwise "guess". The right side need not be a number. Of several statements with one left side, the latest
+    wins.
     """
     return {
         each.relation.args[0]: (each, source)
@@ -99,9 +100,11 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
 
 
 def supposed_event(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> Term | None:
-    """Return an event such as Y = 0 that the paragraph of the step `link` supposes and `hypotheses_at` omits, or None.
+    """Return an event, such as Y = 0 for a random Y, that the step's paragraph supposes; or None.
 
-    An event that the step itself writes, as E[X | Y = 0] does, is not returned.
+    Such a supposition restricts the outcomes, so it cannot be assumed as an ordinary hypothesis when the step `link` is
+    checked. An event that the step itself writes, as E[X | Y = 0] does, is not returned. `plain` is the step as
+    understood without hypotheses, and says which letters are random.
     """
     paragraph = text.formulas[link.position].extents.paragraph
     near = _nearby_premises(facts, link, "hypothesis", "value") if plain.setting.random else []
@@ -191,9 +194,11 @@ def occurs_in(part: Term, whole: Term) -> bool:
 def lemma_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield `hypotheses` extended by a few earlier claims that the step `link` may use: each alone, then all together.
+    """Yield sets of premises to try for the step `link`: `hypotheses` plus earlier claims of the notes that it may use.
 
-    The results are marked as guesses. `plain` is the step as understood without them.
+    Up to four claims are added, first each alone and then all together. They are marked as guesses; the hypotheses keep
+    their own sources. `plain` is the step as understood without them. A set is skipped if it cannot explain an
+    undefined symbol that only one side of the step has.
     """
     lemmas = _usable_lemmas(text, facts, link, plain)
     groups = [[each] for each in lemmas]

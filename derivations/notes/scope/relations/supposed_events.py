@@ -10,10 +10,11 @@ from derivations.terms.term import ZERO, Term
 
 
 def is_supposed_event(relation: Term, plain: Interpretation) -> bool:
-    """True if a supposed relation picks out some outcomes of what is random in a step, and so is no hypothesis for it.
+    """True if a relation that the notes suppose, as in "if Y = 0", is a random event and not a general hypothesis.
 
-    That is so if it gives a constant value to a letter that is random in the step, or is one of the step's own events.
-    The start of a series, as in w_0 = 0, is no event. `plain` is the step as understood without any hypothesis.
+    An event holds only for some outcomes, so it must not be assumed as an identity. The relation is one if it gives a
+    constant value to a letter that is random in the step, or if the step itself has it as an event. The start of a
+    series, as in w_0 = 0, is no event. `plain` is the step as understood without any hypothesis.
     """
     setting = plain.setting
     if not setting.random or has_moments(relation):

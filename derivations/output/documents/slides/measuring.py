@@ -28,7 +28,12 @@ _LARGE_LIMITS = {r"\\sum_\{j": 0.2, r"\\sum_\{[^}]*\}\^[A-Zk]": 0.25}
 
 @dataclass(frozen=True)
 class SlideSize:
-    """The room under a slide's title, and the width at which formulas are broken."""
+    """The dimensions of a slide in one format, which decide how much fits on it. Lengths are in ems.
+
+    `width` and `height` are the room under the title. A formula wider than `widest_formula` is broken into rows, and
+    `scales` says whether one that cannot be broken can be shrunk. `title_letters` is how many letters fit on a line of
+    the title. `after_item` and `around_chain` are the space after a list item and around a chain of equations.
+    """
 
     width: float
     height: float

@@ -45,7 +45,7 @@ _Place = tuple[int, int]
 
 @dataclass(frozen=True)
 class Slide:
-    """A title, and the blocks under it."""
+    """One slide of a presentation: its title, and the paragraphs, lists and chains of equations under it."""
 
     title: Text
     blocks: Sequence[SlideBlock]
@@ -59,9 +59,11 @@ class Slide:
         return _notes(self.blocks)
 
     def overlays(self) -> list[int]:
-        """Return, for each block, the number of the overlay on which it appears, or on which its first line does.
+        """Return, for each block of the slide, the number of the click at which it is first shown, counting from 1.
 
-        Each step has an overlay of its own. Text that follows a chain appears with the next step, if there is one.
+        A slide is revealed in stages, which beamer calls overlays. Each line of a chain of equations has its own, and
+        the chain's number is that of its first line. Text before the first chain is shown from the start. Text after a
+        chain appears at the next stage, with the first line of the next chain if there is one.
         """
         numbers: list[int] = []
         current = 1
