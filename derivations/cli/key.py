@@ -54,10 +54,10 @@ def papers_or_exit(
     The status is 1 if a question's claim is false, 3 if it is undecided, and 2 for other bad input.
     """
     from derivations.keys.algebra import UnprovedError
-    from derivations.keys.build import set_papers
+    from derivations.keys.build import build_papers
 
     try:
-        return set_papers(problems, students, more)
+        return build_papers(problems, students, more)
     except InputError as error:
         place = f"{file}: " if file else ""
         click.echo(f"error: {place}{error}", err=True)

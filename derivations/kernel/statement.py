@@ -21,7 +21,7 @@ def setting_to_judge(claim: Term, setting: Setting) -> Setting:
     - That a time series' start x_0 is independent of its shocks, if the claim has a shock from before period 1.
     - Randomness and the assumptions on distributions, if the claim is pure algebra on which they cannot bear.
     """
-    return without_idle_laws(claim, without_early_independence(claim, with_free_variables(claim, setting)))
+    return without_unused_laws(claim, without_early_independence(claim, with_free_variables(claim, setting)))
 
 
 def without_early_independence(claim: Term, setting: Setting) -> Setting:
@@ -53,7 +53,7 @@ def with_free_variables(claim: Term, setting: Setting) -> Setting:
     return setting.undefining(*variables, *coefficients)
 
 
-def without_idle_laws(claim: Term, setting: Setting) -> Setting:
+def without_unused_laws(claim: Term, setting: Setting) -> Setting:
     """Return the setting stripped of its probabilistic assumptions if the claim is pure algebra; otherwise unchanged.
 
     Stripped, it has no random symbols, and of its assumptions only the constraints and model equations remain. A sole

@@ -79,7 +79,7 @@ class Theorem:
         """The setting that has this theorem's assumptions, definitions and declarations, and nothing else."""
         return self.declarations.as_setting().defining(*self.definitions).assuming(*self.assumptions)
 
-    def answers(self, claim: Term, setting: Setting) -> bool:
+    def proves(self, claim: Term, setting: Setting) -> bool:
         """True if this theorem proves exactly `claim`, and `setting` supplies all that the theorem assumes.
 
         The setting must have each of its assumptions and definitions, and must declare its symbols alike: random or
@@ -234,7 +234,7 @@ def certify_law(reduction: LawReduction, theorem: Theorem) -> Theorem:
     `reduction` reduces that claim to an equation, and `theorem` proves the equation. Raises RejectedError if the
     theorem is of something else.
     """
-    if not theorem.answers(reduction.equation, reduction.setting):
+    if not theorem.proves(reduction.equation, reduction.setting):
         raise RejectedError("the theorem is not of the equation to which the law reduces")
     claim, setting = reduction.claim, reduction.stated
     assumptions = reduction.stated_assumptions(theorem.assumptions)

@@ -23,7 +23,7 @@ from numeric.errors import DataError
 _FREE_TEXT_POINTS = 2
 
 
-def set_papers(
+def build_papers(
     problems: ProblemSet, students: Sequence[Student] | None = None, more: Sequence[QuestionSpec] = ()
 ) -> list[Paper]:
     """Build the homework papers of a problem set: one for each student, or one for the class if `students` is None.

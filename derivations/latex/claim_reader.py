@@ -19,7 +19,7 @@ from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
 from derivations.terms.opaque import KRONECKER, is_function_of_values
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.series import with_period_letters
+from derivations.terms.series import with_time_indices
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import Symbol
@@ -281,7 +281,7 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
     sizes = lowered[0][0].context.vocabulary.sizes
-    terms = with_period_letters(terms)
+    terms = with_time_indices(terms)
     if layout := vocabulary.layout:
         setting = replace(setting, ranges={**setting.ranges, **layout.limits, **layout.ranges(terms[:1])})
     read, on_calls = read_unknown_calls(_inline_functions(terms))

@@ -268,7 +268,7 @@ def _link_with_faulty_side(solver: StepSolver, repair: ProvedRepair | None) -> i
     """
     if repair and repair.side:
         offset = -1 if repair.side is solver.link.left else 1
-    elif solver.is_detour:
+    elif solver.chain_comes_back:
         offset = 1
     else:
         return None

@@ -87,13 +87,13 @@ class UnprovedStep:
         for a symbol that the author has defined.
         """
         # A number easily turns one value of the author's own symbol into another.
-        largest = EditSize.MARK if self.has_an_own_subject and self.link.stands_alone else EditSize.NUMBER
+        largest = EditSize.MARK if self.is_about_authors_symbol and self.link.stands_alone else EditSize.NUMBER
         if len(self.doubts) >= len(_FEW_TRIES):
             return None
         return repair_step(self.solver, largest, _FEW_TRIES[len(self.doubts)], self._rejected_edits)
 
     @property
-    def has_an_own_subject(self) -> bool:
+    def is_about_authors_symbol(self) -> bool:
         """True if the step opens its chain, and its left side is a symbol or function that the text itself defines.
 
         The symbol may be squared. One that has its meaning only by convention does not count.

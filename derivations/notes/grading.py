@@ -55,10 +55,10 @@ def needs_a_well_read_passage(step: UnprovedStep) -> bool:
     symbol that the author defined, since that may be a new meaning. If the dimensions are only guessed, it is False
     only if the chain holds elsewhere.
     """
-    if step.has_an_own_subject:
+    if step.is_about_authors_symbol:
         return True
     if step.has_guessed_shapes:
-        return not (step.is_in_a_sound_chain or step.solver.is_detour)
+        return not (step.is_in_a_sound_chain or step.solver.chain_comes_back)
     spoils_a_sound_chain = not step.doubts and step.link.is_last and step.solver.previous_holds
     return not (step.repair or step.solver.on_samples == "shapes" or spoils_a_sound_chain)
 
@@ -80,7 +80,7 @@ def _is_certainly_a_slip(step: UnprovedStep) -> bool:
     has_wrong_shapes = solver.on_samples == "shapes"
     if has_wrong_shapes and solver.misuses_the_design:
         return True
-    if step.is_rearrangement and solver.is_detour and (_is_scalar(step) or step.repair):
+    if step.is_rearrangement and solver.chain_comes_back and (_is_scalar(step) or step.repair):
         return step.reading.unread_symbols.isdisjoint(step.link.names) and not step.has_a_guessed_definition
     if step.has_guessed_shapes or (has_wrong_shapes and not step.reading.has_a_stated_model):
         return False
@@ -107,7 +107,7 @@ def _misstates_a_standard_result(step: UnprovedStep) -> bool:
     left, right = step.reading.claims[0].args
     # A fitted line with other terms may be that of another model.
     is_fitted_line = left.op == Op.SYM and left.data.accent == HAT and left.data.letter in "yY"
-    return step.is_standard_result and has_work(right) and not (is_fitted_line or step.has_an_own_subject)
+    return step.is_standard_result and has_work(right) and not (is_fitted_line or step.is_about_authors_symbol)
 
 
 def _has_a_modest_repair(step: UnprovedStep) -> bool:
@@ -119,7 +119,7 @@ def _is_likely_a_slip(step: UnprovedStep) -> bool:
     solver, doubt_count = step.solver, len(step.doubts)
     if step.gravest is DoubtWeight.SERIOUS and not step.is_standard_result:
         return _outweighs_a_serious_doubt(step)
-    if step.small_repair or (step.is_rearrangement and solver.is_detour):
+    if step.small_repair or (step.is_rearrangement and solver.chain_comes_back):
         return True
     if step.is_of_an_indexed_model:
         is_displayed = solver.scope.text.formulas[step.link.position].maths.display

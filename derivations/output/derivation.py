@@ -118,7 +118,9 @@ class WorkedDerivation:
         is_an_objective = statement.op not in RELATIONS | LAW_RELATIONS
         label = "no optimum" if self.verdict == "refuted" and is_an_objective else self.verdict
         lines: list[Text] = [[Strong(f"{label}: "), statement], *self._why().values()]
-        return Document("", [*map(Paragraph, lines), *layout.DerivationLayout().terms_of(self.derivation)])
+        return Document(
+            "", [*map(Paragraph, lines), *layout.DerivationLayout().definitions_and_givens(self.derivation)]
+        )
 
     def _why(self) -> dict[str, str]:
         example, reason = self.derivation.counterexample, self.derivation.reason

@@ -115,7 +115,7 @@ def _decide(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
     if is_false and (found := judge.find_counterexample(claim, setting)):
         return Result("refuted", claim, setting, counterexample=found)
     theorem, reason = attempt(claim, setting, budget)
-    if theorem and theorem.answers(claim, setting):
+    if theorem and theorem.proves(claim, setting):
         return _confirmed(theorem, setting)
     if found := judge.find_counterexample(claim, setting):
         return Result("refuted", claim, setting, counterexample=found)
@@ -132,7 +132,7 @@ def _decide(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
 def _decide_law(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
     """The verdict on `T ~ law` or `A ⊥ B`. `numeric` judges it by exact moments that the claim implies."""
     theorem, reason = attempt(claim, setting, budget)
-    if not (theorem and theorem.answers(claim, setting)):
+    if not (theorem and theorem.proves(claim, setting)):
         for test in moments_of_laws.tests_to_refute(claim, setting, budget):
             # To search in vain takes far longer than to prove that the moment is right.
             is_right = attempt(test.equation, test.setting, budget)[0] is not None

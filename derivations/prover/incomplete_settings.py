@@ -6,7 +6,7 @@ For example, a setting keeps only the mean and the variance of a Poisson variabl
 from collections.abc import Iterator
 
 from derivations.terms import distributions, series
-from derivations.terms.events import relations_in_events, varying_with_its_variable
+from derivations.terms.events import hidden_dependence_in_integrand, relations_in_events
 from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, Op
 from derivations.terms.printing.names import member_name
@@ -57,7 +57,7 @@ def laws_known_in_part(claim: Term, setting: Setting) -> Iterator[str]:
             yield "of a stationary series, only its own mean, variance and autocovariances are known"
     if Op.INTEGRAL in claim.ops:
         integrals = (part for part in claim.walk() if part.op == Op.INTEGRAL)
-        for name in filter(None, (varying_with_its_variable(each, setting) for each in integrals)):
+        for name in filter(None, (hidden_dependence_in_integrand(each, setting) for each in integrals)):
             yield f"{member_name(name)} may vary with the variable of integration: write it out under the integral"
 
 

@@ -7,7 +7,7 @@ from typing import Self
 from derivations import prover
 from derivations.steps.algebra.closed_forms import with_share_shown
 from derivations.steps.algebra.context import RuleContext, setting_for
-from derivations.steps.algebra.joining import same_but_for, spliced, with_indices_apart, with_square_shown
+from derivations.steps.algebra.joining import renaming_between, spliced, with_indices_apart, with_square_shown
 from derivations.steps.course_wording import worded, written_step
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, Topic
 from derivations.steps.proving import NotShownError, proved_steps
@@ -202,7 +202,7 @@ class DerivationBuilder:
     def _side_calculation(self, lemma: Lemma) -> tuple[Reason, Sequence[Step]]:
         """Return its opening word and its steps; or one step, if it only repeats an earlier one in other letters."""
         for earlier in self._side_calculations[: self._side_calculations.index(lemma)]:
-            if swaps := same_but_for(earlier, lemma, self.context):
+            if swaps := renaming_between(earlier, lemma, self.context):
                 return _LIKEWISE, [Step(lemma.steps[0].left, lemma.steps[-1].right, ("the same steps, with ", *swaps))]
         follows = any(passage.steps for passage in self._passages)
         return _NEXT if follows else _FIRST, lemma.steps

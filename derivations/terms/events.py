@@ -113,7 +113,7 @@ def is_in_subscript(letter: str, name: Symbol) -> bool:
     return letter in re.findall(r"\\?[A-Za-z]+", name.below)
 
 
-def varying_with_its_variable(integral: Term, setting: Setting) -> Symbol | None:
+def hidden_dependence_in_integrand(integral: Term, setting: Setting) -> Symbol | None:
     """Return a symbol in the integrand that may depend on the variable of integration without showing it; else None.
 
     Under ∫ dt, that is a symbol with t in its subscript, such as a_t. It is also a symbol y that the setting's

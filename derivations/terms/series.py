@@ -98,7 +98,7 @@ def lags_in_the_sample(terms: Iterable[Term]) -> list[Term]:
     ]
 
 
-def with_period_letters(terms: Sequence[Term]) -> list[Term]:
+def with_time_indices(terms: Sequence[Term]) -> list[Term]:
     """Return the terms with the ordinary symbols t, s and k turned into the index variables of the same names.
 
     So in Var(x_t) = t σ², the factor t becomes the time index of x_t. A letter changes only if it is a free index in
@@ -127,7 +127,7 @@ class Recurrence:
         (sign, head), *moved = _signed_summands(left)
         if sign < 0 or not (is_definable(head) and head.args and head.args[-1] is PERIOD) or head.data.accents:
             return None
-        _, body = with_period_letters([head, add(*[each if sign < 0 else -each for sign, each in moved], right)])
+        _, body = with_time_indices([head, add(*[each if sign < 0 else -each for sign, each in moved], right)])
         members = [part for part in body.walk() if part.op == Op.SYM and part.data == head.data]
         is_lagged = all(each.args[:-1] == head.args[:-1] and _lag_of(each.args[-1]) for each in members)
         is_plain = body.ops <= {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SYM, Op.NUM, Op.INDEX}

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from derivations.cli import main
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.layout import answer_key, question_sheet
 from derivations.keys.problem_file import read_problem_set
 from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
@@ -215,7 +215,7 @@ def test_a_key_compiles_with_nothing_off_the_page_and_the_same_bytes_each_time()
         QuestionSpec("ask", "anscombe"),
         QuestionSpec("prove", "gauss-markov"),
     ]
-    (paper,) = set_papers(problems, [Student(AWKWARD[1], "a")], more)
+    (paper,) = build_papers(problems, [Student(AWKWARD[1], "a")], more)
     assert "Overfull" not in typeset(answer_key(paper))[1]
     assert typeset(question_sheet(paper))[0] == typeset(question_sheet(paper))[0]
 
@@ -286,5 +286,5 @@ def test_each_variants_data_is_written_and_is_replaced_by_a_later_set(tmp_path, 
 
 @needs_tex
 def test_the_term_homework_compiles_with_nothing_off_the_page():
-    (paper,) = set_papers(read_problem_set(EXAMPLES / "term-homework.toml"))
+    (paper,) = build_papers(read_problem_set(EXAMPLES / "term-homework.toml"))
     assert "Overfull" not in typeset(answer_key(paper))[1]

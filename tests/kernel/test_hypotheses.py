@@ -50,12 +50,12 @@ def test_a_theorem_answers_only_its_claim_in_a_setting_that_grants_its_hypothese
     setting = Setting().assuming(fact).defining(Definition(m, c))
     claim = equal(node(Op.SQRT, m**2) + node(Op.VAR, X), c)
     theorem = certify(claim, setting, Identity())
-    assert theorem.answers(claim, setting)
-    assert not theorem.answers(NO_VARIANCE, setting)
-    assert not theorem.answers(claim, setting.without(fact))
-    assert not theorem.answers(claim, setting.defining(Definition(m, 2 * c)))
-    assert not theorem.answers(claim, replace(setting, random=frozenset("X")))
-    assert not theorem.answers(claim, replace(setting, shapes={"X": (N, ONE)}))
+    assert theorem.proves(claim, setting)
+    assert not theorem.proves(NO_VARIANCE, setting)
+    assert not theorem.proves(claim, setting.without(fact))
+    assert not theorem.proves(claim, setting.defining(Definition(m, 2 * c)))
+    assert not theorem.proves(claim, replace(setting, random=frozenset("X")))
+    assert not theorem.proves(claim, replace(setting, shapes={"X": (N, ONE)}))
 
 
 def test_a_search_that_returns_a_theorem_of_another_claim_proves_nothing(monkeypatch):

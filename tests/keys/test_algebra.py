@@ -3,7 +3,7 @@ import pytest
 from derivations import InputError
 from derivations.claims import links, read
 from derivations.keys.algebra import UnprovedError
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.fields import ProofField
 from derivations.keys.layout import answer_key, question_sheet
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
@@ -17,7 +17,7 @@ WEIGHTED = r"\tilde{\beta}_1 = \frac{\sum (z_i - \bar{z}) y_i}{\sum (z_i - \bar{
 
 
 def paper_with(kind, subject, notation="default", **fields):
-    (paper,) = set_papers(ProblemSet(questions=(QuestionSpec(kind, subject, **fields),), notation=notation))
+    (paper,) = build_papers(ProblemSet(questions=(QuestionSpec(kind, subject, **fields),), notation=notation))
     return paper
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import derivations
 import numeric
 from derivations.document import Chain, Paragraph, Table, inlines
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.layout import answer_key, question_sheet
 from derivations.keys.line import tables
 from derivations.keys.line.exercise import LineExercise
@@ -202,7 +202,7 @@ def test_each_formula_for_two_groups_is_proved(name):
     ],
 )
 def test_a_key_from_summary_statistics_agrees_with_the_fit(summary):
-    (paper,) = set_papers(ProblemSet(DataSource(summary=summary)))
+    (paper,) = build_papers(ProblemSet(DataSource(summary=summary)))
     fit = fit_statistics(summary, "x", "y", 0.95)
     fields = {each.column.partition(" ")[2]: each for each in paper.fields}
     found = [float(fields[name].value) for name in ("slope", "intercept", "intercept's SE", "R-squared", "F")]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from derivations import InputError
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.layout import answer_key, question_sheet
 from derivations.keys.problem_file import read_problem_set
 from derivations.output.documents import render
@@ -14,7 +14,7 @@ FROZEN_DATA = [[0, 2, 2, 5, 7, 8], [10, 6, 10, 13, 21, 24]]
 
 
 def test_a_problem_set_of_format_1_still_opens_and_gives_the_same_data():
-    (paper,) = set_papers(read_problem_set(FROZEN))
+    (paper,) = build_papers(read_problem_set(FROZEN))
     assert [question.points for question in paper.questions] == [Fraction(5, 2), 5, 4, 4, 4, 4]
     assert [list(paper.data.x), list(paper.data.y)] == FROZEN_DATA
     key, sheet = (" ".join(render(each).split()) for each in (answer_key(paper), question_sheet(paper)))
@@ -47,11 +47,11 @@ def test_a_problem_set_of_format_1_still_opens_and_gives_the_same_data():
 def test_a_faulty_problem_set_gets_its_place_and_cause(tmp_path, text, cause):
     (tmp_path / "set.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
-        set_papers(read_problem_set(tmp_path / "set.toml"))
+        build_papers(read_problem_set(tmp_path / "set.toml"))
 
 
 def test_withheld_lemmas_leave_the_sheet_and_are_derived_in_the_key(tmp_path):
     (tmp_path / "set.toml").write_text("format = 1\n[[question]]\nprove = 'slope-variance'\nlemmas = false")
-    (paper,) = set_papers(read_problem_set(tmp_path / "set.toml"))
+    (paper,) = build_papers(read_problem_set(tmp_path / "set.toml"))
     assert "Σ kᵢ²" not in render(question_sheet(paper))
     assert "The sum of the squared weights" in render(answer_key(paper))

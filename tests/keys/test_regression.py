@@ -12,7 +12,7 @@ import derivations
 import numeric
 from derivations import InputError
 from derivations.document import Code, Heading
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.fields import NumberField
 from derivations.keys.interpretation import ColumnWords, Interpreter
 from derivations.keys.layout import answer_key, question_sheet
@@ -40,7 +40,7 @@ def paper(tmp_path):
     def set_one(data, *questions, top=""):
         listed = "".join(f"\n[[question]]\n{question}" for question in questions)
         (tmp_path / "set.toml").write_text(f"format = 1\n{top}\n[data]\n{data}{listed}", encoding="utf-8")
-        return set_papers(read_problem_set(tmp_path / "set.toml"))[0]
+        return build_papers(read_problem_set(tmp_path / "set.toml"))[0]
 
     return set_one
 

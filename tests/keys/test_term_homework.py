@@ -12,7 +12,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from derivations.document import Code
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.fields import NumberField
 from derivations.keys.layout import answer_key, question_sheet
 from derivations.keys.problem_file import read_problem_set
@@ -25,7 +25,7 @@ MAIN = "np.log(wage) ~ educ + exper + I(exper**2) + female + C(region)"
 
 @pytest.fixture(scope="module")
 def papers():
-    return set_papers(read_problem_set(EXAMPLE), numbered_students(3))
+    return build_papers(read_problem_set(EXAMPLE), numbered_students(3))
 
 
 def sample_of(paper):
@@ -131,10 +131,10 @@ def test_the_sheet_gives_no_answer_away(papers):
 def test_each_student_has_their_own_rows_whoever_else_is_in_the_class():
     problems = read_problem_set(EXAMPLE)
     ada, wei = Student("Ada", "a"), Student("Wei", "w")
-    first, second = (paper.data.file.rows for paper in set_papers(problems, [ada, wei]))
+    first, second = (paper.data.file.rows for paper in build_papers(problems, [ada, wei]))
     assert len({row[0] for row in first[1:]}) == 200
     assert first != second
-    assert set_papers(problems, [wei])[0].data.file.rows == second
+    assert build_papers(problems, [wei])[0].data.file.rows == second
 
 
 def test_a_sample_has_the_rows_that_it_had_in_the_first_release_with_samples(papers):

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.marking.formulas import FormulaMarker
 from derivations.output.documents.terminal import plain
@@ -14,7 +14,7 @@ ORIGIN = r"\tilde{\beta}_1 = \frac{\sum x_i y_i}{\sum x_i^2}"
 
 @cache
 def marker(name, kind="claim", subject=r"Var(\hat\beta_0)", **options):
-    [paper] = set_papers(ProblemSet(questions=(QuestionSpec(kind, subject, **options),)))
+    [paper] = build_papers(ProblemSet(questions=(QuestionSpec(kind, subject, **options),)))
     return FormulaMarker(next(field for field in paper.fields if field.column == f"Q1 {name}"))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.problem_file import read_problem_set
 from derivations.marking.grading import proof_markers
 from derivations.output.documents.terminal import plain
@@ -30,7 +30,7 @@ DECIDED = {
 @cache
 def markers_of(trial):
     """The marker of each question of a trial set, by its number."""
-    [paper] = set_papers(read_problem_set(DATA / f"{trial}.toml"))
+    [paper] = build_papers(read_problem_set(DATA / f"{trial}.toml"))
     return dict(enumerate(proof_markers(paper).values(), 1))
 
 
@@ -140,7 +140,7 @@ def test_the_claim_of_an_earlier_question_may_be_cited_and_that_of_a_later_one_m
 
 
 def test_a_sheet_does_not_offer_the_moment_that_it_asks_for():
-    [paper] = set_papers(read_problem_set(DATA / "eighth_trial_proofs.toml"))
+    [paper] = build_papers(read_problem_set(DATA / "eighth_trial_proofs.toml"))
     for field, marker in zip(paper.fields, proof_markers(paper).values(), strict=True):
         assert marker.mark(field.key_answer).outcome == "proved"
     offered = [plain([lemma]) for lemma in paper.fields[7].maths.lemmas]

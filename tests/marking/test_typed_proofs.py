@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.marking.problem import problem_of
 from derivations.marking.proofs.marker import ProofMarker
@@ -33,7 +33,7 @@ def test_a_typed_proof_gets_the_verdict_of_its_label(proof):
 
 
 def field_and_marker(name, notation="default", lemmas=True):
-    [paper] = set_papers(ProblemSet(notation=notation, questions=(QuestionSpec("prove", name, lemmas=lemmas),)))
+    [paper] = build_papers(ProblemSet(notation=notation, questions=(QuestionSpec("prove", name, lemmas=lemmas),)))
     [field] = paper.fields
     return field, ProofMarker(problem_of(field.maths.derivation, field.claims, lemmas))
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from click.testing import CliRunner
 
 from derivations.cli import main
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.fields import TextField
 from derivations.keys.problem_file import read_problem_set
 from derivations.keys.roster import numbered_students
@@ -43,7 +43,7 @@ def seconds_to_mark(size: int, folder: Path) -> float:
     chance = random.Random(0)
     problems = folder / "set.toml"
     problems.write_text(OTHER_QUESTIONS + "".join(f'[[question]]\nprove = "{name}"\n' for name in PROOF_QUESTIONS))
-    papers = set_papers(read_problem_set(problems), numbered_students(size))
+    papers = build_papers(read_problem_set(problems), numbered_students(size))
     proofs = [
         [each.text for each in labelled_proofs() if each.question == f"prove = {name}"] for name in PROOF_QUESTIONS
     ]

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from lxml import etree, html
 
 from derivations.cli import main
-from derivations.keys.build import set_papers
+from derivations.keys.build import build_papers
 from derivations.keys.fields import NumberField
 from derivations.keys.problem_file import read_problem_set
 from derivations.keys.roster import students_of
@@ -45,7 +45,7 @@ def problem_file(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def papers(problem_file):
-    return set_papers(read_problem_set(problem_file), students_of(3, None, print))
+    return build_papers(read_problem_set(problem_file), students_of(3, None, print))
 
 
 def numbers_of(paper, question):
@@ -112,7 +112,7 @@ def test_a_moodle_question_with_several_numbers_has_one_gap_for_each(papers):
 
 
 def test_without_variants_each_number_is_a_moodle_question_with_its_own_points(problem_file):
-    (paper,) = set_papers(read_problem_set(problem_file))
+    (paper,) = build_papers(read_problem_set(problem_file))
     (questions,) = moodle_categories([paper]).values()
     assert [Fraction(each.findtext("defaultgrade")) for each in questions[1:]] == [each.points for each in paper.fields]
 

@@ -138,8 +138,8 @@ FAULTS = {
     "a diagonal matrix is the identity": (
         "written-out matrices",
         ExplicitMatrices,
-        "from_entry",
-        lambda self, op, entry, at, real=ExplicitMatrices.from_entry: real(
+        "column_or_diagonal",
+        lambda self, op, entry, at, real=ExplicitMatrices.column_or_diagonal: real(
             self, op, entry.ring.one if op == Op.DIAG else entry, at
         ),
     ),

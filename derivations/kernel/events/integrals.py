@@ -12,7 +12,7 @@ from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.sign_sets import POSITIVE
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.distributions import continuous_variables
-from derivations.terms.events import indicator, is_bound_variable, varying_with_its_variable
+from derivations.terms.events import hidden_dependence_in_integrand, indicator, is_bound_variable
 from derivations.terms.mass_functions import SUM_OVER_VALUES
 from derivations.terms.operators import BINDERS, MOMENTS, Op
 from derivations.terms.printing.names import member_name
@@ -43,7 +43,7 @@ class Integrals:
         to the degree MAX_DEGREE. The integral of any other monomial is left unevaluated. Raises OutOfReachError if a
         symbol in the integrand may vary with the variable without showing it.
         """
-        if name := varying_with_its_variable(term, self._normaliser.setting):
+        if name := hidden_dependence_in_integrand(term, self._normaliser.setting):
             raise OutOfReachError(f"{member_name(name)} may vary with the variable of integration")
         bound, limits = term.args[1], [self._normaliser.normal_term(limit) for limit in term.args[2:]]
 

@@ -63,7 +63,7 @@ class GaussianForms:
             return bool(self.variables)
         return all(cite("normal", [each]) for each in self.variables) and cite("unrelated", self.variables) is not None
 
-    def is_known(self, term: Term) -> bool:
+    def is_constant_given(self, term: Term) -> bool:
         """True if a term in normal form is constant with respect to the normal variables: nothing in it is random.
 
         The variables that are conditioned on, in `given`, count as constants.
@@ -85,7 +85,7 @@ class GaussianForms:
 
         Raises OutOfReachError unless the term is built from them by sums, products, squares and linear operations.
         """
-        if self.is_known(term):
+        if self.is_constant_given(term):
             return 0
         if term.op == Op.SYM:
             return 1
@@ -95,7 +95,7 @@ class GaussianForms:
             return sum(map(self.degree, term.args))
         if term.op == Op.POW and term.args[1].op == Op.NUM and term.args[1].data in (1, 2):
             return self.degree(term.args[0]) * int(term.args[1].data)
-        if term.op in _LINEAR_IN_FIRST and all(map(self.is_known, term.args[1:])):
+        if term.op in _LINEAR_IN_FIRST and all(map(self.is_constant_given, term.args[1:])):
             return self.degree(term.args[0])
         raise OutOfReachError(_NOT_A_FORM)
 
@@ -116,7 +116,7 @@ class GaussianForms:
         primes = (
             {value.ring.primes[prime].term(): power for prime, power in value.factors()[1].items()} if value else {}
         )
-        return {prime: power for prime, power in primes.items() if power and not self.is_known(prime)}
+        return {prime: power for prime, power in primes.items() if power and not self.is_constant_given(prime)}
 
     def random_polynomials(self, value: Ratio) -> Iterator[Term]:
         """Yield the irreducible factors of the value's numerator and denominator that contain a normal variable.
@@ -165,7 +165,7 @@ class GaussianForms:
 
     def _moved(self, term: Term, move: Callable[[Term, Term], Term], which: int = 0) -> Term:
         """The term with move(its value at the point `which`, itself) for each normal variable."""
-        if self.is_known(term):
+        if self.is_constant_given(term):
             return term
         if term.op == Op.SYM:
             return move(sym(_point(term.data, which), *term.args), term)

@@ -102,7 +102,7 @@ class LawReduction:
     def _law(self, statistic: Term, law: Term) -> list[Term]:
         """Return terms that are all zero only if the statistic has this law."""
         forms, normal_term = self.forms, self.normaliser.normal_term
-        if law.op != Op.LAW or not all(forms.is_known(normal_term(parameter)) for parameter in law.args):
+        if law.op != Op.LAW or not all(forms.is_constant_given(normal_term(parameter)) for parameter in law.args):
             raise OutOfReachError("a parameter of its law is random")
         if law.data == NORMAL:
             forms.checked_form(normal_term(statistic), highest_degree=1)

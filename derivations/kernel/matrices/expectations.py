@@ -25,7 +25,7 @@ class MatrixMoments:
     ) -> None:
         self._normaliser, self._matrices, self._explicit = normaliser, matrices, explicit
         self._words, self._moments, self._conditioning = matrices.words, moments, moments.conditioning
-        self._is_known = self._conditioning.is_known
+        self._is_constant_given = self._conditioning.is_constant_given
 
     def value(self, term: Term) -> Matrix:
         """Return the normal form of an E, Var or Cov term that has matrices in it.
@@ -53,12 +53,12 @@ class MatrixMoments:
         """Return E[matrix | given] in normal form. Non-random factors at either end come out: E[A z B] is A E[z] B."""
         result = Matrix(matrix.shape, {})
         for word, part in matrix.parts.items():
-            random = [k for k, letter in enumerate(word) if not self._is_known(letter, given)]
+            random = [k for k, letter in enumerate(word) if not self._is_constant_given(letter, given)]
             if not random:
                 result += Matrix(matrix.shape, {word: part.ring.one}).scaled(self._moments.expect(part, given))
                 continue
             core = word[random[0] : random[-1] + 1]
-            for monomial, scale in part.collect(lambda atom: not self._is_known(atom, given)):
+            for monomial, scale in part.collect(lambda atom: not self._is_constant_given(atom, given)):
                 mean = self._of_word(monomial, core, given)
                 result += self._words.product_with_words(word[: random[0]], mean, word[random[-1] + 1 :]).scaled(scale)
         return result
@@ -82,7 +82,7 @@ class MatrixMoments:
                 return settled
         return self._explicit.function_letter(whole, lambda spelling: node(Op.E, spelling, *given))
 
-    def of_traces(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
+    def of_scalar_product(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
         """Return E[monomial | given] for a product of traces and 1×1 matrix products, such as (z'Az)².
 
         It works from the means and second moments of the random vectors in it. If those occur more than twice, they
@@ -107,7 +107,7 @@ class MatrixMoments:
         entry = self._explicit.entry(matrix, row, ONE if matrix.shape[1] is ONE else column)
         mean = self._moments.expect(self._normaliser.reduced(entry * self._normaliser.value(product(monomial))), given)
         return (
-            explicit.from_entry(Op.COLUMN, mean, row)
+            explicit.column_or_diagonal(Op.COLUMN, mean, row)
             if matrix.shape[1] is ONE
             else explicit.from_entries(mean, row, column)
         )
@@ -139,13 +139,13 @@ class MatrixMoments:
             return None
         height, width = self._words.shapes[vector]
         stated = self._matrices.value(Definition(fact.subjects[0], fact.value).at(vector.args))
-        if not self._is_known(stated.term(), given):
+        if not self._is_constant_given(stated.term(), given):
             raise OutOfReachError("a mean or a variance is said to equal something random")
         return Matrix((height, width if kind == "mean" else height), {}) + stated
 
     def _by_pairs(self, monomial: Monomial, word: Word, given: GivenTerms) -> Matrix | None:
         """One random vector is replaced by its mean, and two by E[z w']. More, if normal, by Stein's identity."""
-        cut = CutProduct.cut(self._words, monomial, word, lambda letter: not self._is_known(letter, given))
+        cut = CutProduct.cut(self._words, monomial, word, lambda letter: not self._is_constant_given(letter, given))
         if cut is None or (not monomial and len(word) == len(cut.places)):  # The latter is E[z] or E[z w'] itself.
             return None
         first, *others = cut.places

@@ -137,7 +137,7 @@ class ExplicitMatrices:
                 [[e if k == r else ZERO_MATRIX for k in range(len(entries))] for r, e in enumerate(entries)]
             )
         bound = self._indices.new_index(size, term.free)
-        return self.from_entry(term.op, self._value(substitute(body, {variable: bound})), bound)
+        return self.column_or_diagonal(term.op, self._value(substitute(body, {variable: bound})), bound)
 
     def _stacked(self, row: Term, variable: Term, size: Term) -> Matrix:
         """Return the matrix whose i-th row is `row` at i, as Σ u_i r_i for the unit columns u_i."""
@@ -163,7 +163,7 @@ class ExplicitMatrices:
                 return matrix
         return Matrix(matrix.shape, {})
 
-    def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
+    def column_or_diagonal(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
         """Return the column or the diagonal matrix, as `op` says, that has `entry` at the index `variable`.
 
         It is split by linearity: the column of a + b xᵢ is a times the column of ones, plus b times that of xᵢ.
@@ -192,14 +192,14 @@ class ExplicitMatrices:
         same = self._indices.delta(row, column).term()
         for monomial, scale in entry.collect(lambda atom: row in atom.free or column in atom.free):
             if dict(monomial).get(same, 0) > 0 and result.shape[0] is result.shape[1]:
-                result += self.from_entry(
+                result += self.column_or_diagonal(
                     Op.DIAG, self._value(substitute(product(monomial), {column: row})), row
                 ).scaled(scale)
                 continue
             if any(row in base.free and column in base.free for base, _ in monomial):
                 raise OutOfReachError("the entries of a variance matrix are not settled by the assumptions")
             left, right = (
-                self.from_entry(Op.COLUMN, self._value(product(p for p in monomial if at in p[0].free)), at)
+                self.column_or_diagonal(Op.COLUMN, self._value(product(p for p in monomial if at in p[0].free)), at)
                 for at in (row, column)
             )
             result += self._words.product([left, self._words.transpose(right)]).scaled(scale)
@@ -238,10 +238,10 @@ class ExplicitMatrices:
             variable = self._indices.new_index(b.args[2], a.free | b.free)
             entry = mul(*[substitute(each.args[0], {each.args[1]: variable}) for each in (left, b)])
             if a.op == Op.DIAG:
-                return self.from_entry(b.op, self._value(entry), variable)
+                return self.column_or_diagonal(b.op, self._value(entry), variable)
             if b.op == Op.COLUMN:
                 return number(self._value(total(entry, variable, b.args[2])))
-            return self._words.transpose(self.from_entry(Op.COLUMN, self._value(entry), variable))
+            return self._words.transpose(self.column_or_diagonal(Op.COLUMN, self._value(entry), variable))
         return None
 
     def sum_as_product(self, monomial: Monomial, variable: Term, word: Word = ()) -> Matrix | None:
@@ -264,5 +264,5 @@ class ExplicitMatrices:
             return cut.joined(cut.places[0], cut.places[1], self._matrices.value(outer))
         weight = self._value(factors)
         if len(cut.places) == 1:
-            return cut.replaced(cut.places[0], self.from_entry(Op.COLUMN, weight, variable))
-        return cut.joined(cut.places[0], cut.places[1], self.from_entry(Op.DIAG, weight, variable))
+            return cut.replaced(cut.places[0], self.column_or_diagonal(Op.COLUMN, weight, variable))
+        return cut.joined(cut.places[0], cut.places[1], self.column_or_diagonal(Op.DIAG, weight, variable))

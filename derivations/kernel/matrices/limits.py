@@ -48,7 +48,7 @@ class MatrixLimits:
         if body.shape == NUMBER:
             return number(self._normaliser.value_by_table(term))
         with suppress(OutOfReachError, UndefinedError):
-            function = self._limits.new_function()
+            function = self._limits.new_function_of_means()
             order, limit = self._of_matrix(body, function)
             if order <= 0 and function.has_no_means and self._size.data not in names_outside_limits(limit):
                 found = self._matrices.value(limit)

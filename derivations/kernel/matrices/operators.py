@@ -36,7 +36,7 @@ class Matrices(MatrixValues):
         signs = MatrixSigns(normaliser, self)
 
         self.words.pair_rules.update(dict.fromkeys((Op.PART, Op.COLUMN, Op.DIAG), self.explicit.product_of_letters))
-        moments.hooks.append(self._expectations.of_traces)
+        moments.hooks.append(self._expectations.of_scalar_product)
 
         rules = normaliser.rules
         rules.value_hooks.append(self._number_from_matrices)

@@ -25,7 +25,7 @@ class Conditioning:
         self._random = normaliser.setting.random
         self._random_symbols: dict[tuple[Term, GivenTerms], list[Term]] = {}
 
-    def is_known(self, term: Term, given: GivenTerms) -> bool:
+    def is_constant_given(self, term: Term, given: GivenTerms) -> bool:
         """True if a normal form is a constant to a moment with these conditions: it is fixed, or a function of them."""
         return not self.random_symbols(term, given)
 
@@ -69,7 +69,7 @@ class Conditioning:
                 simple = (
                     condition.op == Op.EQ and generator is subject and subject.op == Op.SYM and subject not in events
                 )
-                if not self.is_known(value, ()) or (generator and not simple):
+                if not self.is_constant_given(value, ()) or (generator and not simple):
                     raise OutOfReachError("a moment is conditional on an event other than variable = value")
                 if generator:
                     events[generator] = value
@@ -81,9 +81,9 @@ class Conditioning:
         """A normal form that carries the same information as the term, as Σx does for x̄. None if the term is fixed."""
         if not self._normaliser.is_number(term):
             whole = self._normaliser.normal_term(term)
-            return None if self.is_known(whole, ()) else whole
+            return None if self.is_constant_given(whole, ()) else whole
         value = self._normaliser.value(term)
-        parts = [part for part in value.collect(lambda atom: not self.is_known(atom, ())) if part[0]]
+        parts = [part for part in value.collect(lambda atom: not self.is_constant_given(atom, ())) if part[0]]
         if not parts:
             return None
         (monomial, scale), *more = parts
@@ -117,7 +117,7 @@ class Conditioning:
             return value
 
         def at(term: Term) -> Term:
-            if term in events or self.is_known(term, ()):
+            if term in events or self.is_constant_given(term, ()):
                 return events.get(term, term)
             if term.op == Op.E and all(c in events for c in term.args[1:]):
                 return self._atom(term.with_args([term.args[0], *[equal(c, events[c]) for c in term.args[1:]]]))

@@ -37,7 +37,10 @@ class Moments:
         self._normaliser = normaliser
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
         self.conditioning = Conditioning(normaliser)
-        self._is_known, self._random_symbols = self.conditioning.is_known, self.conditioning.random_symbols
+        self._is_constant_given, self._random_symbols = (
+            self.conditioning.is_constant_given,
+            self.conditioning.random_symbols,
+        )
         # Other subjects' rules for the mean of a monomial, given some conditions. Each returns None to decline.
         self.hooks: list[Callable[[Monomial, GivenTerms], Ratio | None]] = []
         self._done: dict[tuple[object, ...], Ratio] = {}
@@ -59,7 +62,7 @@ class Moments:
 
     def _varying(self, value: Ratio, given: GivenTerms) -> Ratio:
         """The value less its known part, which adds nothing to a covariance, but much to the work."""
-        parts = dict(value.collect(lambda atom: not self._is_known(atom, given)))
+        parts = dict(value.collect(lambda atom: not self._is_constant_given(atom, given)))
         return value - parts[()] if () in parts else value
 
     def expect(self, value: Ratio, given: GivenTerms) -> Ratio:
@@ -68,7 +71,7 @@ class Moments:
         Whatever is fixed, or determined by the conditions, counts as a constant.
         """
         result = value.map_linearly(
-            lambda atom: not self._is_known(atom, given),
+            lambda atom: not self._is_constant_given(atom, given),
             lambda monomial: self._once(self._of_monomial, monomial, given),
             self._normaliser.signs.is_nonzero,
         )
@@ -101,9 +104,9 @@ class Moments:
         if len(inner) == 1 and inner[0][1] == 1:
             # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
             body, conditions = inner[0][0].args[0], inner[0][0].args[1:]
-            if self.is_finer(conditions, given) and self._is_known(whole, conditions):
+            if self.is_finer(conditions, given) and self._is_constant_given(whole, conditions):
                 value = self._value(mul(body, product(pair for pair in monomial if pair != inner[0])))
-                parts = value.collect(lambda atom: not self._is_known(atom, given))
+                parts = value.collect(lambda atom: not self._is_constant_given(atom, given))
                 return self._ring.sum(scale * self._by_law(part, given) for part, scale in parts)
         return self._by_law(monomial, given)
 
@@ -113,7 +116,11 @@ class Moments:
         Each term in `given` must be a function of those in `finer`, and `finer` must have no event such as X = x. Then
         E[E[Y | finer] | given] = E[Y | given].
         """
-        return finer != given and all(c.op != Op.EQ for c in finer) and all(self._is_known(c, finer) for c in given)
+        return (
+            finer != given
+            and all(c.op != Op.EQ for c in finer)
+            and all(self._is_constant_given(c, finer) for c in given)
+        )
 
     def finer_conditions(self, monomial: Monomial, given: GivenTerms) -> list[GivenTerms]:
         """Return the sets of conditions C with which to try E[m | given] = E[E[m | C] | given], for the monomial m.
@@ -127,7 +134,9 @@ class Moments:
             for fact in self._normaliser.setting.assumptions:
                 if fact.given and any(subject.data == symbol.data for subject in fact.subjects):
                     candidates.append(self._conditions(fact, symbol))
-        return [c for c in candidates if c and self.is_finer(c, given) and not self._is_known(product(monomial), c)]
+        return [
+            c for c in candidates if c and self.is_finer(c, given) and not self._is_constant_given(product(monomial), c)
+        ]
 
     def _conditions(self, fact: Assumption, symbol: Term | None) -> GivenTerms | None:
         """What the fact is conditional on, at the symbol's index; None if it needs an index and there is none."""
@@ -241,7 +250,9 @@ class Moments:
     def _is_linear(self, factor: Term, given: GivenTerms) -> bool:
         """True if the factor, or its summand, is one random symbol times what is known."""
         body = factor.args[0] if factor.op == Op.SUM else factor
-        unknown = [part for part in (body.args if body.op == Op.MUL else [body]) if not self._is_known(part, given)]
+        unknown = [
+            part for part in (body.args if body.op == Op.MUL else [body]) if not self._is_constant_given(part, given)
+        ]
         return len(unknown) == 1 and unknown[0].op == Op.SYM
 
     def _partitioned(self, factors: Factors, given: GivenTerms) -> Ratio:
@@ -297,7 +308,7 @@ class Moments:
         if fact is None or fact.value is None:
             return None
         stated = self._value(Definition(fact.subjects[0], fact.value).at(symbol.args))
-        if not all(self._is_known(atom, given) for atom in stated.atoms()):
+        if not all(self._is_constant_given(atom, given) for atom in stated.atoms()):
             raise OutOfReachError("a mean or a variance is said to equal something random")
         return stated if power == 1 else stated + self._mean([symbol], given) ** 2
 

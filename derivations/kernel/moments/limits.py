@@ -84,7 +84,7 @@ class ScalarLimits:
         is_fixed = not matrix.args and matrix.data not in self._normaliser.setting.random
         return is_fixed and (is_parameter or matrix.data in self._constants)
 
-    def new_function(self) -> FunctionOfMeans:
+    def new_function_of_means(self) -> FunctionOfMeans:
         """Return a fresh `FunctionOfMeans`: the helper that finds one expression's plim or asymptotic variance.
 
         It remembers the sample means that it meets, so each limit needs its own.
@@ -93,7 +93,7 @@ class ScalarLimits:
 
     def _value(self, term: Term) -> Ratio:
         body = self._normaliser.value(term.args[0])
-        function = self.new_function()
+        function = self.new_function_of_means()
         try:
             return function.limit(body) if term.op == Op.PLIM else function.asymptotic_variance(body)
         except (OutOfReachError, UndefinedError):
@@ -202,7 +202,7 @@ class FunctionOfMeans:
         if atom.op not in LIMITS and not atom.names.isdisjoint(self._normaliser.setting.shapes):
             return self._of_matrices(atom)
         is_settled = not any(changes_with_the_sample(name, self._size) for name in atom.names)
-        if atom.op in LIMITS or (is_settled and self._moments.conditioning.is_known(atom, ())):
+        if atom.op in LIMITS or (is_settled and self._moments.conditioning.is_constant_given(atom, ())):
             return LeadingTerm(Fraction(0), atom)
         if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._limits.named:
             self._is_precise = False
@@ -246,7 +246,7 @@ class FunctionOfMeans:
         is_of_one_row = all(each.args == (row,) and each.data in self._normaliser.setting.random for each in members)
         rest = substitute(summand, dict.fromkeys(members, ONE))
         is_settled = not any(changes_with_the_sample(name, self._size) for name in rest.names)
-        is_constant = is_settled and self._moments.conditioning.is_known(rest, ())
+        is_constant = is_settled and self._moments.conditioning.is_constant_given(rest, ())
         if not (members and is_of_one_row and is_constant) or rest.free or not summand.ops.isdisjoint(BINDERS):
             raise OutOfReachError("a sum is not over a random sample")
         if any(part.op == Op.E and row in part.free for part in summand.walk()):

@@ -105,7 +105,7 @@ def of_prediction(line: WorkedLine) -> str:
     return meaning
 
 
-def largest_residual(line: WorkedLine) -> list[Block]:
+def residuals_solution(line: WorkedLine) -> list[Block]:
     """Return the solution to the question on fitted values and residuals, as a list of one paragraph.
 
     It points to the working table for their values. It then says which of the observations listed there has the largest

@@ -72,7 +72,7 @@ LINE_TOPICS = {
         "Fitted values and residuals",
         "Find the fitted value {fitted} and the residual {residual} of each observation shown.",
         2,
-        more=meanings.largest_residual,
+        more=meanings.residuals_solution,
         rubric=("the fitted values", "the residuals, with their signs"),
         needs_rows=True,
     ),

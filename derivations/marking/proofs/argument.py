@@ -13,7 +13,7 @@ from derivations.marking.proofs.elimination import Letters
 from derivations.marking.proofs.inequalities import Inequalities
 from derivations.marking.proofs.knowledge import Knowledge
 from derivations.marking.proofs.levels import ROUTINE, SCHOOL
-from derivations.marking.proofs.step_size import LONGEST_STEP, Setup, StepSize
+from derivations.marking.proofs.step_size import LONGEST_STEP, SizeOptions, StepSize
 from derivations.marking.proofs.steps import JudgedStep
 from derivations.marking.proofs.substitutions import put_in
 from derivations.marking.proofs.summands import Summands
@@ -27,7 +27,7 @@ _WORK_FOR_ELIMINATION = 1_000_000
 
 def _size_from_nothing(tools: ProblemTools, goal: Term, limit: int) -> int:
     nothing = Knowledge(tools, Letters(tools.levels, WorkBudget(_WORK_FOR_ELIMINATION)))
-    return StepSize(tools, nothing, Setup(limit, cites_results=True, counts_each_lemma=True)).of(goal)
+    return StepSize(tools, nothing, SizeOptions(limit, cites_results=True, counts_each_lemma=True)).of(goal)
 
 
 class Argument:
@@ -117,7 +117,7 @@ class Argument:
     def _is_a_leap(self, step: JudgedStep, relation: Term) -> bool:
         """True if the step cannot be earned, and neither is a form of a claim nor would finish one."""
         is_earned = self._is_earned(relation, self._remarks.cites_near(step.typed.line))
-        return not is_earned and self.claims.said_again_by(relation) is None and not self._completes(relation)
+        return not is_earned and self.claims.claim_restated_by(relation) is None and not self._completes(relation)
 
     def _completes(self, relation: Term) -> bool:
         """True if every claim is shown once this relation is earned."""
@@ -129,7 +129,7 @@ class Argument:
     def _turn(self, relation: Term) -> int:
         if relation.op == Op.EQ and self._tools.facts.is_quoted(relation):
             return 0
-        return 2 if self.claims.has_sides_of_one(relation) else 1
+        return 2 if self.claims.has_sides_of_a_claim(relation) else 1
 
     def _has(self, relation: Term) -> bool:
         return self._known.gives(relation) if relation.op == Op.EQ else relation in self.inequalities.earned
@@ -183,7 +183,7 @@ class Argument:
         algebra is enough. Return `limit` + 1 if no way within `limit` is found.
         """
         return StepSize(
-            self._tools, self._known, Setup(limit, True, self._names_assumptions, counts_each_lemma=True)
+            self._tools, self._known, SizeOptions(limit, True, self._names_assumptions, counts_each_lemma=True)
         ).of(goal)
 
     def size_of_the_whole(self, goal: Term, limit: int) -> int:
@@ -201,7 +201,7 @@ class Argument:
         short from merely quoting what is given, except that one quoted result may finish a very short claim.
         `cites_results` says that the words beside the step cite an earlier result.
         """
-        setup = Setup(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
+        setup = SizeOptions(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
         size = StepSize(self._tools, self._known, setup).of(equation)
         if size > limit:
             return False
@@ -235,12 +235,14 @@ class Argument:
 
     def _limit(self, equation: Term, cites_results: bool) -> int:
         """Return the largest size at which a step that is no claim is earned. One that finishes a claim has less."""
-        is_bare = not self.claims.has_sides_of_one(equation) and self.claims.only_puts_in_definitions(equation)
+        is_bare = not self.claims.has_sides_of_a_claim(equation) and self.claims.only_puts_in_definitions(equation)
         # A citation cannot stand for a cross term that is never written.
-        if is_bare and (not cites_results or self.claims.squares_a_split(equation)):
+        if is_bare and (not cites_results or self.claims.has_power_of_long_bracket(equation)):
             # The last step must then show a product that cancels, or use a result that the student has written down.
             cancels = bool(self._problem.setting.shapes) and Op.TRACE not in equation.ops
-            return int(cancels or not StepSize(self._tools, self._nothing, Setup(limit=1)).is_within_limit(equation))
+            return int(
+                cancels or not StepSize(self._tools, self._nothing, SizeOptions(limit=1)).is_within_limit(equation)
+            )
         for goal in self.claims.equations if not cites_results and MOMENTS.isdisjoint(equation.ops) else ():
             if self._finishes(goal, equation):
                 return LONGEST_STEP - (self.size_of_the_whole(goal, LONGEST_STEP) <= LONGEST_STEP)
@@ -263,8 +265,8 @@ class Argument:
         return len(pieces) > 1 and all(self._is_earned(each, cites_results) for each in pieces)
 
     def _is_small(self, relation: Term, cites_results: bool) -> bool:
-        claims, setup = self.claims, Setup(LONGEST_STEP, cites_results, self._names_assumptions)
-        if claims.said_again_by(relation) is None:
+        claims, setup = self.claims, SizeOptions(LONGEST_STEP, cites_results, self._names_assumptions)
+        if claims.claim_restated_by(relation) is None:
             limit, is_closing = self._limit(relation, cites_results), self._is_closing(relation)
             is_closing = is_closing or (self.has_moment_of_deviations(relation) and claims.shows_working(relation))
             setup = replace(setup, limit=limit, is_closing=is_closing, claims=claims.equations)
@@ -296,7 +298,7 @@ class Argument:
             for each in self._tools.facts.lemmas
             if each.names <= self._tools.comparison.written_out(equation).names
         ]
-        is_new = not self.claims.has_sides_of_one(equation)
+        is_new = not self.claims.has_sides_of_a_claim(equation)
         return is_new and any(self._nothing.gives(equation, SCHOOL, [each]) for each in lemmas)
 
     def _is_silent_drop(self, equation: Term, cites_results: bool) -> bool:

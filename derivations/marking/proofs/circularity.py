@@ -71,7 +71,7 @@ class Circularity:
 
     def _is_the_claim_alone(self, step: JudgedStep) -> bool:
         chain = step.typed.chain
-        return len(chain.signs) == 1 and not chain.source and self._claims.has_sides_of_one(self._true[step])
+        return len(chain.signs) == 1 and not chain.source and self._claims.has_sides_of_a_claim(self._true[step])
 
     def _premise(self) -> JudgedStep | None:
         """Return the claim where it follows a word such as "because", or opens the answer and "so" comes next."""

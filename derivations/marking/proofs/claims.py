@@ -41,7 +41,7 @@ class Claims:
         self._routines = [ROUTINE, tools.levels.rules] if tools.problem.setting.shapes else [ROUTINE]
         self.equations = tuple(goal for goal in self._goals if goal.op == Op.EQ)
 
-    def said_again_by(self, relation: Term) -> Term | None:
+    def claim_restated_by(self, relation: Term) -> Term | None:
         """Return the claim to be proved that a student's relation merely restates; or None if it restates none.
 
         The two may differ by routine algebra, such as moving terms or taking constants out of sums, and by definitions
@@ -120,7 +120,7 @@ class Claims:
         be proved, or if the problem has no matrices.
         """
         problem = self._tools.problem
-        if not problem.setting.shapes or self.has_sides_of_one(equation):
+        if not problem.setting.shapes or self.has_sides_of_a_claim(equation):
             return False
         spelled = problem.unfolded(equation, lambda _: True)
         return spelled is not equation and len(set(map(self._comparison.value, spelled.args))) == 1
@@ -151,7 +151,7 @@ class Claims:
         (left, right), (one, other), value = relation.args, goal.args, self._comparison.value
         return value(one - other) == value(left - right if relation.op == goal.op else right - left)
 
-    def has_sides_of_one(self, relation: Term) -> bool:
+    def has_sides_of_a_claim(self, relation: Term) -> bool:
         """True if the relation has the same two sides as one of the claims, in either order, up to school algebra.
 
         The relation signs are not compared.
@@ -167,7 +167,7 @@ class Claims:
         False. `is_asserted` says that the student has already stated the claim, and removes that exception.
         """
         if relation.op != Op.EQ:
-            return self.said_again_by(relation) is not None
+            return self.claim_restated_by(relation) is not None
         spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
         rules = self._tools.levels.rules
         return (is_asserted or not self.shows_working(relation)) and any(
@@ -183,7 +183,7 @@ class Claims:
         first.
         """
         if relation.op != Op.EQ:
-            return self.said_again_by(relation) is not None
+            return self.claim_restated_by(relation) is not None
         spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
         # The denominator of a weight leaves its sum when the weight is written out.
         level = SCHOOL if self._respelled(relation) is relation else ROUTINE
@@ -285,7 +285,7 @@ class Claims:
             self._nothing.gives(equal(left - each, right)) for each in sums if MOMENTS.isdisjoint(each.ops)
         )
 
-    def squares_a_split(self, equation: Term) -> bool:
+    def has_power_of_long_bracket(self, equation: Term) -> bool:
         """True if the equation has a power of an indexed bracket of three or more terms, as Σ(ŷᵢ − ȳ + eᵢ)² has."""
         bases = [part.args[0] for part in equation.walk() if part.op == Op.POW and part.free]
         return any(len(self._tools.levels.algebra.summands(each, False)) > 2 for each in bases)

@@ -1,7 +1,7 @@
 """The inequalities that one answer has earned, and which others follow from them."""
 
 from derivations.marking.proofs.knowledge import Knowledge
-from derivations.marking.proofs.step_size import Setup, StepSize
+from derivations.marking.proofs.step_size import SizeOptions, StepSize
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal
@@ -50,5 +50,5 @@ class Inequalities:
 
     def _rewrites_each_side(self, inequality: Term, other: Term) -> bool:
         """True if each side of one inequality is one step from the same side of the other."""
-        sizes = StepSize(self._tools, self._known, Setup(limit=1))
+        sizes = StepSize(self._tools, self._known, SizeOptions(limit=1))
         return all(sizes.is_within_limit(equal(*sides)) for sides in zip(inequality.args, other.args, strict=True))

@@ -18,7 +18,7 @@ from derivations.marking.proofs.prose_lines import possible_links
 from derivations.marking.proofs.step_size import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep, Truth, is_assumed, typed_steps
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.marking.proofs.truth import Reading, StepJudge
+from derivations.marking.proofs.truth import JudgedAnswer, StepJudge
 from derivations.marking.typed.layout import TypedAnswer, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
@@ -110,7 +110,7 @@ class ProofMarker:
 class _Verdict:
     """Follows the argument of one answer whose steps have been judged, and marks it."""
 
-    def __init__(self, tools: ProblemTools, judge: StepJudge, answer: TypedAnswer, reading: Reading) -> None:
+    def __init__(self, tools: ProblemTools, judge: StepJudge, answer: TypedAnswer, reading: JudgedAnswer) -> None:
         steps = with_solving_supposed(tools, reading.steps)
         self._tools, self._goals, self._steps, self._remarks = tools, tools.problem.goals, steps, answer.remarks
         self._answer, self._argument = answer, Argument(tools, answer.remarks)

@@ -60,8 +60,8 @@ class Outline:
         chain, following = step.typed.chain, second.typed.chain
         is_heading = step is first and len(chain.signs) == 1 and not chain.lead and not chain.after and not chain.source
         if is_heading and following.line > chain.line and not following.lead:
-            return self._claims.has_sides_of_one(true[step]) and len(following.signs) > 1
-        if not is_announced(step) or chain.is_reason or self._claims.said_again_by(true[step]) is None:
+            return self._claims.has_sides_of_a_claim(true[step]) and len(following.signs) > 1
+        if not is_announced(step) or chain.is_reason or self._claims.claim_restated_by(true[step]) is None:
             return False
         return true[step].op != Op.EQ or not self._claims.shows_working(true[step])
 
@@ -171,16 +171,16 @@ class Outline:
         steps = self._steps
         if case := self._opening_case():
             return case
-        unread = [step for step in steps if step.truth is Truth.UNCLEAR and not step.typed.has_a_number]
+        unread = [step for step in steps if step.truth is Truth.UNCLEAR and not step.typed.has_numeric_right_side]
         if unread or any(step.relation and Op.DIFF in step.relation.ops for step in steps):
             return None
         constants = self._problem.goal_names - self._problem.setting.names
-        general = [each for each in self._true.values() if each.names and not self._claims.has_sides_of_one(each)]
+        general = [each for each in self._true.values() if each.names and not self._claims.has_sides_of_a_claim(each)]
         for step in steps:
             chosen = step.relation.args[0] if step.relation and step.truth is Truth.SUPPOSED else ZERO
-            if chosen.op == Op.SYM and (step.typed.is_chosen or step.typed.has_a_number):
+            if chosen.op == Op.SYM and (step.typed.is_chosen or step.typed.has_numeric_right_side):
                 is_constant = chosen.data in constants and all(constants.isdisjoint(each.names) for each in general)
-                if is_constant or (step.typed.is_chosen and step.typed.has_a_number and not general):
+                if is_constant or (step.typed.is_chosen and step.typed.has_numeric_right_side and not general):
                     return step
         return None
 
@@ -196,7 +196,7 @@ class Outline:
         if not is_a_value or not is_read or not is_about_the_claim:
             return None
         sides = {self._value(side) for goal in self._problem.goals for side in goal.args if side.names}
-        general = [each for each in self._true.values() if not self._claims.has_sides_of_one(each)]
+        general = [each for each in self._true.values() if not self._claims.has_sides_of_a_claim(each)]
         takes_up_the_claim = any(Op.DIFF in each.ops or sides & set(map(self._value, each.args)) for each in general)
         return None if takes_up_the_claim or self._answer.words >= 2 * _WORDS_OF_AN_ARGUMENT else steps[0]
 
@@ -209,7 +209,7 @@ class Outline:
         stand_alone = all(len(step.typed.chain.signs) == 1 and not step.typed.chain.source for step in self._true)
         if not relations or not (stand_alone or all(each.op != Op.EQ for each in relations)):
             return False
-        return self._claims.has_sides_of_one(relations[0]) and not self._claims.has_sides_of_one(relations[-1])
+        return self._claims.has_sides_of_a_claim(relations[0]) and not self._claims.has_sides_of_a_claim(relations[-1])
 
     def says_more_than_the_claim(self) -> bool:
         """True if some true step of the student's proof is neither the claim itself nor mere elementary algebra.
@@ -222,7 +222,7 @@ class Outline:
         keys_lines -= {side for goal in problem.goals for side in goal.args}
         return any(
             not keys_lines.isdisjoint(each.args)
-            or (len(set(map(self._value, each.args))) > 1 and not self._claims.has_sides_of_one(each))
+            or (len(set(map(self._value, each.args))) > 1 and not self._claims.has_sides_of_a_claim(each))
             or (each.op == Op.EQ and self._claims.shows_working(each))
             for each in self._true.values()
         )
@@ -332,7 +332,7 @@ class Outline:
         """True if a claim is so short that its other forms, or the reasons that are given, may be all of its proof."""
         argument, relations = self._argument, [self._true[step] for step in restating]
         has_reasons = self._answer.remarks.gives_reasons or any(map(self._tools.facts.is_result, quoted))
-        is_rearranged = not all(map(self._claims.has_sides_of_one, relations))
+        is_rearranged = not all(map(self._claims.has_sides_of_a_claim, relations))
         if has_reasons and is_rearranged:
             return True
         # Var(Σxᵢ) = nσ² may be meant as a step, but Var(2x̄)/4 = σ²/n ends just as the claim does.

@@ -29,7 +29,7 @@ _MOST_FORMULAS, _MOST_VERSIONS, _MOST_HIDDEN_LEMMAS, _LARGEST_VERSION = 3, 20, 6
 
 
 @dataclass(frozen=True)
-class Setup:
+class SizeOptions:
     """The options with which `StepSize` measures how much one step of a student's proof leaves to the reader.
 
     `limit` is the largest size that is searched for. The other fields say whether the student cites a result or names
@@ -67,7 +67,7 @@ class StepSize:
     algebra, and the equations that are already `known`, cost nothing. Each method may raise TooMuchWorkError.
     """
 
-    def __init__(self, tools: ProblemTools, known: Knowledge, setup: Setup) -> None:
+    def __init__(self, tools: ProblemTools, known: Knowledge, setup: SizeOptions) -> None:
         self._tools, self._known, self._setup = tools, known, setup
         self._nothing = Knowledge(tools, known.letters)
         # A given such as β₀ = 0 is part of the question, and is in every reader's mind.

@@ -106,7 +106,7 @@ class TypedStep:
         return not _CHOOSING.isdisjoint(self.chain.before)
 
     @property
-    def has_a_number(self) -> bool:
+    def has_numeric_right_side(self) -> bool:
         """True if the right side has only numbers, as in a worked example."""
         return bool(re.fullmatch(r"[-+*/^().,0-9 ]+", self.parts[2]))
 

@@ -85,7 +85,7 @@ def _is_rule_of_school_algebra(relation: Term) -> bool:
     return relation.op == Op.EQ and is_arithmetic and left.names == right.names and len(left.names) > 1
 
 
-class Reading(NamedTuple):
+class JudgedAnswer(NamedTuple):
     """The result of judging a student's answer: its `steps` with their verdicts, and the `symbols` used to read them.
 
     `symbols` says what each of the student's symbols was taken to mean in the question's notation.
@@ -105,8 +105,8 @@ class StepJudge:
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
         self._problem, self._reader, self._judge = problem, RelationReader(problem, work), Judge(problem, work)
 
-    def judged(self, steps: list[TypedStep], links: Sequence[list[TypedStep]] = ()) -> Reading:
-        """Parse each typed step and judge it true, false, unclear, supposed or an aside; return them as a `Reading`.
+    def judged(self, steps: list[TypedStep], links: Sequence[list[TypedStep]] = ()) -> JudgedAnswer:
+        """Parse each typed step and judge it true, false, unclear, supposed or an aside; return them all.
 
         Of the ways to understand the student's symbols, the one with the fewest failing steps is used. `links` has
         lists of steps that the prose may imply; from each list, the first that is true is added.
@@ -138,7 +138,7 @@ class StepJudge:
         if best in overriding:
             best = _with_overrides_doubted(best, readings[0])
         judged = sorted([*_with_ties_doubted(best, plausible), *joined], key=lambda step: step.typed.line)
-        return Reading(judged, meanings)
+        return JudgedAnswer(judged, meanings)
 
     def formula(self, chain: TypedChain, symbols: AnswerSymbols) -> Term | None:
         """Return the chain's first side in the question's symbols, or None if it cannot be read."""
@@ -330,7 +330,7 @@ class StepJudge:
         chosen = relation.args[0]
         is_arbitrary = chosen.op == Op.SYM and chosen.data not in self._problem.setting.definitions
         is_constant_of_claim = chosen.data in self._problem.goal_names - self._problem.setting.names
-        is_example = step.chain.lead == ["for"] and step.has_a_number
+        is_example = step.chain.lead == ["for"] and step.has_numeric_right_side
         return is_arbitrary and (is_constant_of_claim or step.is_chosen or is_example)
 
     def _is_side_condition(self, relation: Term) -> bool:

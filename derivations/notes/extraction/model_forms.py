@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from derivations.notes.extraction.run_forms import run_in, width_of_design
+from derivations.notes.extraction.run_forms import split_regressor_sum, width_of_design
 from derivations.notes.parsing.parsed import ParsedDocument, ParsedSide
 from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, TWO, factors, has_matrices, has_moments, summands
 from derivations.notes.parsing.vocabulary import written_symbol
@@ -57,7 +57,7 @@ def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | No
     """Split each term into a coefficient and a regressor, for the observation with the indices `at`; or return None."""
     coefficients, regressors, is_matrix = [], [], False
     for term in terms:
-        if run := run_in(term, at):
+        if run := split_regressor_sum(term, at):
             coefficients += [name for name, _ in run]
             regressors += [regressor for _, regressor in run]
             continue

@@ -13,7 +13,7 @@ from derivations.terms.term import ONE, ZERO, Term, sym
 _COEFFICIENT_LETTERS = ("b", "B", "w")
 
 
-def run_in(term: Term, at: frozenset[Term]) -> list[tuple[Symbol, Term]]:
+def split_regressor_sum(term: Term, at: frozenset[Term]) -> list[tuple[Symbol, Term]]:
     """Split a model's term Σ_j β_j x_ij into [(β_j, the regressors x_i1, …, x_ik as one term)]; [] for other terms.
 
     `at` has the observation's index, i. A sum from j = 0 also gives a first pair (β_0, 1), since x_i0 is 1 by

@@ -127,7 +127,7 @@ class _StepRepairer:
     def largest_edits(self) -> list[EditSize]:
         """Return, for each of `sides`, the largest edit that could be what was meant."""
         link, solver = self.link, self.solver
-        is_left_sound = solver.previous_holds or solver.is_detour
+        is_left_sound = solver.previous_holds or solver.chain_comes_back
         is_right_sound = solver.next_holds and not link.is_first
         left = (
             EditSize.NONE

@@ -289,7 +289,7 @@ class StepScope:
         if Op.TRANSPOSE in terms[0].ops:
             choose_tuples_as_columns(builder)
         if builder.is_about_one_unit:
-            terms[: len(written)] = map(events.at_first_unit, terms[: len(written)])
+            terms[: len(written)] = map(events.at_first_observation, terms[: len(written)])
         events.record_letters_of_events(builder, terms)
         indexed = IndexedSetting(resolver, resolver.indexed, terms, given) if resolver.indexed else None
         if indexed:
@@ -430,7 +430,7 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
             terms = data.make_responses_random(terms)
         else:
             data.define_errors()
-        data.assume_design(terms)
+        data.guess_intercept(terms)
     ranges = dict(base.ranges)
     if data and data.regression.has_several_regressors:
         terms, ranges = number_the_regressors(builder, data.regression, terms)

@@ -100,7 +100,7 @@ def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | Non
         return None
     known = {
         term: found
-        for term, found in premises.stated_values(facts, link).items()
+        for term, found in premises.recent_equations(facts, link).items()
         if is_numeral(found[0].relation.args[1])
     }
     used = {part: known[part] for part in lettered[0].walk() if part in known and part is not lettered[0]}

@@ -52,7 +52,7 @@ def as_evaluation(scope: StepScope) -> Calculation | None:
 
 def _numbers_given(scope: StepScope, subject: Term) -> Mapping[Symbol, tuple[PremiseFact, FactSource]]:
     """Return the latest number that the text has given each letter or its square, other than the subject itself."""
-    letters = ((unsquared(term), found) for term, found in premises.stated_values(scope.facts, scope.link).items())
+    letters = ((unsquared(term), found) for term, found in premises.recent_equations(scope.facts, scope.link).items())
     return {
         letter.data: found
         for letter, found in letters

@@ -264,7 +264,7 @@ class StepSolver:
         return not self.link.is_last and self.holds_between(self.link.right, self.link.chain[self.link.chain_index + 2])
 
     @cached_property
-    def is_detour(self) -> bool:
+    def chain_comes_back(self) -> bool:
         """True if this step's left side is proved equal to one of the two expressions that follow its right side.
 
         For the step a = b of a = b = c = d, that means a = c or a = d. A mistake in the step then lies in b, and is not

@@ -82,7 +82,7 @@ def with_indices_apart(steps: list[Step]) -> list[Step]:
     return steps
 
 
-def same_but_for(one: Lemma, other: Lemma, context: RuleContext) -> Reason:
+def renaming_between(one: Lemma, other: Lemma, context: RuleContext) -> Reason:
     """Return words such as "x for y" if the proof of `other` is the proof of `one` with symbols renamed.
 
     They let a derivation say "likewise" in place of repeating the steps. Otherwise return an empty tuple.

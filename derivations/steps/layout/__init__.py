@@ -137,16 +137,21 @@ class DerivationLayout:
         (alone,) = derivations
         conditions = self.words(listed(_in_words(alone.conditions)))
         ending = [Paragraph(["This holds wherever ", *conditions, "."])] if conditions else []
-        return [*self._model([alone]), *self.terms_of(alone, self._aim(alone)), *self._passages(alone), *ending]
+        return [
+            *self._model([alone]),
+            *self.definitions_and_givens(alone, self._aim(alone)),
+            *self._passages(alone),
+            *ending,
+        ]
 
     def setup(self, derivation: Derivation) -> list[Block]:
         """Return the blocks that come before the steps: the model, definitions, givens and cited results."""
-        return [*self._model([derivation]), *self.terms_of(derivation)]
+        return [*self._model([derivation]), *self.definitions_and_givens(derivation)]
 
     def _model(self, derivations: Sequence[Derivation]) -> list[Block]:
         return list(self._preamble.model(derivations)) if self._states_model else []
 
-    def terms_of(self, derivation: Derivation, aim: Iterable[Block] = ()) -> list[Block]:
+    def definitions_and_givens(self, derivation: Derivation, aim: Iterable[Block] = ()) -> list[Block]:
         """Return the document blocks that state the derivation's definitions, given assumptions and cited results.
 
         The model's own assumptions are not included, nor are definitions that this layout has already stated. `aim` has

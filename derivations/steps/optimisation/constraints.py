@@ -124,7 +124,7 @@ class Constraints:
         # To divide by a number needs no side condition.
         variable = min(pivots, key=lambda each: bool(pivots[each].names))
         builder.check(equal(pivots[variable] / pivots[variable], 1))
-        rows += NormalEquations(builder, [variable]).for_number(zero, variable, {})
+        rows += NormalEquations(builder, [variable]).solve_for_scalar(zero, variable, {})
         if pivots[variable].names:
             self._known.append(node(Op.NE, pivots[variable], ZERO))
         solved = rows[-1]

@@ -92,7 +92,7 @@ class NormalEquations:
             _row(*step.right.args, *step.reason)
             for step in apply_until_done(rows[-1].relation, [unfolding(unknown)], context)
         ]
-        rows += self.for_number(context.added([rows[-1].left, context.multiplied(-rows[-1].right)]), unknown, {})
+        rows += self.solve_for_scalar(context.added([rows[-1].left, context.multiplied(-rows[-1].right)]), unknown, {})
         self._say(("Solve for ", unknown, "."), rows, self._builder.setting)
         return rows[-1].right
 
@@ -113,7 +113,7 @@ class NormalEquations:
         solution: dict[Term, Term] = {}
         for at, unknown in enumerate(self._unknowns):
             rows = [_row(zeros[at], ZERO, "the derivative in ", objective.over[at], " is zero")]
-            solving = self._for_vector if self._context.is_matrix(unknown) else self.for_number
+            solving = self._for_vector if self._context.is_matrix(unknown) else self.solve_for_scalar
             rows += solving(zeros[at], unknown, solution)
             # The earlier equations are used through their solutions, which the kernel has proved to follow.
             self._require_nonzero_divisor(rows[-1], zeros[at], solution)
@@ -200,7 +200,7 @@ class NormalEquations:
         cleared = context.added(context.merged(part.times(factor), cancel=True) for part in parts)
         return _row(cleared, ZERO, "multiply through by ", context.multiplied(factor))
 
-    def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
+    def solve_for_scalar(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
         """Return the steps that solve the equation `zero` = 0 for a scalar unknown. The last is "unknown = value".
 
         `solution` has the values of the unknowns that were solved for earlier, which are put in.

@@ -10,7 +10,7 @@ from derivations.steps.optimisation.constraints import Constraints, constraints_
 from derivations.steps.optimisation.normal_equations import NormalEquations, solved_at
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.optimisation.second_order import second_order, second_order_of_vector
-from derivations.steps.rules import apply_until_done, differentiating
+from derivations.steps.rules import apply_until_done, differentiation_rules
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import to_text
@@ -121,7 +121,7 @@ def _freed(
 
 def _differentiate(builder: DerivationBuilder, name: Term, function: Term, variable: Term) -> Term:
     first = Step(node(Op.DIFF, name, variable), node(Op.DIFF, function, variable), ("definition of ", name))
-    steps = [first, *apply_until_done(first.right, differentiating(variable, builder.context), builder.context)]
+    steps = [first, *apply_until_done(first.right, differentiation_rules(variable, builder.context), builder.context)]
     if Op.DIFF in steps[-1].right.ops:
         raise builder.undecided(function, f"the derivative with respect to {to_text(variable)} is out of reach")
     builder.add_passage((), steps)

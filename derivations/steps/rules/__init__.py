@@ -232,7 +232,7 @@ def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 
-def differentiating(variable: Term, context: RuleContext) -> list[Rule]:
+def differentiation_rules(variable: Term, context: RuleContext) -> list[Rule]:
     """Return the rewriting rules, in order of priority, that work out a derivative with respect to `variable`.
 
     They put in definitions that depend on it, differentiate, simplify, and take constants out of Σ and E. They do not

@@ -8,7 +8,7 @@ from derivations.steps.algebra.products import Product, is_full_sum, summed_over
 from derivations.steps.derivation import Step, chain_of
 from derivations.steps.rules import sums
 from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.substitutions import replacing_subterm
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute
 
@@ -122,9 +122,9 @@ def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
                 if response.data in line.names and _is_residual(meaning.head, context):
                     fit = context.setting.definitions[fitted.data].at(fitted.args)
                     fit = summed_over_other_letters(fit, line.free)
-                    yield putting(response, context.added([fit, left_over]), (words,))
+                    yield replacing_subterm(response, context.added([fit, left_over]), (words,))
                     centre = mean(response, meaning.head.args[0], context.setting.size)
                     if response - centre not in line.walk():
-                        yield putting(response, fitted + left_over, (words,))
+                        yield replacing_subterm(response, fitted + left_over, (words,))
                     split = Term(Op.ADD, (fitted - centre, left_over))
-                    yield putting(response - centre, split, ("add and subtract ", fitted))
+                    yield replacing_subterm(response - centre, split, ("add and subtract ", fitted))

@@ -7,7 +7,7 @@ from derivations.steps.algebra.products import is_deviation, is_full_sum
 from derivations.steps.derivation import chain_of, listed
 from derivations.steps.rules.change import Change, Rule, rule, worked
 from derivations.steps.rules.moments import covariance_of_products
-from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.substitutions import replacing_subterm
 from derivations.steps.rules.sums import deviations_vanish
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal, mean, sorted_by_key, substitute
@@ -108,4 +108,4 @@ def by_way_of_the_groups(line: Term, context: RuleContext) -> Iterator[Rule]:
                 outer = whole.args[0]
                 centre = mean(member, within, substitute(outer.args[0].args[3], {outer.args[1]: group}))
                 split = Term(Op.ADD, (centre - grand, member - centre))
-                yield putting(part, split, ("add and subtract ", centre))
+                yield replacing_subterm(part, split, ("add and subtract ", centre))

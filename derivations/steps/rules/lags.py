@@ -9,7 +9,7 @@ from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
 from derivations.steps.algebra.school import CANCEL
 from derivations.steps.derivation import chain_of
 from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.substitutions import replacing_subterm
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ZERO, Term, equal, node, num
@@ -39,7 +39,7 @@ def one_period_back(line: Term, context: RuleContext) -> Iterator[Rule]:
         latest = min((member for member in members if member.data == name), key=lambda each: _lag(each, context))
         if _lag(latest, context) < _LONGEST_LAG and latest.free and (series := _series(latest, context)):
             value = with_plain_indices(series.at(latest.args), context)
-            yield putting(latest, value, (equal(series.head, series.body),))
+            yield replacing_subterm(latest, value, (equal(series.head, series.body),))
 
 
 @rule(Op.E, Op.VAR)

@@ -7,7 +7,7 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.products import Product
 from derivations.steps.derivation import Step, chain_of
 from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.substitutions import replacing_subterm
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mul, node, rows
 
@@ -112,7 +112,7 @@ def numbers_transposed(line: Term, goal: Term, context: RuleContext) -> Iterator
         if len(word) > 1 and word not in wanted and context.dimensions(part) == (ONE, ONE):
             turned = transposed(part, context)
             if context.product(turned).word in wanted:
-                yield putting(part, turned, ("a number is its own transpose",))
+                yield replacing_subterm(part, turned, ("a number is its own transpose",))
 
 
 def _is_projection(term: Term, context: RuleContext) -> bool:

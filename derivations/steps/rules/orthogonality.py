@@ -6,7 +6,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product, is_full_sum
 from derivations.steps.algebra.residuals import Residual, linear_parts
 from derivations.steps.rules.change import Change, Rule, rule
-from derivations.steps.rules.substitutions import putting
+from derivations.steps.rules.substitutions import replacing_subterm
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute, total
 
@@ -121,7 +121,7 @@ def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
             continue
         whole = context.added([found.fit, found.usual])
         if not context.alike(context.added(context.collected(context.summands(whole))), found.response):
-            yield putting(
+            yield replacing_subterm(
                 found.response, whole, ("the fit plus its residual" if found.sign > 0 else "the fit less its residual",)
             )
         named = [
@@ -132,4 +132,4 @@ def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
         if len(named) == 1 and ONE in found.regressors and context.size(definitions[name].body) == 3:
             centre = mean(found.response, found.head.args[0], context.setting.size)
             split = Term(Op.ADD, (named[0] - centre, found.usual))
-            yield putting(found.response - centre, split, ("add and subtract ", named[0]))
+            yield replacing_subterm(found.response - centre, split, ("add and subtract ", named[0]))

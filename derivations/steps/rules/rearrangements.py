@@ -7,7 +7,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
 from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule
-from derivations.steps.rules.substitutions import at_once, is_prepared_sum, putting
+from derivations.steps.rules.substitutions import at_once, is_prepared_sum, replacing_subterm
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal
 
@@ -97,7 +97,7 @@ def rearrangements(line: Term, goal: Term, context: RuleContext) -> Iterator[Rul
         if is_product and left.names <= wanted - line.names and right.names <= line.names and context.holds(whole):
             yield _folding(left, right, (whole, *cited))
         if left.op == right.op == Op.POW and right in line.walk() and context.holds(whole):
-            yield putting(right, left, (whole, *cited))
+            yield replacing_subterm(right, left, (whole, *cited))
         for unknown in unwanted:
             if (unknown.data in left.names) == (unknown.data in right.names):
                 continue
@@ -109,7 +109,7 @@ def rearrangements(line: Term, goal: Term, context: RuleContext) -> Iterator[Rul
             value = _solved(side, other, unknown, context) if is_new and useful else None
             # To divide by something new would need a side condition that the claim does not.
             if value and _divisors(value, context) <= _divisors(whole, context) and context.holds(whole):
-                yield (solved := putting(unknown, value, (equal(unknown, value), *cited)))
+                yield (solved := replacing_subterm(unknown, value, (equal(unknown, value), *cited)))
                 if (value.names & goal.names) - line.names:
                     in_the_goal.setdefault(unknown, solved)
     if len(in_the_goal) > 1:

@@ -289,11 +289,11 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 
 def opened(name: Term) -> Rule:
     """Return the rewriting rule that replaces a named expression, such as Sxz, by the formula that it stands for."""
-    return putting(name, name.args[0], _by_its_name(name))
+    return replacing_subterm(name, name.args[0], _by_its_name(name))
 
 
 @lru_cache(maxsize=256)
-def putting(bracket: Term, value: Term, reason: Reason) -> Rule:
+def replacing_subterm(bracket: Term, value: Term, reason: Reason) -> Rule:
     """Return the rewriting rule that replaces exactly the subterm `bracket` by `value`, justified by `reason`."""
     change = Change(value, reason)
     return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
@@ -316,7 +316,7 @@ def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
 
     value = context.replaced(bracket, unfold) if not bracket.free else bracket
     if len({*used} & {*bracket.walk()}) > 1:
-        yield putting(bracket, value, ("definitions of ", *listed((each,) for each in used)))
+        yield replacing_subterm(bracket, value, ("definitions of ", *listed((each,) for each in used)))
 
 
 def is_prepared_sum(name: Term, source: object, context: RuleContext) -> bool:
@@ -331,7 +331,7 @@ def is_prepared_sum(name: Term, source: object, context: RuleContext) -> bool:
 def _prepared_sums_together(term: Term, context: RuleContext) -> Iterator[Rule]:
     """Yield the rule that puts in, on one line, the term's sums that were worked out for it, if it has several."""
     rules = [
-        putting(name, value, reason)
+        replacing_subterm(name, value, reason)
         for name in context.by_operator(term).get(Op.SYM, ())
         for value, reason in context.known_values(name)
         if is_prepared_sum(name, reason[-1], context)
@@ -347,7 +347,7 @@ def _other_names(symbol: Term, context: RuleContext) -> Iterator[Rule]:
     for other in definitions.values() if meaning and meaning.body.op == Op.SUM and not symbol.args else ():
         is_same_sum = other is not meaning and context.alike(other.body, definitions[symbol.data].body)
         if is_same_sum and any(Op.SUM not in value.ops for value, _ in context.known_values(other.head)):
-            yield putting(symbol, other.head, (equal(symbol, other.head), ", by their definitions"))
+            yield replacing_subterm(symbol, other.head, (equal(symbol, other.head), ", by their definitions"))
 
 
 def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
@@ -359,7 +359,7 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
     """
     seen = set()
     names = [(part, context.known_values(part)) for part in context.by_operator(term).get(Op.NAMED, ())]
-    if len(together := [putting(part, *values[0]) for part, values in names if values]) > 1 and not downwards:
+    if len(together := [replacing_subterm(part, *values[0]) for part, values in names if values]) > 1 and not downwards:
         yield at_once(*together)
     yield from () if downwards or only_random else _prepared_sums_together(term, context)
     # The mean of the data is written by the model too, even where no single observation is in the line.
@@ -370,15 +370,15 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
     ]
     for part in [*context.subterms(term), *([] if only_random else averaged_data)]:
         if _is_squared_name(part, context) and not (downwards or only_random):
-            yield from (putting(part, *found) for found in context.known_values(part))
+            yield from (replacing_subterm(part, *found) for found in context.known_values(part))
         if part.op not in (Op.SYM, Op.NAMED, Op.ADD, Op.SUM) or (only_random and not _is_pending(part, context)):
             continue
         if part.op in (Op.ADD, Op.SUM):
-            yield from (putting(part, *found) for found in context.known_values(part) if not downwards)
+            yield from (replacing_subterm(part, *found) for found in context.known_values(part) if not downwards)
             if part.op == Op.ADD and not downwards:
                 yield from definitions_together(part, context)
         elif part.op == Op.NAMED:
-            yield from (putting(part, *found) for found in context.known_values(part) if not downwards)
+            yield from (replacing_subterm(part, *found) for found in context.known_values(part) if not downwards)
             if _ALL_NAMES.name not in seen:
                 yield from [_RANDOM_NAMES] if only_random else [_RANDOM_NAMES, _ALL_NAMES]
             seen.add(_ALL_NAMES.name)
@@ -403,4 +403,4 @@ def from_above(term: Term, context: RuleContext) -> Iterator[Rule]:
     for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
         for choice, (value, reason) in enumerate(context.known_values(part)):
             if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:
-                yield replacing(part.data, choice) if part.op == Op.SYM else putting(part, value, reason)
+                yield replacing(part.data, choice) if part.op == Op.SYM else replacing_subterm(part, value, reason)

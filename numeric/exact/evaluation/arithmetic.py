@@ -89,7 +89,7 @@ def _square(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
             # This raises if the root does not exist.
             scalars.sqrt(radicand)
         return radicand
-    if term.op == OpName.SYM and term.data in problem.roots and not evaluator.is_perturbed(term.data):
+    if term.op == OpName.SYM and term.data in problem.roots and not evaluator.is_overridden(term.data):
         meaning = problem.meanings[term.data]
         return _square(evaluator, meaning.body, _definition_indices(evaluator, meaning, term, at))
     if term.op == OpName.NAMED:

@@ -216,7 +216,7 @@ class Evaluator:
         problem = self.sample.problem
         if self.perturbed and (name, indices) in self.perturbed:
             return self.perturbed[name, indices]
-        if self.outer and (name not in problem.setting.definitions or self.is_perturbed(name)):
+        if self.outer and (name not in problem.setting.definitions or self.is_overridden(name)):
             return self.outer.member(name, indices)
         if name in problem.observed and (self.outcome is None or name not in self.random):
             return self.sample.member(self, name, indices)
@@ -234,7 +234,7 @@ class Evaluator:
         known = [*self.fixed.items(), *self.memo.items()]
         return {key: value for key, value in known if isinstance(key, tuple) and isinstance(key[0], str)}
 
-    def is_perturbed(self, name: str) -> bool:
+    def is_overridden(self, name: str) -> bool:
         """True if this evaluator overrides the named symbol's value, as a variable of differentiation or integration.
 
         The variable of a sum over the values of a random variable counts too.

@@ -104,7 +104,7 @@ def _varies(evaluator: Evaluator, term: TermLike) -> bool:
     """True if the term, or a definition that it uses, has a variable that the evaluator is differentiating by."""
     definitions = evaluator.sample.problem.setting.definitions
     return any(
-        evaluator.is_perturbed(name) or (name in definitions and _varies(evaluator, definitions[name].body))
+        evaluator.is_overridden(name) or (name in definitions and _varies(evaluator, definitions[name].body))
         for name in term.names
     )
 

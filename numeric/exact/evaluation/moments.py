@@ -162,7 +162,7 @@ def _observe(evaluator: Evaluator, given: tuple[TermLike, ...], at: Indices, ins
             seen += entries(evaluator.value(condition, at))
     for value in seen:
         if isinstance(value, RandomPolynomial):
-            evaluator.sample.law.variables.require_finite_outcomes(value.variables())
+            evaluator.sample.law.variables.raise_if_any_discrete(value.variables())
     return seen
 
 

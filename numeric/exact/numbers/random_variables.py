@@ -39,7 +39,7 @@ class RandomVariables:
             self._places.append(place)
         return self._polynomials[key]
 
-    def require_finite_outcomes(self, variables: list[int]) -> None:
+    def raise_if_any_discrete(self, variables: list[int]) -> None:
         """Raise OutcomeNeeded if any of these numbered random variables is discrete; do nothing if all are normal.
 
         The error names the draws behind the discrete ones, so that the caller can evaluate again at each of their
@@ -55,7 +55,7 @@ class RandomVariables:
         It is called when an operation needs their values at a definite outcome, which a normal variable cannot be
         given.
         """
-        self.require_finite_outcomes(variables)
+        self.raise_if_any_discrete(variables)
         raise CannotEvaluateError("it takes a moment of a function of normal variables that is not a polynomial")
 
     def moment(self, monomial: int) -> fmpq:

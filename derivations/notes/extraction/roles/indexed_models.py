@@ -7,7 +7,7 @@ from derivations.notes.parsing.term_forms import moment_operands, summands
 from derivations.terms.autocovariances import lag_of
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
-from derivations.terms.series import PERIOD, SHOCK_LETTERS, Recurrence, with_period_letters
+from derivations.terms.series import PERIOD, SHOCK_LETTERS, Recurrence, with_time_indices
 from derivations.terms.setting import is_definable
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, add, equal, index, substitute, sym
@@ -123,7 +123,7 @@ def _as_model(left: Term, right: Term) -> tuple[Term, Term] | None:
         return recurrence.head, recurrence.body
     if not is_definable(left) or left.data.above or left.data in right.names:
         return None
-    head, body = with_period_letters([left, right])
+    head, body = with_time_indices([left, right])
     is_model = body.free <= head.free and (_is_layout_model(head, body) or _is_moving_average(head, body))
     return (head, body) if is_model else None
 

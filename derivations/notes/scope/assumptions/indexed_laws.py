@@ -33,7 +33,7 @@ _NO_CORRELATION = ("uncorrelated", "independent")
 _LOOK_BACK = 60
 
 
-class IndexedLaws:
+class IndexedAssumptions:
     """Adds the assumptions on errors, shocks and effects for checking one step about ANOVA, panels or time series.
 
     They go into `models.builder`, which collects the step's definitions and assumptions. `read` is a function that

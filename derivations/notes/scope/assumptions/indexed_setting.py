@@ -6,7 +6,7 @@ from dataclasses import replace
 from derivations.notes.facts import DefinitionFact, FactSource, PremiseFact
 from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.assumptions.forecasts import with_forecast_origin_at_zero
-from derivations.notes.scope.assumptions.indexed_laws import IndexedLaws
+from derivations.notes.scope.assumptions.indexed_laws import IndexedAssumptions
 from derivations.notes.scope.meanings.indexed_models import IndexedModels, body_of, first_order_series, recurrence_of
 from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.terms.operators import Op
@@ -49,7 +49,7 @@ class IndexedSetting:
         builder, models = self._builder, self._models
         self._define_sizes()
         shocks = self._follow_recurrences()
-        laws = IndexedLaws(models, self._resolver.read)
+        laws = IndexedAssumptions(models, self._resolver.read)
         laws.assume_zero_sums()
         if self._has_moments:
             laws.assume_laws(self.terms, is_forecast=self._is_forecast)

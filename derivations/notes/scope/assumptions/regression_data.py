@@ -184,7 +184,7 @@ class RegressionData:
             return self.given_for_sample
         return (condition,) if self.builder.random & self.regressors else ()
 
-    def assume_design(self, claims: list[Term]) -> None:
+    def guess_intercept(self, claims: list[Term]) -> None:
         """Guess that the design matrix X has an intercept (H1 = 1), if the claims involve a sum, a mean or ones.
 
         The guess is added to the builder. Nothing is done unless the model is y = Xβ + ε with X otherwise undefined.

@@ -124,7 +124,7 @@ def _reflected(part: Term, name: Symbol) -> Term:
     return part.with_args([negated, *part.args[1:]])
 
 
-def at_first_unit(term: Term) -> Term:
+def at_first_observation(term: Term) -> Term:
     """Return the term with 1 for its one free index: E[Y_1 | D_1 = 1] for E[Y_i | D_i = 1].
 
     A term with no free index, or with several, is unchanged.

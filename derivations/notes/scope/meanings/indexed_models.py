@@ -34,7 +34,7 @@ from derivations.terms.series import (
     Recurrence,
     lag_letters,
     lagged_positions,
-    with_period_letters,
+    with_time_indices,
 )
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import HAT, Symbol
@@ -117,7 +117,7 @@ def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> li
         recurrence = recurrence_of(model)
         if recurrence is None or recurrence.first_order():
             terms = [with_autocovariances(term, model.head, body_of(model).names) for term in terms]
-    return with_period_letters(terms)
+    return with_time_indices(terms)
 
 
 class IndexedModels:
@@ -188,7 +188,7 @@ class IndexedModels:
         link = fact.link if fact and fact.has_equation and fact.link is not self.builder.link else None
         if fact is None or link is None or link.relation is None:
             return None
-        head, body = with_period_letters(link.relation.args)
+        head, body = with_time_indices(link.relation.args)
         if not is_definable(head) or head.args != (PERIOD,) or head.data in body.names or not body.free <= head.free:
             return None
         span, until = fact.span, fact.guessed_until
@@ -261,7 +261,7 @@ class IndexedModels:
         """Return the meaning with a bare t made the index that the defined symbol has, as in m_t = α + β t."""
         if meaning.fact is None or meaning.body is None:
             return meaning
-        return meaning._replace(body=with_period_letters([meaning.fact.head, meaning.body])[1])
+        return meaning._replace(body=with_time_indices([meaning.fact.head, meaning.body])[1])
 
     def _is_of_another_layout(self, fact: DefinitionFact) -> bool:
         """True for a sum of squares that was defined for other sizes or another number of factors."""

@@ -26,7 +26,7 @@ _USUAL_ESTIMANDS = (r"\theta", r"\mu", r"\lambda", r"\beta", "p")
 ARBITRARY = CandidateMeaning(None, "convention")
 
 
-def for_symbol(lookup: ConventionLookup, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
+def candidate_meanings(lookup: ConventionLookup, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
     """Return (question, candidates): a key for the ambiguity of a symbol at one step, and its possible meanings.
 
     The candidates are the notes' own definitions and the customary meanings, the likeliest first. There is at least

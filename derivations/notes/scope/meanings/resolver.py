@@ -123,7 +123,7 @@ class SymbolResolver:
         if name in builder.seen:
             return
         builder.seen.add(name)
-        question, candidates = options.for_symbol(self._conventions, name)
+        question, candidates = options.candidate_meanings(self._conventions, name)
         if self.indexed:
             candidates = self.indexed.candidates(name, candidates)
         body, source, fact = builder.choose(question, candidates)
@@ -140,7 +140,7 @@ class SymbolResolver:
         else:
             builder.define(Definition(head, body), source, fact)
             if not head.free and body.free:  # The report keeps the definition as it is written.
-                builder.definitions[name] = Definition(head, events.at_first_unit(body))
+                builder.definitions[name] = Definition(head, events.at_first_observation(body))
                 builder.is_about_one_unit = True
 
     def _read_part(self, term: Term) -> Term:

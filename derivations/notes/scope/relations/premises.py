@@ -38,7 +38,7 @@ def _nearby_premises(
     return [(each, source) for each in others if (source := each.source_at(link.position))]
 
 
-def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
+def recent_equations(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
     """Return the values that the notes give or suppose shortly before the step `link`, such as n = 20, by left side.
 
     Each entry is (the statement, its source). The source is "stated" if the statement is still in force at the step,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from derivations.document import Chain, Citation, Document, Heading, Inline, Items, Line, Text, inlines
 from derivations.output.documents.alignment import Row
 from derivations.output.documents.latex import escape, missing_character_definitions, to_latex_text
-from derivations.output.documents.slides.measuring import SlideSize, set_chain
+from derivations.output.documents.slides.measuring import SlideSize, lay_out_chain
 from derivations.output.documents.slides.pagination import Slide, SlideBlock, paginate
 
 # In ems of \small. The frames are 16:9, but a formula is broken to fit a frame of 4:3 too.
@@ -93,7 +93,7 @@ def _block(block: SlideBlock, overlay: int) -> str:
 
 
 def _chain(lines: Sequence[Line], first_overlay: int) -> str:
-    chain = set_chain(lines, _SIZE)
+    chain = lay_out_chain(lines, _SIZE)
     column = rf"{chain.reason_width / _SIZE.width:.2f}\linewidth"
     steps = []
     for overlay, (line, rows) in enumerate(zip(lines, chain.rows, strict=True), first_overlay):

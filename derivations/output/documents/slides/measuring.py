@@ -48,7 +48,7 @@ class SlideSize:
 
 
 @dataclass(frozen=True)
-class SetChain:
+class ChainLayout:
     """A chain of equations laid out for a slide: each line broken into rows, the width for the reasons, and the height.
 
     Lengths are in ems.
@@ -124,7 +124,7 @@ def text_height(text: Text, width: float, size: float = 1.0) -> float:
     return size * (lines * LINE_HEIGHT + sum(excess[:lines]))
 
 
-def set_chain(lines: Sequence[Line], size: SlideSize) -> SetChain:
+def lay_out_chain(lines: Sequence[Line], size: SlideSize) -> ChainLayout:
     """Lay out the lines of a chain of equations for a slide: return their rows, the reasons' width and the height.
 
     A reason stands beside its formula or, if that is too wide, under it.
@@ -142,4 +142,4 @@ def set_chain(lines: Sequence[Line], size: SlideSize) -> SetChain:
         # A reason's first line is level with the formula, so the others hang below the formula's middle.
         last = last + reason if end > beside else max(last, (last - LINE_HEIGHT) / 2 + reason + 0.1)
         height += sum(upper) + last + _BETWEEN_ROWS * len(its_rows)
-    return SetChain(rows, reason_width, height)
+    return ChainLayout(rows, reason_width, height)

@@ -20,7 +20,13 @@ from derivations.document import (
     inlines,
 )
 from derivations.output.documents.latex import text_width
-from derivations.output.documents.slides.measuring import NOTE_SIZE, SlideSize, formula_height, set_chain, text_height
+from derivations.output.documents.slides.measuring import (
+    NOTE_SIZE,
+    SlideSize,
+    formula_height,
+    lay_out_chain,
+    text_height,
+)
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import Term
@@ -277,7 +283,7 @@ def _height(blocks: Sequence[SlideBlock], size: SlideSize) -> float:
             items = [text_height(item, size.width - _ITEM_INDENT) + size.after_item for item in block.items]
             height += sum(items) + _AROUND_LIST
         else:
-            height += set_chain(block.lines, size).height + size.around_chain
+            height += lay_out_chain(block.lines, size).height + size.around_chain
     return height
 
 

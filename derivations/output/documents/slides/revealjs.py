@@ -6,7 +6,7 @@ from derivations.document import Chain, Citation, Document, Heading, Inline, Ite
 from derivations.output.documents.alignment import Row
 from derivations.output.documents.line_breaking import width_in_ems
 from derivations.output.documents.markdown import text_at_line_start, to_markdown_text
-from derivations.output.documents.slides.measuring import SlideSize, set_chain
+from derivations.output.documents.slides.measuring import SlideSize, lay_out_chain
 from derivations.output.documents.slides.pagination import Slide, SlideBlock, paginate
 
 # In ems of the formulas, on the slide that the header sets.
@@ -76,7 +76,7 @@ def _block(block: SlideBlock) -> list[str]:
 
 def _steps(lines: Sequence[Line]) -> list[str]:
     """Return each line as a display of its own, with its reason. A phantom of the widest left side aligns them."""
-    rows = set_chain(lines, _SIZE).rows
+    rows = lay_out_chain(lines, _SIZE).rows
     widest = max((row.left for line in rows for row in line), key=width_in_ems)
     steps = []
     for line, (first, *rest) in zip(lines, rows, strict=True):
