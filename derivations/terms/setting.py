@@ -116,6 +116,8 @@ def names_reached(
 ) -> frozenset[Symbol]:
     """Return the names that the terms use, directly or through these definitions and model equations."""
     found = terms[0].names if len(terms) == 1 else _NO_NAMES.union(*[term.names for term in terms])
+    if found.isdisjoint(definitions) and found.isdisjoint(equations):
+        return found
     waiting = list(found)
     for name in waiting:
         if (meaning := definitions.get(name) or equations.get(name)) and (new := meaning.body.names - found):

@@ -52,7 +52,7 @@ from derivations.terms.term import Term, equal, node, sym
 
 # How many other readings are tried, by the number of symbols on one side only that have no meaning. A step with none
 # may be reported if no reading proves it, so it gets the most.
-_MAX_ALTERNATIVES = (10, 5, 4, 2)
+_MAX_ALTERNATIVES = (10, 4, 2, 1)
 _QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
 _INDEXED = "layout or series"
 _NO_SUPPOSITIONS, _NO_MODEL = Suppositions(), Setting()

@@ -22,7 +22,7 @@ from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ZERO, Term, equal, node
 
-_WORK = 15_000
+_WORK, _WORK_FOR_THE_SEARCH = 15_000, 8_000
 _MAX_SETS = 3
 
 
@@ -31,7 +31,7 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
 
     The proof lists those equations as guessed, rather than stated, premises.
     """
-    budget = Budget(_WORK)
+    budget = Budget(_WORK_FOR_THE_SEARCH)
     for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
         if not reading.one_sided_unknowns and proofs.holds(reading, budget) and not _is_degenerate(reading):
             return proofs.prove(reading, Budget(5 * _WORK))

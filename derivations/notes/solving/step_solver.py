@@ -19,10 +19,10 @@ from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import ZERO, Term, equal, sym
 from numeric.judge import find_counterexample
 
-_WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 15_000
+_WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 9_000
 # For each search on a step that has a meaningless symbol on one side. It is seldom proved, and then with little work.
-_WORK_FOR_A_LONG_SHOT = 7_000
-_MAX_CANDIDATES = 10
+_WORK_FOR_A_LONG_SHOT = 4_000
+_MAX_CANDIDATES = 6
 _CHAIN_REACH = 4
 
 
@@ -155,7 +155,7 @@ class StepSolver:
             if each.is_usual == is_usual
         )
         for_the_search = Budget(_WORK_FOR_A_LONG_SHOT if reading.one_sided_unknowns else _WORK_FOR_GUESSES)
-        budget = Budget(5 * _WORK_FOR_GUESSES)
+        budget = Budget(_WORK_AS_STATED // 2)
         for candidate in islice(found, _MAX_CANDIDATES):
             wider = reading.with_guesses(candidate.assumptions)
             if (
