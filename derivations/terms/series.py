@@ -122,7 +122,7 @@ class Recurrence:
         """Return left = right as a `Recurrence` if it gives x_t by its own lags plus a shock, and otherwise None.
 
         The index must be t, the right side plain arithmetic, and the shock an added term with one of `SHOCK_LETTERS`,
-        such as ε_t or u_t. The left side may also be x_t − μ or x_t − x_{t−1}.
+        such as ε_t or u_t, that is not added or subtracted again. The left side may also be x_t − μ or x_t − x_{t−1}.
         """
         (sign, head), *moved = _signed_summands(left)
         if sign < 0 or not (is_definable(head) and head.args and head.args[-1] is PERIOD) or head.data.accents:
@@ -131,14 +131,16 @@ class Recurrence:
         members = [part for part in body.walk() if part.op == Op.SYM and part.data == head.data]
         is_lagged = all(each.args[:-1] == head.args[:-1] and _lag_of(each.args[-1]) for each in members)
         is_plain = body.ops <= {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SYM, Op.NUM, Op.INDEX}
+        summands = _signed_summands(body)
         shocks = [
             each
-            for sign, each in _signed_summands(body)
+            for sign, each in summands
             if sign > 0 and each.op == Op.SYM and each.args == head.args and each.data.letter in SHOCK_LETTERS
         ]
         if not (members and is_lagged and is_plain and shocks and body.free <= head.free) or shocks[-1].data.accents:
             return None
-        return Recurrence(head, body, shocks[-1])
+        is_added_once = sum(each is shocks[-1] for _, each in summands) == 1
+        return Recurrence(head, body, shocks[-1]) if is_added_once else None
 
     def _without_shock(self) -> Term:
         parts = _signed_summands(self.body)
