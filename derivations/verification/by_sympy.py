@@ -6,6 +6,7 @@ Only the user's givens are translated: that judge defines the standard symbols i
 from functools import cache
 
 from derivations import symbolic
+from derivations.errors import InputError
 from derivations.symbolic import BeyondMethodError
 from derivations.terms import models
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MATRIX_OPS, MOMENTS, Op
@@ -20,9 +21,9 @@ _standard_model = cache(symbolic.model)
 def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = None) -> tuple[bool | None, str]:
     """Check a claim with SymPy: return (True, "") if it holds, (False, "") if not, or (None, why SymPy cannot tell).
 
-    It cannot tell for matrices, distributions or limits, among others. `model` names the built-in model from which the
-    setting was made, such as "simple". For a claim left ≥ right, `excess` may be a sum of squares that should equal
-    left − right; SymPy then checks that.
+    It cannot tell for matrices, distributions, limits or unknown functions, among others. `model` names the built-in
+    model from which the setting was made, such as "simple". For a claim left ≥ right, `excess` may be a sum of squares
+    that should equal left − right; SymPy then checks that.
     """
     try:
         if setting.has_matrices or claim.ops & MATRIX_OPS:
@@ -37,7 +38,7 @@ def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = No
         if excess and claim.op == Op.GE:
             return judge.exceeds(relation.lhs, relation.rhs, by=to_sympy(excess)), ""
         return judge.holds(relation), ""
-    except BeyondMethodError as error:
+    except (BeyondMethodError, InputError) as error:
         return None, str(error)
 
 

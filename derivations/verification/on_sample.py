@@ -13,7 +13,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import ZERO, Term, sorted_by_key
+from derivations.terms.term import ONE, ZERO, Term, equal, node, num, sorted_by_key, total
 from derivations.verification.sample import DataSample
 from numeric import judge
 from numeric.exact.results import ExportedValue as Value
@@ -25,7 +25,7 @@ PARAMETERS = LINE_PARAMETERS | {r"\mu": 17}
 # The most rows used for a moment of something linear, as Var(β̂₁); and for matrices or any other moment, as E[SSE].
 MANY_ROWS, FEW_ROWS = 1000, 20
 _STEPS, _STEPS_A_ROW = 300_000, 200
-# Up to this size a free index is tried at every row, and beyond it at the first two and the last.
+# Up to this size a free index of the claim is tried at every row, and beyond it at the first two and the last.
 _EVERY_ROW = 6
 
 
@@ -109,9 +109,7 @@ def _compared(claim: Term, setting: Setting, sample: DataSample) -> SampleVerdic
         return SampleVerdict(note="this sample does not have the given size")
     on_indices = [each for each in setting.constraints if not each.names and each.free <= claim.free]
     for constraint in setting.constraints:
-        if constraint not in on_indices and not all(
-            evaluate(constraint, at) for at in _index_values(constraint, sample)
-        ):
+        if constraint not in on_indices and not evaluate(_at_every_row(constraint, len(sample.x)), {}):
             return SampleVerdict(note=f"this sample does not meet the given {constraint!r}")
     places = [at for at in _index_values(claim, sample) if all(evaluate(each, at) for each in on_indices)]
     if not places:
@@ -129,6 +127,17 @@ def _compared(claim: Term, setting: Setting, sample: DataSample) -> SampleVerdic
     if models.x.data in setting.random and _moments(claim, setting):
         notes.append("x is random here, so a moment takes only n from the sample")
     return SampleVerdict(failure is None, left, right, _joined(*notes))
+
+
+def _at_every_row(relation: Term, size: int) -> Term:
+    """Return a relation with no free index that holds only if this one does with each index at every row to `size`."""
+    if not relation.free:
+        return relation
+    first, *others = sorted_by_key(relation.free)
+    rows_that_meet_it = node(Op.SUM, ONE, first, ONE, size, relation)
+    for each in others:
+        rows_that_meet_it = total(rows_that_meet_it, each, num(size))
+    return equal(rows_that_meet_it, size ** len(relation.free))
 
 
 def _evaluate(term: Term, setting: Setting, values: dict[Any, Any], size: int) -> Any:

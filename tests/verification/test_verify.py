@@ -180,3 +180,16 @@ def test_bad_input_is_named(arguments, error, message):
 
 def test_the_parameters_behind_a_moment_are_shown_though_it_does_not_name_them():
     assert "with β₀ = 11, β₁ = 13, σ = 7." in " ".join(repr(verify(Eq(Var(betahat_0), 0))).split())
+
+
+@pytest.mark.parametrize("given", ["x_i > 0", "x_i x_j > 0"])
+@pytest.mark.parametrize(("middle", "verdict"), [(-100, None), (4, True)])
+def test_a_given_is_checked_at_every_row(given, middle, verdict):
+    sample = {"x": [1, 2, 3, middle, 5, 6, 7], "y": [1, 3, 2, 5, 4, 7, 6]}
+    assert verify(r"\sum_{i=1}^n x_i^3 \geq n \bar{x}^3", [given], **sample).numeric is verdict
+
+
+def test_an_unknown_function_is_beyond_sympy():
+    found = verify("f(a) + f(a) = 2 f(a)")
+    assert found.sympy is None
+    assert "SymPy's method does not reach it" in repr(found)
