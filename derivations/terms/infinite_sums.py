@@ -1,19 +1,35 @@
 """The two infinite sums that have a finite form: a geometric series, and the moving average of an autoregression."""
 
+import math
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from derivations.terms.operators import Op
+from derivations.terms.operators import Op, Operator
 from derivations.terms.series import PERIOD, Autoregression, shifted
-from derivations.terms.term import ONE, ZERO, Term, mul, num, substitute
+from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
 
 INFINITY = r"\infty"
+_ARITHMETIC: Mapping[Operator, Callable[..., float]] = {
+    Op.ADD: lambda *summands: math.fsum(summands),
+    Op.MUL: lambda *factors: math.prod(factors),
+    Op.NEG: lambda value: -value,
+    Op.DIV: lambda above, below: above / below,
+    Op.POW: math.pow,
+    Op.SQRT: math.sqrt,
+    Op.EXP: math.exp,
+    Op.LOG: math.log,
+    Op.ABS: abs,
+    Op.PI: lambda: math.pi,
+}
+# A ratio that is nearer to ±1 than this may be ±1 but for rounding.
+_ROUNDING = 1e-9
 
 
 class FiniteForm(NamedTuple):
-    """The closed form `value` of an infinite geometric sum, which holds if its common `ratio` is between −1 and 1."""
+    """The closed form `value` of an infinite sum, and the `condition` |r| < 1 for it, or None if it needs none."""
 
     value: Term
-    ratio: Term
+    condition: Term | None
 
 
 def is_infinite_sum(term: Term) -> bool:
@@ -65,19 +81,40 @@ def has_geometric_weights(body: Term, variable: Term) -> bool:
     return _ratio(mul(*weights), variable) not in (None, ONE)
 
 
+def _is_a_number(term: Term) -> bool:
+    """True if the term is arithmetic on numbers alone, as 3/2 and √2 are."""
+    return term.ops <= {Op.NUM, *_ARITHMETIC}
+
+
+def _approximately(number: Term) -> float:
+    return float(number.data) if number.op == Op.NUM else _ARITHMETIC[number.op](*map(_approximately, number.args))
+
+
+def _may_converge(ratio: Term) -> bool:
+    """True if the common ratio has letters in it, or is a number that is clearly between −1 and 1."""
+    try:
+        return not _is_a_number(ratio) or abs(_approximately(ratio)) < 1 - _ROUNDING
+    except (ArithmeticError, ValueError):
+        return False
+
+
+def _is_below_one(ratio: Term) -> Term:
+    return node(Op.LT, node(Op.ABS, ratio), 1)
+
+
 def finite_form(total: Term, series: Autoregression | None) -> FiniteForm | None:
-    """Return the value and the common ratio of an infinite sum, or None if it diverges or no closed form is known.
+    """Return the value of an infinite sum and its condition, or None if it diverges or no closed form is known.
 
     `total` must pass `is_infinite_sum`. The known forms are a geometric series Σ c r^j, and Σ c φ^j ε_{t−j} with the φ
-    and ε of the stationary `series`. A ratio with letters in it is not checked to be between −1 and 1.
+    and ε of the stationary `series`. Only a geometric series whose ratio is a number has no condition.
     """
     body, variable, first, _ = total.args
     if ratio := _ratio(body, variable):
-        diverges = ratio.op == Op.NUM and abs(ratio.data) >= 1
-        return (
-            None if diverges or ratio is ONE else FiniteForm(substitute(body, {variable: first}) / (1 - ratio), ratio)
-        )
-    if series is None or series.coefficient is ONE or body.op != Op.MUL:
+        if not _may_converge(ratio):
+            return None
+        condition = None if _is_a_number(ratio) else _is_below_one(ratio)
+        return FiniteForm(substitute(body, {variable: first}) / (1 - ratio), condition)
+    if series is None or not _may_converge(series.coefficient) or body.op != Op.MUL:
         return None
     shock = series.shock.with_args([*series.shock.args[:-1], PERIOD - variable])
     weight = mul(*[each for each in body.args if each is not shock])
@@ -85,4 +122,4 @@ def finite_form(total: Term, series: Autoregression | None) -> FiniteForm | None
         return None
     member = series.head.with_args([*series.head.args[:-1], shifted(PERIOD, num(-first.data))])
     centred = member if series.constant is ZERO else member - series.constant / (1 - series.coefficient)
-    return FiniteForm(substitute(weight, {variable: first}) * centred, series.coefficient)
+    return FiniteForm(substitute(weight, {variable: first}) * centred, _is_below_one(series.coefficient))

@@ -28,6 +28,7 @@ READ = {
     "stationarity that is said": (AR + r"It is stationary, so $E(y_t) = 0$.", "proved"),
     "stationarity that is not said": (AR + r"Then $Var(y_t) = \sigma^2 / (1 - \phi^2)$.", "conditional"),
     "a start that is not said": (NOISE + r"Let $w_t = w_{t-1} + e_t$. Then $Var(w_t) = t \sigma^2$.", "conditional"),
+    "a ratio that is a number below 1": (r"So $\sum_{j=0}^\infty (2/3)^j = 3$.", "proved"),
     "a geometric series needs its ratio below 1": (r"So $\sum_{j=0}^\infty r^{2j} = 1 / (1 - r^2)$.", "conditional"),
 }
 NOT_CONFIRMED = {
@@ -38,6 +39,9 @@ NOT_CONFIRMED = {
     "a regressor is not fixed under its own covariance": (PANEL + r"Then $Cov(x_{it}, \alpha_i) = 0$.", UNCONFIRMED),
     "an estimate is no constant": (PANEL + r"Then $Var(\hat\gamma + u_{it}) = \sigma^2$.", UNCONFIRMED),
     "a series that diverges": (r"So $\sum_{j=0}^\infty 2^j = -1$.", UNCONFIRMED),
+    "a ratio that is a fraction above 1": (r"So $\sum_{j=0}^\infty (3/2)^j = -2$.", UNCONFIRMED),
+    "a ratio that is a power above 1": (r"So $\sum_{j=0}^\infty 2^{2j} = -1/3$.", UNCONFIRMED),
+    "a ratio that is a root above 1": (r"So $\sum_{j=0}^\infty (\sqrt{2})^j = 1 / (1 - \sqrt{2})$.", UNCONFIRMED),
     "a forecast looks only ahead": (AR + r"Then $E[e_t \mid y_t] = 0$.", UNCONFIRMED),
 }
 NO_FALSE_ALARM = {

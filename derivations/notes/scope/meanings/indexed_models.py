@@ -67,7 +67,7 @@ def first_order_series(model: DefinitionFact) -> Autoregression | None:
 def with_finite_forms(builder: InterpretationBuilder, term: Term) -> Term:
     """Return the term with each infinite sum that has a closed form replaced by it, as Σ φ^j is by 1/(1 − φ).
 
-    The guess that the sum converges is recorded in the builder.
+    Any guess that the sum converges is recorded in the builder.
     """
     if Op.CALL not in term.ops or Op.SUM not in term.ops:
         return term
@@ -76,7 +76,8 @@ def with_finite_forms(builder: InterpretationBuilder, term: Term) -> Term:
     def summed(part: Term) -> Term:
         if not is_infinite_sum(part) or (form := finite_form(part, series)) is None:
             return part
-        builder.depend_on(f"{to_text(node(Op.LT, node(Op.ABS, form.ratio), 1))}, so that the sum converges", "guess")
+        if form.condition:
+            builder.depend_on(f"{to_text(form.condition)}, so that the sum converges", "guess")
         return form.value
 
     return rewrite(term, summed)
