@@ -96,7 +96,8 @@ def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list
     """Return the students in a list of names, or in a gradebook (CSV or a workbook), in the file's order.
 
     Rows such as "Points Possible" are skipped, and namesakes get distinct names. `warn` is told if some names depend on
-    a doubtful guess at the encoding. Raises InputError if the file cannot be read or has no names.
+    a doubtful guess at the encoding. Raises InputError if the file cannot be read, has no names, or has two
+    students whose IDs are the same by `plain_id`.
     """
     try:
         data = path.read_bytes()
@@ -121,7 +122,9 @@ def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list
             f"{path} is not UTF-8, and its encoding was taken to be {decoded.encoding}, which gives "
             f"{', '.join(map(repr, guessed[:3]))}; if a name is garbled, save the file as UTF-8"
         )
-    return _students(_without_repeats(rows))
+    students = _students(_without_repeats(rows))
+    _require_own_variants(students, path)
+    return students
 
 
 def _workbook_as_csv(data: bytes, path: Path) -> bytes:
@@ -129,7 +132,7 @@ def _workbook_as_csv(data: bytes, path: Path) -> bytes:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        sheet = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0)
+        sheet = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
     except CalamineError as error:
         raise InputError(f"{path}: it cannot be opened as a workbook: {error}") from None
     if sheet.total_height * sheet.total_width > LARGEST_SHEET:
@@ -197,7 +200,7 @@ def _without_repeats(rows: Sequence[_RosterRow]) -> list[_RosterRow]:
 
 
 def _students(rows: Sequence[_RosterRow]) -> list[Student]:
-    """Give each row a name and a variant that no other row has."""
+    """Give each row a name that no other row has, and the variant that its ID or else its name decides."""
     name_counts = Counter(row.name.casefold() for row in rows)
     id_counts = Counter(cell for row in rows for cell in enumerate(row.ids))
     met_without_id: Counter[str] = Counter()
@@ -215,6 +218,17 @@ def _students(rows: Sequence[_RosterRow]) -> list[Student]:
         variant = sha256(identity.encode("utf-8", "replace")).hexdigest()[:10]
         students.append(Student(f"{row.name} ({mark})" if name_counts[name] > 1 else row.name, variant, ids))
     return students
+
+
+def _require_own_variants(students: Sequence[Student], path: Path) -> None:
+    """Raise InputError if two students would get the same data, as those with the IDs 007 and 7 would."""
+    by_variant: dict[str, Student] = {}
+    for student in students:
+        if (other := by_variant.setdefault(student.variant, student)) is not student:
+            raise InputError(
+                f"{path}: {other.name!r} (ID {other.id}) and {student.name!r} (ID {student.id}) would get the same "
+                'paper, since letter case, leading zeros and a final ".0" do not count in an ID; change one of the IDs'
+            )
 
 
 def _is_id(cell: str) -> bool:

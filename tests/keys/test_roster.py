@@ -1,6 +1,7 @@
 import pytest
 from openpyxl import Workbook
 
+from derivations import InputError
 from derivations.keys.roster import read_roster
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz 1 (501),Current Score
@@ -107,3 +108,9 @@ def test_a_moodle_workbook_in_another_language_is_read(tmp_path):
     book.save(tmp_path / "class.xlsx")
     students = read_roster(tmp_path / "class.xlsx")
     assert [(each.name, each.id) for each in students] == [("Jörg Weiß", "4711"), ("Ada Li", "4712")]
+
+
+@pytest.mark.parametrize(("one", "other"), [("007", "7"), ("ab1", "AB1"), ("7.0", "7")])
+def test_two_ids_that_would_get_one_variant_are_an_error(tmp_path, one, other):
+    with pytest.raises(InputError, match=rf"'Ada' \(ID {one}\) and 'Bo' \(ID {other}\) would get the same paper"):
+        students_in(tmp_path, f"name,id\nAda,{one}\nBo,{other}\n")
