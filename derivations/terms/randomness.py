@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derivations.terms.conventions import is_new_observation
 from derivations.terms.events import event_levels, event_subjects
 from derivations.terms.operators import BINDERS, MATRIX_OPS, MOMENTS, RELATIONS, Op
 from derivations.terms.setting import Setting
@@ -142,12 +143,31 @@ def _treated_as_random(setting: Setting, claim: Term, parts: list[Term]) -> Iter
             yield from (name for name in names - set(_counters(parts)) if name.letter == "N" and not setting.shapes)
 
 
+def _new_regressor_values(setting: Setting, claim: Term, is_about_the_model: bool) -> set[Symbol]:
+    """Return the claim's new values of the model's fixed regressors, such as X_h, unless they are declared random.
+
+    x* counts only if the claim `is_about_the_model`. Elsewhere it may be the true value behind a mismeasured x.
+    """
+    data = frozenset().union(*[each.body.names for each in setting.equations.values()])
+    regressors = [name for name in data & setting.fixed if _is_data(symbol(name))]
+    letters = {symbol(name).letter for name in regressors}
+    # A row of the matrix X is written x.
+    letters |= {symbol(name).letter.lower() for name in regressors if name in setting.shapes}
+    return {
+        name
+        for name in setting.names_used_by(claim) - setting.random
+        if name.letter in letters and not name.accents and is_new_observation(name)
+        if is_about_the_model or not name.above
+    }
+
+
 def with_random_letters(setting: Setting, claim: Term) -> Setting:
     """Return the setting with the undeclared letters inside the claim's E, Var and Cov declared random.
 
     `prove` and `derive` judge a claim in this setting. A customary constant, such as c or θ, stays fixed unless it has
     a moment of its own, as in Var(θ). If the claim uses a model with fixed regressors, further sequences and matrices,
-    such as z_i, usually stay fixed too. With no moment, the setting is returned unchanged.
+    such as z_i, usually stay fixed too, and so does a new value of a regressor, such as X_h. With no moment, the
+    setting is returned unchanged.
     """
     parts, reached = _parts(setting, claim), setting.names_used_by(claim, *setting.constraints)
     if not any(part.op in MOMENTS for part in parts):
@@ -155,7 +175,8 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
     random = guess_random(setting, claim, widely=True).random
     data = frozenset().union(*[setting.names_used_by(each.body) for each in setting.equations.values()])
     regressors = {name for name in data - setting.random if _is_data(name)}
-    if any(_is_data(symbol(name)) for name in setting.fixed) and reached & (regressors | (data & setting.random)):
+    is_about_the_model = bool(reached & (regressors | (data & setting.random)))
+    if is_about_the_model and any(_is_data(symbol(name)) for name in setting.fixed):
         letters = {name.letter.lower() for name in regressors}
         others = {
             name
@@ -166,6 +187,7 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
         fixed = {symbol(name).letter for name in setting.fixed}
         further = {name for name in regressors if name.slots and name.letter in fixed}
         random = (guess_random(setting, claim, widely=False).random - further) | others
+    random -= _new_regressor_values(setting, claim, is_about_the_model)
     return _with_random(setting, random.union(_treated_as_random(setting, claim, parts)))
 
 

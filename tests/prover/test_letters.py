@@ -123,3 +123,23 @@ def test_each_formula_that_derive_prints_can_be_given_back_to_prove(preset):
         model = catalogue.MODEL_OF[name]
         failed += [tex for tex in printed["statements"] if not prove(tex, given, model, preset)]
     assert failed == []
+
+
+@pytest.mark.parametrize("mark", ["_0", "_h", "^*", "_{new}"])
+def test_a_new_value_of_a_fixed_regressor_is_fixed(mark):
+    spread = rf"\frac{{(X{mark} - \bar X)^2}}{{\sum (X_i - \bar X)^2}}"
+    claim, given = rf"Var(\hat Y{mark}) = \sigma^2 (1/n + {spread})", rf"\hat Y{mark} = b_0 + b_1 X{mark}"
+    assert prove(claim, [given], notation="kutner")
+    assert derive(claim, given=[given], notation="kutner").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "model"),
+    [
+        (r"E[b_1 X_h] = \beta_1 X_h", [], "random"),
+        (r"E[b_1 X_h] = \beta_1 X_h", ["X_h random"], "simple"),
+        (r"Var(X^* + u) = Var(u)", [], "simple"),
+    ],
+)
+def test_a_value_that_may_be_random_is_not_taken_as_a_fixed_regressor(claim, given, model):
+    assert not prove(claim, given, model, "kutner")

@@ -17,7 +17,7 @@ def endogenous(question: Term, setting: Setting) -> tuple[Assumption, Term] | No
 
     The variable is Y for Y = C + I, where C is defined as a + b Y + u. It is P for Q = c + d P + v, where Q is defined
     as a + b P + u. It must stand on both sides once the definitions are put in, be used by the question, and be in no
-    other assumption.
+    other assumption. It is never the sample size.
 
     None unless there is exactly one such equation and variable. None too if the question has no E, Var or Cov, or has a
     limit, or if the setting has matrices.
@@ -31,7 +31,7 @@ def endogenous(question: Term, setting: Setting) -> tuple[Assumption, Term] | No
     left, right = stated(equations[0]).args
     others = [term.names for fact in setting.assumptions if fact is not equations[0] for term in fact.terms]
     names = setting.names_used_by(left) & setting.names_used_by(right) & setting.names_used_by(question)
-    names = names.difference(setting.definitions, setting.fixed, *others)
+    names = names.difference(setting.definitions, setting.fixed, setting.size.names, *others)
     found = {part for term in setting.terms for part in term.walk() if part.op == Op.SYM and part.data in names}
     if len(found) != 1 or not is_definable(unknown := found.pop()) or unknown.free != left.free | right.free:
         return None
