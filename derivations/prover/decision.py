@@ -136,7 +136,8 @@ def _decide_law(claim: Term, setting: Setting, budget: WorkBudget | None) -> Res
         for test in moments_of_laws.tests_to_refute(claim, setting, budget):
             # To search in vain takes far longer than to prove that the moment is right.
             is_right = attempt(test.equation, test.setting, budget)[0] is not None
-            if not is_right and (found := judge.find_counterexample(test.equation, test.setting)):
+            with_the_law = moments_of_laws.where_the_law_exists(claim, test.setting)
+            if not is_right and (found := judge.find_counterexample(test.equation, with_the_law)):
                 return Result("refuted", claim, setting, test.failure, counterexample=found)
         return Result("undecided", claim, setting, reason or "no proof was found, and no moment refutes it")
     tests = moments_of_laws.tests_to_confirm(claim, setting, budget)

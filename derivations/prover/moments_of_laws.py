@@ -16,7 +16,7 @@ from derivations.terms.distributions import (
     needs_more_than_two_moments,
 )
 from derivations.terms.operators import Op
-from derivations.terms.setting import Setting
+from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import shape_of
 from derivations.terms.term import NUMBER, ONE, ZERO, Term, equal, node
 
@@ -67,6 +67,17 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
         return _moments_of_parts(reduction)[:3] if attempt(own_law, reduction.setting, budget)[0] else []
     tests = _own_moments(claim, setting, given)
     return [test for test in tests if not needs_more_than_two_moments(test.equation, setting)]
+
+
+def where_the_law_exists(claim: Term, setting: Setting) -> Setting:
+    """Return the setting with the degrees of freedom of a claimed χ², t or F law assumed to be positive.
+
+    A counterexample in it is one where the law exists: for t(n − 3), it has n > 3. Any other claim changes nothing.
+    """
+    if claim.op != Op.HAS_LAW or claim.args[1].data not in (CHI_SQUARED, STUDENT, FISHER):
+        return setting
+    degrees = [each for each in claim.args[1].args if each.names]
+    return setting.assuming(*[Assumption("constraint", value=node(Op.GT, each, ZERO)) for each in degrees])
 
 
 def is_off_centre(claim: Term, setting: Setting) -> bool:

@@ -90,3 +90,15 @@ def test_a_kernel_with_a_wrong_law_of_large_numbers_is_caught(plant):
 def test_a_sum_from_a_letter_lists_that_its_range_does_not_run_backwards():
     result = prove(r"\sum_{t=h+1}^n 1 = n - h", r"h \geq 1", "none")
     assert dict(result.details())["defined where"] == "n − h ≥ 0"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"\frac{\hat\beta_1 - \beta_1}{\hat\sigma / \sqrt{S_{xx}}} \sim t_{n-3}",
+        r"\frac{(\hat\beta_1 - \beta_1)^2 S_{xx}}{\hat\sigma^2} \sim F_{1, n-3}",
+        r"SSE / \sigma^2 \sim \chi^2_{n-3}",
+    ],
+)
+def test_a_counterexample_to_a_law_has_degrees_of_freedom(claim):
+    assert prove(claim, model="normal").counterexample.right > 0
