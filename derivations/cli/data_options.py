@@ -71,3 +71,9 @@ def require_columns(y: str | None, x: Sequence[str]) -> str:
     if y is None or not x:
         raise click.UsageError("name the response with --y and the regressor with --x")
     return y
+
+
+def refuse_file_options(sheet: str | None, decimal: str | None) -> None:
+    """Raise a usage error if --sheet or --decimal was given. It is for a command that has --summary and no file."""
+    if sheet is not None or decimal is not None:
+        raise click.UsageError("--sheet and --decimal say how to read a data file, and do not go with --summary")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import numeric
-from derivations.cli.data_options import data_options, parse_summary, require_columns
+from derivations.cli.data_options import data_options, parse_summary, refuse_file_options, require_columns
 from derivations.errors import InputError
 
 
@@ -60,6 +60,7 @@ def command(
     elif robust:
         raise click.UsageError("robust standard errors need the rows of the data, not summary statistics")
     else:
+        refuse_file_options(sheet, decimal)
         fit = fit_statistics(parse_summary(summary), x[0] if x else "x", y or "y", level or 0.95)
     points = [_point(text, fit.model.inputs) for text in predict]
     click.echo((as_json if form == "json" else as_text)(fit, points, residuals, interpret))

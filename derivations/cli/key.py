@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from derivations.cli import EXIT_STATUS
-from derivations.cli.data_options import data_options, parse_summary, require_columns
+from derivations.cli.data_options import data_options, parse_summary, refuse_file_options, require_columns
 from derivations.errors import InputError
 from derivations.keys.paper import Paper
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
@@ -30,6 +30,8 @@ def _problems(file: Path | None, x: tuple[str, ...], y: str | None, summary: str
         require_columns(y, x)
     if summary is not None and (data or problems.source.file):
         raise click.UsageError("give either a data file or --summary")
+    if summary is not None:
+        refuse_file_options(options["sheet"], options["decimal"])
     changes = _without_none(file=data, x=x or None, y=y)
     changes |= _without_none(**{name: options.pop(name) for name in ("sheet", "decimal", "sample")})
     if options.pop("no_intercept"):

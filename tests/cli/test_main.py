@@ -74,3 +74,11 @@ def test_the_file_behind_standard_input_is_not_written_over(tmp_path):
         run = betahat("check", "-", "-o", notes, stdin=file)
     assert (run.returncode, notes.read_text()) == (2, f"${TRUE}$")
     assert b"this is an input" in run.stderr
+
+
+@pytest.mark.parametrize("command", ["fit", "key"])
+@pytest.mark.parametrize("option", [["--sheet", "Data"], ["--decimal", "comma"]])
+def test_an_option_for_a_file_does_not_go_with_a_summary(command, option):
+    result = CliRunner().invoke(main, [command, "--summary", "n=5 mean_x=3 mean_y=3 sxx=10 sxy=9 syy=13", *option])
+    assert result.exit_code == 2
+    assert "do not go with --summary" in result.output
