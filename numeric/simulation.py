@@ -141,7 +141,7 @@ def simulate(
     """
     if n * samples > MOST_DRAWS:
         raise DataError(f"{samples:,} samples of {n:,} need more than {MOST_DRAWS:,} draws; ask for fewer")
-    random, size = np.random.default_rng(seed), _BATCH // n
+    random, size = np.random.default_rng(seed), max(1, _BATCH // n)
     found: list[list[Array]] = [[] for _ in terms]
     for start in range(0, samples, size):
         count = min(size, samples - start)

@@ -86,6 +86,11 @@ class Variable:
         """True if the variable is one numeric column as it stands, with no transform, power, category or product."""
         return self.factors == (Factor(self.factors[0].column),)
 
+    @property
+    def is_rational(self) -> bool:
+        """True if the variable has no logarithm or root, so that its values are fractions where the data's are."""
+        return all(factor.transform in (Transform.NONE, Transform.CATEGORY) for factor in self.factors)
+
     def is_same_as(self, other: "Variable") -> bool:
         """True if the two have the same factors, in any order."""
         return {factor.name for factor in self.factors} == {factor.name for factor in other.factors}

@@ -44,8 +44,7 @@ class RegressionModel:
     @property
     def is_rational(self) -> bool:
         """True if there is no logarithm or root, so that the model can be fitted in fractions."""
-        factors = [factor for variable in (self.response, *self.regressors) for factor in variable.factors]
-        return all(factor.transform in (Transform.NONE, Transform.CATEGORY) for factor in factors)
+        return all(variable.is_rational for variable in (self.response, *self.regressors))
 
     def point(self, values: Mapping[str, Any]) -> list[Fraction]:
         """Return each regressor's value, given the data columns' values by name: [3, 9] for x and x^2 at {"x": 3}."""
@@ -181,9 +180,11 @@ def _require_margins(variable: Variable, variables: Sequence[Variable]) -> None:
 def column_of(variable: Variable, data: Dataset, exactly: bool = False) -> Any:
     """Return a variable's value, such as log(wage), in each row: a float array, or if `exactly` a list of fractions.
 
-    The data must have no missing values. Use `exactly` only for a variable with no logarithm or root, since it does not
-    apply them. Without it, raises DataError where a logarithm or a root is undefined.
+    The data must have no missing values. Raises DataError where a logarithm or a root is undefined, and for any
+    logarithm or root with `exactly`.
     """
+    if exactly and not variable.is_rational:
+        raise DataError(f"{variable.name} cannot be worked out in exact fractions")
     columns = [_factor_column(factor, data, exactly) for factor in variable.factors]
     with np.errstate(over="ignore"):
         values = math.prod(columns[1:], start=columns[0])

@@ -5,7 +5,9 @@ import statsmodels.formula.api as smf
 
 import numeric
 from numeric import DataError
+from numeric.fitting.dataset import read_dataset
 from numeric.fitting.formula import parse_variables
+from numeric.fitting.regressors import column_of
 
 
 @pytest.fixture
@@ -119,3 +121,11 @@ def test_levels_that_differ_only_in_letter_case_are_pointed_out(tmp_path):
     assert "the levels 'South' and 'south', which are taken to be different" in repr(
         numeric.fit_file(tmp_path / "d.csv", "y", "C(g)")
     )
+
+
+@pytest.mark.parametrize("formula", ["log(x)", "sqrt(x)"])
+def test_a_logarithm_or_a_root_has_no_exact_column(tmp_path, formula):
+    (tmp_path / "data.csv").write_text("x,y\n2,1\n3,5\n4,2\n")
+    data = read_dataset(tmp_path / "data.csv", [formula])
+    with pytest.raises(DataError, match="cannot be worked out in exact fractions"):
+        column_of(data.variables[formula][-1], data, exactly=True)

@@ -69,3 +69,9 @@ def test_a_simulation_and_the_exact_judge_give_an_operator_the_same_value(text, 
 def test_a_simulation_refuses_what_is_not_a_statistic(text):
     with pytest.raises(DataError, match="no free index, moment or matrix"):
         simulated(text, {"n": 3})
+
+
+def test_a_sample_may_be_larger_than_a_batch_of_draws():
+    term, setting = claim(r"\sum_{i=1}^2 u_i", "none")
+    (drawn,) = simulate([term], setting, {}, error="u_{#}", sd=1, law="normal", n=1_000_001, samples=2, seed=0)
+    assert len(drawn) == 2
