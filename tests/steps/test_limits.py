@@ -51,3 +51,9 @@ def test_a_limit_or_a_law_that_does_not_follow_gets_no_steps(claim, model):
 @pytest.mark.parametrize(("preset", "slope", "truth"), [("gujarati", r"\hat\beta_2", "2"), ("kutner", "b_1", "1")])
 def test_the_slope_is_consistent_under_the_name_that_a_course_gives_it(preset, slope, truth):
     assert prove(rf"\operatorname{{plim}} {slope} = \beta_{truth}", model="population", notation=preset)
+
+
+def test_an_estimator_with_only_a_limit_keeps_its_target():
+    given = [r"y = \beta_0 + \beta_1 x + u", r"\operatorname{Cov}(z, u) = 0"]
+    worked = derive(estimator=IV, target=r"\beta_1", given=given, model="none")
+    assert repr(worked.derivation.moments.target) == "β₁"

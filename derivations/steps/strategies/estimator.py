@@ -51,7 +51,7 @@ def derive_estimator(
         if not lemmas or (limit := derive_limit(builder, estimator, target, lemmas)) is None:
             raise
         builder.statements.append(equal(node(Op.PLIM, estimator), limit))
-        return EstimatorMoments(limit=limit)
+        return EstimatorMoments(limit=limit, target=target)
     limit = derive_limit(builder, estimator, target, lemmas) if lemmas else None
     if lemmas and limit is None:
         builder.topic = "limit"
