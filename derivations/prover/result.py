@@ -55,9 +55,7 @@ class Result:
     def hypotheses(self, write: wording.Writer = to_text) -> list[str]:
         """Return as text the `assumptions`, and then each given value, such as β₁ = 0, that the proof used."""
         used = [each for link in self.links or [self] if link.theorem for each in link.theorem.definitions]
-        values = dict.fromkeys(
-            equal(each.head, each.body) for each in used if each.origin == "given" and not each.body.names
-        )
+        values = dict.fromkeys(equal(each.head, each.body) for each in used if each.is_given_value)
         return [*[wording.assumption(fact, write) for fact in self.assumptions], *map(write, values)]
 
     @property

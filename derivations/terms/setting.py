@@ -49,6 +49,11 @@ class Definition:
     origin: str = field(default="", compare=False)
     solves: tuple[Term, ...] = field(default=(), compare=False)
 
+    @property
+    def is_given_value(self) -> bool:
+        """True if one of the user's givens sets the symbol to a value with no symbol in it, as β₁ = 0 does."""
+        return self.origin == "given" and not self.body.names
+
     def with_body(self, body: Term) -> Definition:
         """Return the definition of the same symbol with another body."""
         return self if body is self.body else Definition(self.head, body, self.origin, self.solves)

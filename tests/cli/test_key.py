@@ -13,8 +13,8 @@ from derivations.keys.problem_file import read_problem_set
 from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
 from derivations.keys.roster import Student
 from derivations.output import companions
-from derivations.output.documents.pdf import typeset
 from derivations.terms.notation import PRESETS
+from tests.output.typesetting import typeset
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 FIVE = [EXAMPLES / "five-points.csv", "--y", "Y", "--x", "X"]

@@ -11,11 +11,11 @@ from derivations.document import Chain, Document, Figure, Heading, Items, Line, 
 from derivations.drawing import Drawing, Label
 from derivations.output.documents import line_breaking, render, write_document
 from derivations.output.documents.html import to_mathml
-from derivations.output.documents.pdf import typeset
 from derivations.terms.models import Sxx, i, sigma, slope, x, x_bar, y
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import N, add, node, total
+from tests.output.typesetting import typeset
 
 AWKWARD = r"a_b & 5% <b> =1+1 \input{x} ^^5c [1] 中 Łą β $ -- `x` ~ #"
 LONG = add(*[total((x - x_bar) ** power * y, i) / Sxx for power in range(2, 12)])

@@ -8,11 +8,11 @@ import pytest
 import derivations
 from derivations import prover
 from derivations.output.derivation import WorkedDerivation
-from derivations.output.documents.pdf import typeset
 from derivations.steps import catalogue, layout
 from derivations.steps.derivation import ABOVE, Lemma
 from derivations.terms.notation import PRESETS, notation
 from derivations.terms.operators import MOMENTS
+from tests.output.typesetting import typeset
 
 DEFAULT = notation()
 PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"

@@ -1,4 +1,4 @@
-"""A document as PDF, through a TeX engine on PATH."""
+"""A LaTeX file as PDF, through a TeX engine on PATH."""
 
 import os
 import shutil
@@ -6,17 +6,10 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from derivations.document import Document
 from derivations.errors import InputError
-from derivations.output.documents.latex import to_latex_document
 
 _BATCH = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
 _ENGINES = {"pdflatex": _BATCH, "xelatex": _BATCH, "lualatex": _BATCH, "tectonic": ("--untrusted", "--keep-logs")}
-
-
-def typeset(document: Document) -> tuple[bytes, str]:
-    """Run TeX on the document, set as an article, and return the PDF and TeX's log."""
-    return compile_latex(to_latex_document(document))
 
 
 def compile_latex(source: str) -> tuple[bytes, str]:

@@ -45,7 +45,7 @@ def _given_values(derivation: Derivation) -> list[Definition]:
     """Return the givens that set a parameter of the model, as β₁ = 0 does. A step may rest on one unwritten."""
     setting = derivation.setting
     of_the_model = frozenset().union(*[each.body.names for each in setting.equations.values()])
-    values = [each for each in setting.definitions.values() if each.origin == "given" and not each.body.names]
+    values = [each for each in setting.definitions.values() if each.is_given_value]
     return [each for each in values if each.head.data in of_the_model] if _needs_model(derivation) else []
 
 
