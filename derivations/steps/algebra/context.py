@@ -1,4 +1,4 @@
-"""What a rule may ask: what is random, which lemmas are at hand, and whether the kernel proves a step."""
+"""What a rule may ask: which lemmas and assumptions it may cite, and whether the kernel proves a step."""
 
 from __future__ import annotations
 
@@ -9,23 +9,18 @@ from itertools import product
 from typing import Any
 
 from derivations import prover
-from derivations.steps.algebra.arithmetic import Algebra
+from derivations.steps.algebra.randomness import Randomness
+from derivations.steps.algebra.randomness import parts_of_moment as parts_of_moment
 from derivations.steps.algebra.residuals import as_residual
 from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
 from derivations.terms.limits import setting_for_limits
-from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.sampling import has_limits
-from derivations.terms.setting import Assumption, Kind, Setting
+from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, Term, equal, node, rename, rewrite, sorted_by_key, substitute
 
 # A longer statement is cited by its number alone.
 _QUOTED = 16
-
-
-def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-    """Split an E, Var or Cov into its arguments and what it is conditional on: ((X, Y), (Z,)) for Cov(X, Y | Z)."""
-    count = 2 if term.op == Op.COV else 1
-    return term.args[:count], term.args[count:]
 
 
 def setting_for(claim: Term, setting: Setting) -> Setting:
@@ -36,7 +31,7 @@ def setting_for(claim: Term, setting: Setting) -> Setting:
     return setting_for_limits(setting, claim) if has_limits(claim) else setting
 
 
-class RuleContext(Algebra):
+class RuleContext(Randomness):
     """What the rewriting rules of a derivation consult: the setting, what is random, and the results they may cite.
 
     `lemmas` are those earlier results. `avoid` names rules and results that must not be used. `holds(claim)` is true if
@@ -52,9 +47,7 @@ class RuleContext(Algebra):
         self.laws = [lemma for lemma in lemmas if lemma.statement.op in LAW_RELATIONS]
         self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == Op.EQ and lemma.source not in self.avoid]
         self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
-        self.random_parts = cache(self._random_parts)
         self.known_values = cache(self._known_values)
-        self.pending_moments = cache(self._pending_moments)
         # The parts that are being worked out on their own.
         self.in_side_calculation: set[Term] = set()
         # How many signs have been written in working them out.
@@ -268,95 +261,6 @@ class RuleContext(Algebra):
         places = {arg for part in term.walk() if part.op == Op.SYM for arg in part.args if arg.free <= term.free}
         for values in product(sorted_by_key(places), repeat=len(pattern.free)):
             yield dict(zip(sorted_by_key(pattern.free), values, strict=True))
-
-    def _random_parts(self, term: Term, conditions: tuple[Term, ...] = ()) -> frozenset[Term]:
-        """Return the random symbols on which the term depends, given the conditions; none if it is fixed.
-
-        A sum or mean of random terms is returned whole.
-        """
-        if term.op in LIMITS or term in conditions or any(c.op == Op.EQ and c.args[0] is term for c in conditions):
-            return frozenset()
-        if term.op == Op.SYM:
-            if node(Op.ALL, data=term.data) in conditions:
-                return frozenset()
-            if meaning := self.setting.meaning(term.data):
-                return self.random_parts(meaning.at(term.args), conditions)
-        if term.op in (Op.SYM, Op.ALL):
-            return frozenset([term] if term.data in self.setting.random and term not in conditions else [])
-        parts = parts_of_moment(term)[1] if term.op in MOMENTS else term.args
-        found = frozenset[Term]().union(*[self.random_parts(part, conditions) for part in parts])
-        return frozenset([term]) if found and term.op in (Op.SUM, Op.MEAN, Op.COEF, Op.PROD) else found
-
-    def degree(self, term: Term, conditions: tuple[Term, ...] = ()) -> int:
-        """Return 0 for a non-random term, 1 for one that is linear in the random symbols, and 2 for any other.
-
-        Whatever the `conditions` determine counts as non-random, as x does in E[y | x].
-        """
-        if not self.random_parts(term, conditions):
-            return 0
-        if term.op == Op.SYM:
-            meaning = self.setting.meaning(term.data)
-            return self.degree(meaning.at(term.args), conditions) if meaning else 1
-        if term.op == Op.ALL:
-            return 2
-        degrees = [self.degree(arg, conditions) for arg in term.args]
-        if term.op in (Op.ADD, Op.NEG, Op.SUM, Op.MEAN, Op.NAMED, Op.TRANSPOSE):
-            return max(degrees)
-        # A quotient is linear in its numerator, and a least-squares coefficient in its response.
-        linear = {Op.MUL: sum(degrees), Op.DIV: degrees[0], Op.COEF: degrees[3:4] and degrees[3]}.get(term.op)
-        return 1 if linear == sum(degrees) == 1 else 2
-
-    def centring_assumption(self, term: Term) -> Assumption | None:
-        """For a term such as xᵢ - μ, return the assumption that μ is the mean of xᵢ. Otherwise return None."""
-        match term:
-            case Term(Op.ADD, (Term(Op.SYM, _, name), Term(Op.NEG, (mean,)))) if not mean.free:
-                return next(
-                    (f for f in self.assumptions_about(("mean",), [name]) if f.value is mean and not f.given), None
-                )
-        return None
-
-    def is_settled(self, moment: Term) -> bool:
-        """True if this E, Var or Cov looks as if no assumption can simplify it, so that it may stay in a final answer.
-
-        That is so if none of its variables has an assumed mean, as in E[1/Sxx] for a random regressor. It is also so
-        for a third or higher moment of one observation, such as E[(x₁ - μ)⁴], with no normality or constraint to give
-        it. False for any other moment, that of a constant included.
-        """
-        lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
-        if not self.random_parts(moment.args[0]):
-            return False
-        if moment.op != Op.E and Op.ADD in moment.ops and self._has_a_given_covariance(moment):
-            return False
-        if (lawful or self.setting.random).isdisjoint(self.setting.names_used_by(moment)):
-            return True
-        match moment:
-            case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, power))),)) if power > 2 and not base.free:
-                plain = self.centring_assumption(base) or (base.op == Op.SYM and not self.setting.meaning(base.data))
-                is_constrained = any(
-                    each.args[0].op == Op.POW and each.names <= base.names for each in self.setting.constraints
-                )
-                return bool(plain) and not is_constrained and not self.assumptions_about(("normal",), base.names)
-        return False
-
-    def _has_a_given_covariance(self, moment: Term) -> bool:
-        """True if a given states the covariance of two variables in the moment, as Cov(x, v) = 0 for Var(x + v)."""
-        names = self.setting.names_used_by(moment)
-        return any(each.args[0].op == Op.COV and each.args[0].names <= names for each in self.setting.constraints)
-
-    def _pending_moments(self, term: Term) -> tuple[Term, ...]:
-        """Return the innermost moments in the term that are not yet settled."""
-        if MOMENTS.isdisjoint(term.ops):
-            return ()
-        inner = tuple(dict.fromkeys(moment for arg in term.args for moment in self.pending_moments(arg)))
-        return inner or ((term,) if term.op in MOMENTS and not self.is_settled(term) else ())
-
-    def assumptions_about(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
-        """Return the setting's assumptions of these kinds, such as "mean", whose subjects include any of these symbols.
-
-        The subject of E[εᵢ] = μ is ε. A symbol that is only in an assumption's value, as μ is, does not count.
-        """
-        names = set(names)
-        return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
 
     def needed(self, facts: list[Assumption], claim: Term) -> list[Assumption]:
         """Return those of the assumptions `facts` that the prover needs in order to prove the claim.

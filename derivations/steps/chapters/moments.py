@@ -37,7 +37,7 @@ MOMENTS_OF_ESTIMATES = Chapter(
             "linear-combination",
             "The variance of a linear combination",
             *(var(alpha + sum_i(a * y)), sum_i(a**2 * var(y))),
-            avoid=("uncorrelated", "model", "law", "different_observations"),
+            avoid=("uncorrelated", "model", "assumed_moment", "different_observations"),
         ),
         equalities("slope-variance", "The variance of the slope", var(slope), s2 / Sxx),
         equalities(

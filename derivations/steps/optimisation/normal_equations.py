@@ -12,7 +12,7 @@ from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.optimisation.statistics import WeightedMeans, with_central_moments
-from derivations.steps.rules import apply_until_done, moments, sums
+from derivations.steps.rules import apply_until_done, moments, multiplying_out, sample_means, sums
 from derivations.steps.rules.calculus import ARITHMETIC, Placeholders, depends, unfolding, with_values
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
@@ -179,11 +179,16 @@ class NormalEquations:
         """Return `zero` with the unknowns brought out of each sum and mean that holds this one, and the reason."""
         context = self._context
         holding = [part for part in zero.walk() if part.op in (Op.SUM, Op.E) and depends(part, unknown, context)]
-        rules = [sums.deviations_vanish, sums.term_by_term, moments.linearity, sums.opening(self._has_unknown)]
+        rules = [
+            sample_means.deviations_vanish,
+            sums.term_by_term,
+            moments.linearity,
+            multiplying_out.opening(self._has_unknown),
+        ]
         chains = {part: steps for part in holding if (steps := apply_until_done(part, rules, context))}
         split = context.replaced(zero, {part: steps[-1].right for part, steps in chains.items()}.get)
-        if any(step.reason == sums.DEVIATIONS_VANISH for steps in chains.values() for step in steps):
-            return split, ("sum term by term; ", *sums.DEVIATIONS_VANISH)
+        if any(step.reason == sample_means.DEVIATIONS_VANISH for steps in chains.values() for step in steps):
+            return split, ("sum term by term; ", *sample_means.DEVIATIONS_VANISH)
         opening = "sum term by term, and " if Op.SUM in zero.ops else "expectation is linear; "
         return split, (f"{opening if chains else ''}rearrange",)
 

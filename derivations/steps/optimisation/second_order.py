@@ -12,7 +12,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.optimisation.statistics import with_central_moments
 from derivations.steps.proving import NotShownError
-from derivations.steps.rules import apply_until_done, differentiation_rules, sums
+from derivations.steps.rules import apply_until_done, differentiation_rules, sample_means, sums
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.steps.search import LEAP
 from derivations.terms.operators import Op
@@ -94,7 +94,7 @@ def _hessian(
     for (a, slope), (b, _) in combinations_with_replacement(zip(over, gradient, strict=True), 2):
         start, again = node(Op.DIFF, node(Op.DIFF, name, a), b), node(Op.DIFF, slope, b)
         value = apply_until_done(
-            again, [*differentiation_rules(b, context), sums.deviations_vanish, sums.term_by_term], context
+            again, [*differentiation_rules(b, context), sample_means.deviations_vanish, sums.term_by_term], context
         )[-1].right
         steps = [
             Step(start, again, ("from", Lemma(ABOVE, equal(start.args[0], slope)))),

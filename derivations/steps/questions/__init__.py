@@ -14,8 +14,9 @@ from derivations.garbage_collection import collecting_seldom
 from derivations.prover.provisos import reason_not_to_judge
 from derivations.steps import catalogue
 from derivations.steps.algebra.arithmetic import Algebra
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.naming import with_names
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.algebra.school import VAGUE
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, Reason, listed

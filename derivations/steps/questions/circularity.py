@@ -1,7 +1,7 @@
 """Telling when a derivation takes for granted what it was asked to show."""
 
 from derivations.steps import catalogue
-from derivations.steps.algebra import school
+from derivations.steps.algebra import manipulations
 from derivations.steps.algebra.products import size
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Step
 from derivations.terms.operators import MOMENTS, Op
@@ -13,11 +13,17 @@ _MOST_RESTATING_STEPS = 4
 _RESCALING = frozenset(
     {
         *("expectation is linear", "a constant factor comes out squared"),
-        *(*school.CANCEL, *school.FACTOR, *school.SPLIT_FRACTION, *school.COMMON_DENOMINATOR, *school.MULTIPLY_OUT),
+        *(
+            *manipulations.CANCEL,
+            *manipulations.FACTOR,
+            *manipulations.SPLIT_FRACTION,
+            *manipulations.COMMON_DENOMINATOR,
+            *manipulations.MULTIPLY_OUT,
+        ),
     }
 )
 # Those of the steps by which a = b/c turns into a c = b.
-_MOVING_A_FACTOR = frozenset({*school.CANCEL, *school.MULTIPLY_AND_DIVIDE})
+_MOVING_A_FACTOR = frozenset({*manipulations.CANCEL, *manipulations.MULTIPLY_AND_DIVIDE})
 _LAWS_OF_MOMENTS = frozenset(
     {
         *("the variance of a sum", "the variance of a difference", "covariance is linear in each argument"),

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.steps import catalogue
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import Lemma
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op

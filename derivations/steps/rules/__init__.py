@@ -11,8 +11,10 @@ from derivations.steps.rules import (
     asymptotic_variances,
     brackets,
     calculus,
+    cancelling,
     conditioning,
     covariances,
+    cross_terms,
     groups,
     higher_moments,
     lags,
@@ -20,10 +22,14 @@ from derivations.steps.rules import (
     logarithms,
     matrices,
     moments,
+    multiplying_out,
     orthogonality,
     plan,
     rearrangements,
+    replacing_rules,
     roots,
+    sample_means,
+    second_moments,
     side_calculations,
     substitutions,
     sums,
@@ -37,7 +43,7 @@ from derivations.terms.term import Term
 _CROWDED = 20
 _AT_VALUES = conditioning.at_values_rule(lambda term, context: planned(term, context))
 ROUTINE = (
-    sums.cancel_a_sum,
+    cancelling.cancel_a_sum,
     substitutions.known,
     limits.large_numbers,
     limits.write_out,
@@ -61,14 +67,14 @@ ROUTINE = (
     orthogonality.other_residual,
     calculus.differentiate,
     moments.model,
-    moments.independent_sources,
-    moments.different_observations,
+    cross_terms.independent_sources,
+    cross_terms.different_observations,
     groups.different_cells,
-    moments.law,
+    moments.assumed_moment,
     covariances.chi_squared,
-    sums.simplify,
+    cancelling.simplify,
     brackets.collapse,
-    sums.into_deviations,
+    sample_means.into_deviations,
     matrices.projection,
     matrices.transpose,
     matrices.vanishing,
@@ -86,10 +92,10 @@ ROUTINE = (
     moments.linearity,
     moments.shift_and_scale,
     moments.bilinearity,
-    moments.uncorrelated,
+    cross_terms.uncorrelated,
     covariances.equal_covariances,
     groups.uncorrelated_cells,
-    moments.diagonal,
+    cross_terms.diagonal,
     conditioning.tower,
     higher_moments.independent_factors,
     higher_moments.independent_variables,
@@ -101,11 +107,11 @@ ROUTINE = (
     roots.root_of_a_square,
     sums.settle_delta,
     sums.repeated_bracket,
-    sums.turn_the_square,
+    sample_means.turn_the_square,
     sums.unordered_pairs,
     matrices.trace,
     sums.pick_out,
-    sums.complete,
+    sums.to_the_full_range,
     sums.whole_numbers,
     logarithms.logarithm,
     sums.split,
@@ -116,15 +122,15 @@ _WHILE_WAITING = tuple(
     substitutions.WHILE_WAITING.get(rule, rule) for rule in ROUTINE if rule is not substitutions.known_product
 )
 _FOR_MOMENTS = (
-    sums.random_mean_to_sum,
+    sample_means.random_mean_to_sum,
     substitutions.name_summands,
-    moments.variance_of_a_sum,
-    moments.second_moment,
+    cross_terms.variance_of_a_sum,
+    second_moments.second_moment,
     matrices.quadratic_form,
-    moments.product_moment,
+    second_moments.product_moment,
     moments.double_sum,
     conditioning.tower_of_a_power,
-    moments.by_definition,
+    second_moments.by_definition,
 )
 
 
@@ -149,7 +155,11 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
     if apply_everywhere(conditioning.iterate, term, context):
         return iter(())
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
-    rules = [*substitutions.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
+    rules = [
+        *replacing_rules.replacements(term, context, waiting),
+        *multiplying_out.openings(term, context),
+        *_FOR_MOMENTS,
+    ]
     rules += [substitutions.known] if waiting else []
     rules += (
         [matrices.distribute, matrices.complete_the_inverse, matrices.inverse_of_a_product]
@@ -158,7 +168,15 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
     )
     rules += matrices.numbers_transposed(term, goal, context) if goal and context.setting.shapes else ()
     rules += (
-        [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
+        []
+        if waiting
+        else [
+            sample_means.sum_to_mean,
+            sample_means.mean_to_sum,
+            sums.exchange,
+            sample_means.recentre,
+            sums.simplify_summand,
+        ]
     )
     rules += groups.by_way_of_the_groups(term, context) if context.setting.ranges else ()
     rules += lags.one_period_back(term, context)
@@ -173,7 +191,7 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
             sums.open_one_factor,
             *orthogonality.decompositions(term, context),
         ]
-        rules += [sums.about_the_mean, *rearrangements.rearrangements(term, goal, context)] if goal else []
+        rules += [sample_means.about_the_mean, *rearrangements.rearrangements(term, goal, context)] if goal else []
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 
@@ -192,7 +210,7 @@ def planned(term: Term, context: RuleContext) -> Iterator[Change]:
     cancel, known, *usual = _routine(term, context)
     rules = chain(
         [cancel, known],
-        substitutions.from_above(term, context),
+        replacing_rules.from_above(term, context),
         [] if roomy else crowded,
         usual,
         plan.planned(term, context),
@@ -219,15 +237,15 @@ def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
     ]
     rules += [
         substitutions.evaluate,
-        *substitutions.replacements(term, context, waiting, downwards=True),
-        sums.OPEN_ALL_BUT_DEVIATIONS,
-        sums.OPEN_ALL,
+        *replacing_rules.replacements(term, context, waiting, downwards=True),
+        multiplying_out.OPEN_ALL_BUT_DEVIATIONS,
+        multiplying_out.OPEN_ALL,
         sums.term_by_term,
     ]
     rules += (
         [*[r for r in _FOR_MOMENTS if r is not substitutions.name_summands], matrices.distribute]
         if waiting or context.setting.shapes
-        else [sums.sum_to_mean]
+        else [sample_means.sum_to_mean]
     )
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
@@ -243,7 +261,7 @@ def differentiation_rules(variable: Term, context: RuleContext) -> list[Rule]:
     return [
         calculus.unfolding(variable),
         calculus.differentiate,
-        sums.simplify,
+        cancelling.simplify,
         *opening,
         sums.constants_out,
         moments.linearity,
@@ -268,7 +286,10 @@ def steps_to_weight_sums(moment: Term, context: RuleContext) -> list[Step]:
     """Return the steps that evaluate a moment of a weighted sum as far as sums of weights: Var(Σkᵢyᵢ) to σ² Σkᵢ²."""
     return apply_until_done(
         moment,
-        [*[rule for rule in ROUTINE if rule is not substitutions.name_the_sum], sums.OPEN_ALL_BUT_DEVIATIONS],
+        [
+            *[rule for rule in ROUTINE if rule is not substitutions.name_the_sum],
+            multiplying_out.OPEN_ALL_BUT_DEVIATIONS,
+        ],
         context,
     )
 
@@ -283,7 +304,7 @@ def steps_to_the_data(answer: Term, question: Term, context: RuleContext) -> lis
         for name in (answer.names - question.names) & context.setting.definitions.keys()
     ]
     weights = [
-        substitutions.replacing(each.head.data, None)
+        replacing_rules.replacing(each.head.data, None)
         for each in meanings
         if each.origin == "the model" and len(each.head.args) == 1 and each.body.op == Op.DIV
     ]

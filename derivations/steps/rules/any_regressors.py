@@ -7,8 +7,8 @@ from derivations.steps.algebra.naming import OPAQUE
 from derivations.steps.algebra.products import Product, is_full_sum, summed_over_other_letters
 from derivations.steps.derivation import Step, chain_of
 from derivations.steps.rules import sums
-from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.steps.rules.substitutions import replacing_subterm
+from derivations.steps.rules.change import Change, Rule, rule, side_calculation
+from derivations.steps.rules.replacing_rules import replacing_subterm
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute
 
@@ -54,7 +54,7 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
         squares = term.with_args([residual**2, *term.args[1:]])
         if is_regressor and residual.args == other.args and context.holds(equal(term, squares)):
             if context.is_claimed(term):
-                return worked(_by_its_fit(term, residual, other), context)
+                return side_calculation(_by_its_fit(term, residual, other), context)
             return Change(squares, (other, " is ", residual, " plus a fit that is orthogonal to ", residual))
     return None
 

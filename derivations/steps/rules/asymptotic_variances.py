@@ -4,7 +4,7 @@ from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_deviation, is_full_sum
 from derivations.steps.derivation import chain_of
-from derivations.steps.rules.change import Change, rule, worked
+from derivations.steps.rules.change import Change, rule, side_calculation
 from derivations.steps.rules.limits import of_the_population
 from derivations.steps.rules.moments import covariance
 from derivations.steps.rules.substitutions import unfolded
@@ -78,5 +78,5 @@ def of_a_slope(term: Term, context: RuleContext) -> Change | None:
             (limit, ("Slutsky's theorem, with the central limit theorem above and the law of large numbers below",)),
         )
         if all(context.holds(step.relation) for step in steps):
-            return worked(steps, context)
+            return side_calculation(steps, context)
     return None

@@ -42,7 +42,7 @@ class Rule(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
-def worked(steps: Sequence[Step], context: RuleContext, reason: Reason = ("from",)) -> Change:
+def side_calculation(steps: Sequence[Step], context: RuleContext, reason: Reason = ("from",)) -> Change:
     """Return one `Change` that jumps to the last term of a chain of steps, and cites the chain as a side calculation.
 
     Its justification is the words `reason` and then a `Lemma`, "first term = last term", that carries the steps. They

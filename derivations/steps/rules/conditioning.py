@@ -2,9 +2,10 @@
 
 from itertools import permutations
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import Reason, chain_of, listed
-from derivations.steps.rules.change import Change, Rule, rule, worked
+from derivations.steps.rules.change import Change, Rule, rule, side_calculation
 from derivations.steps.rules.side_calculations import NextSteps, worked_out
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal, node
@@ -71,7 +72,7 @@ def at_values_rule(next_steps: NextSteps) -> Rule:
         if len(steps) == 1:
             return Change(new, steps[0].reason)
         words = ("put the values of " if len(values) > 1 else "put the value of ", *listed((v,) for v in values))
-        return worked(steps, context, (*words, " into ", general))._replace(term=new)
+        return side_calculation(steps, context, (*words, " into ", general))._replace(term=new)
 
     return rule(Op.E, Op.VAR)(at_values)
 
@@ -133,7 +134,7 @@ def with_a_binary_variable(term: Term, context: RuleContext) -> Change | None:
             ),
             (share * (1 - share) * (on - off), ("factor",)),
         )
-        return worked(steps, context)
+        return side_calculation(steps, context)
     return None
 
 

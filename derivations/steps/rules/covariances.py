@@ -1,11 +1,12 @@
 """Variances that are found by one argument of several steps: from equal covariances, or from a χ² law."""
 
 from derivations.steps.algebra.closed_forms import closed_form
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_full_sum
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import Reason, chain_of
-from derivations.steps.rules.change import Change, rule, worked
-from derivations.steps.rules.moments import law, random_summands
+from derivations.steps.rules.change import Change, rule, side_calculation
+from derivations.steps.rules.moments import assumed_moment, random_summands
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, rewrite, substitute
@@ -42,7 +43,7 @@ def equal_covariances(term: Term, context: RuleContext) -> Change | None:
     if len(parts) != 1 or len(leaves) != 1 or parts[0][1].op != Op.SYM:
         return None
     weight, member, (error,) = context.multiplied(parts[0][0]), parts[0][1], leaves
-    common, spread = _common_covariance(error, context), law.apply(node(Op.VAR, error), context)
+    common, spread = _common_covariance(error, context), assumed_moment.apply(node(Op.VAR, error), context)
     if not common or not spread or i in spread.term.free:
         return None
     j = fresh_index([i, *term.free])
@@ -71,7 +72,7 @@ def equal_covariances(term: Term, context: RuleContext) -> Change | None:
         (counted, ("there are ", size, " variances and ", products, " covariances") if weight is ONE else counting),
     )
     steps = [step for step in steps if step.left is not step.right]
-    return worked(steps, context) if context.holds(equal(term, counted)) else None
+    return side_calculation(steps, context) if context.holds(equal(term, counted)) else None
 
 
 @rule(Op.VAR)
@@ -101,4 +102,4 @@ def chi_squared(term: Term, context: RuleContext) -> Change | None:
         (context.multiplied(variance**2, node(Op.VAR, scaled)), ("a constant factor comes out squared",)),
         (context.multiplied(2 * degrees, variance**2), (has_law, *source, ", whose variance is ", 2 * degrees)),
     )
-    return worked(steps, context)
+    return side_calculation(steps, context)

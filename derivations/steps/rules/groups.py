@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_deviation, is_full_sum
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import chain_of, listed
-from derivations.steps.rules.change import Change, Rule, rule, worked
+from derivations.steps.rules.change import Change, Rule, rule, side_calculation
 from derivations.steps.rules.moments import covariance_of_products
-from derivations.steps.rules.substitutions import replacing_subterm
-from derivations.steps.rules.sums import deviations_vanish
+from derivations.steps.rules.replacing_rules import replacing_subterm
+from derivations.steps.rules.sample_means import deviations_vanish
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal, mean, sorted_by_key, substitute
 
@@ -92,7 +93,7 @@ def computing_formula(term: Term, context: RuleContext) -> Change | None:
         (squares - 2 * centre * summed(member) + constant, ("expand the square, and sum term by term",)),
         (squares - constant, (whole, "; collect terms")),
     )
-    return worked(steps, context)._replace(work=0)
+    return side_calculation(steps, context)._replace(work=0)
 
 
 def by_way_of_the_groups(line: Term, context: RuleContext) -> Iterator[Rule]:

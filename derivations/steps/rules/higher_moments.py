@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from math import comb, prod
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_full_sum
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, rule
-from derivations.steps.rules.moments import Given, covariance, row_of
+from derivations.steps.rules.cross_terms import row_of
+from derivations.steps.rules.moments import Given, covariance
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute, total

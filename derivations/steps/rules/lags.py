@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.manipulations import CANCEL
 from derivations.steps.algebra.naming import is_correlation
 from derivations.steps.algebra.products import Product
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
-from derivations.steps.algebra.school import CANCEL
 from derivations.steps.derivation import chain_of
-from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.steps.rules.substitutions import replacing_subterm
+from derivations.steps.rules.change import Change, Rule, rule, side_calculation
+from derivations.steps.rules.replacing_rules import replacing_subterm
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ZERO, Term, equal, node, num
@@ -75,7 +76,9 @@ def autocorrelation(term: Term, context: RuleContext) -> Change | None:
     for value, why in context.known_values(covariances[0]):
         if variance in context.product(value).bases:
             multiple = context.multiplied(context.merged(context.product(value / variance), cancel=True))
-            return worked(chain_of(term, (ratio, reason), (value / variance, why), (multiple, CANCEL)), context)
+            return side_calculation(
+                chain_of(term, (ratio, reason), (value / variance, why), (multiple, CANCEL)), context
+            )
     return Change(ratio, reason)
 
 

@@ -7,7 +7,7 @@ from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_deviation, is_full_sum
 from derivations.steps.derivation import Reason, Step, chain_of
-from derivations.steps.rules.change import Change, combine_reasons, rule, worked
+from derivations.steps.rules.change import Change, combine_reasons, rule, side_calculation
 from derivations.steps.rules.moments import covariance
 from derivations.steps.rules.substitutions import unfolded
 from derivations.terms.operators import Op
@@ -201,7 +201,7 @@ def large_numbers(term: Term, context: RuleContext) -> Change | None:
     if not moment or not context.holds(equal(term, moment)):
         return None
     if moment.op != Op.E and _is_the_question(body, context):
-        return worked(_by_raw_moments(term, body, moment, context), context)
+        return side_calculation(_by_raw_moments(term, body, moment, context), context)
     return Change(moment, _LARGE_NUMBERS)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import Step, chain_of
-from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.steps.rules.substitutions import replacing_subterm
+from derivations.steps.rules.change import Change, Rule, rule, side_calculation
+from derivations.steps.rules.replacing_rules import replacing_subterm
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mul, node, rows
 
@@ -284,7 +285,7 @@ def quadratic_form(term: Term, context: RuleContext) -> Change | None:
     z, mean = word[-1], node(Op.E, word[-1], *given)
     if word[0] is node(Op.TRANSPOSE, z) and context.dimensions(z)[1] is ONE:
         if context.is_claimed(term) and z.op == Op.SYM and z.data not in context.setting.definitions:
-            return worked(_by_its_trace(term, word, given), context)
+            return side_calculation(_by_its_trace(term, word, given), context)
         spread = node(Op.TRACE, mul(*word[1:-1], node(Op.VAR, z, *given)))
         return Change(spread + mul(node(Op.TRANSPOSE, mean), *word[1:-1], mean), ("the mean of a quadratic form",))
     if len(word) == 2 and z is node(Op.TRANSPOSE, word[0]):

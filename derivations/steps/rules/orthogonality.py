@@ -6,7 +6,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product, is_full_sum
 from derivations.steps.algebra.residuals import Residual, linear_parts
 from derivations.steps.rules.change import Change, Rule, rule
-from derivations.steps.rules.substitutions import replacing_subterm
+from derivations.steps.rules.replacing_rules import replacing_subterm
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute, total
 

@@ -2,9 +2,22 @@
 
 from collections.abc import Iterator
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_deviation
-from derivations.steps.rules import higher_moments, matrices, moments, roots, substitutions, sums
+from derivations.steps.algebra.randomness import parts_of_moment
+from derivations.steps.rules import (
+    cross_terms,
+    higher_moments,
+    matrices,
+    moments,
+    multiplying_out,
+    replacing_rules,
+    roots,
+    sample_means,
+    second_moments,
+    substitutions,
+    sums,
+)
 from derivations.steps.rules.change import Rule
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term
@@ -20,7 +33,7 @@ def _options(symbol: Term, context: RuleContext) -> dict[int | None, Term]:
 def _best(part: Term, context: RuleContext) -> Iterator[Rule]:
     """What to put for a symbol: a weighted sum of the data if there is one, and else what is simplest."""
     if part.op == Op.NAMED:
-        yield substitutions.opened(part)
+        yield replacing_rules.opened(part)
     if part.op != Op.SYM or part.data not in context.setting.definitions:
         return
     options = _options(part, context)
@@ -35,7 +48,7 @@ def _best(part: Term, context: RuleContext) -> Iterator[Rule]:
             context.size(value),
         )
 
-    yield from (substitutions.replacing(part.data, choice) for choice in sorted(options, key=demerit))
+    yield from (replacing_rules.replacing(part.data, choice) for choice in sorted(options, key=demerit))
 
 
 def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule]:
@@ -44,15 +57,15 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
     heads = [base for product in products for base in product.bases if context.random_parts(base, given)]
     linear = all(context.degree(head, given) == 1 for head in heads)
     if moment.op == Op.E and linear:
-        yield from (moments.second_moment, matrices.quadratic_form)
+        yield from (second_moments.second_moment, matrices.quadratic_form)
     plain = all(context.degree(side, given) == 1 for side in sides)
     normal = bool(context.assumptions_about(("normal",), context.setting.names_used_by(moment)))
     if plain or normal:
-        yield from (substitutions.name_summands, moments.variance_of_a_sum)
+        yield from (substitutions.name_summands, cross_terms.variance_of_a_sum)
         if len(heads) == 1:
-            yield moments.second_moment
+            yield second_moments.second_moment
     elif moment.op != Op.E:
-        yield moments.product_moment
+        yield second_moments.product_moment
     for head in [head for head in heads if context.degree(head, given) > 1]:
         yield from _best(head, context)
     # Isserlis's theorem takes a linear statistic as it is.
@@ -67,13 +80,13 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
     ]
     firsts = [next(_best(base, context), None) for base in others if context.degree(base, given) == 1]
     if plain and any(firsts):
-        yield substitutions.at_once(*dict.fromkeys(filter(None, firsts)))
+        yield replacing_rules.at_once(*dict.fromkeys(filter(None, firsts)))
     for head in heads:
         yield from _best(head, context)
     if any(head.op == Op.MEAN for head in heads):
-        yield sums.random_mean_to_sum
+        yield sample_means.random_mean_to_sum
     if any(head.op == Op.ADD for head in heads):
-        yield sums.OPEN_ALL_BUT_DEVIATIONS
+        yield multiplying_out.OPEN_ALL_BUT_DEVIATIONS
     if not linear:
         yield from (moments.double_sum, higher_moments.multiple_sum)
 
@@ -81,14 +94,14 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
 def _for_moments(term: Term, context: RuleContext) -> Iterator[Rule]:
     waiting = context.pending_moments(term)
     yield from (
-        substitutions.opened(part) for part in context.by_operator(term).get(Op.NAMED, ()) if part.ops & MOMENTS
+        replacing_rules.opened(part) for part in context.by_operator(term).get(Op.NAMED, ()) if part.ops & MOMENTS
     )
     for moment in waiting:
         yield from _for_moment(moment, term, context)
     for part in [part for moment in waiting for part in context.subterms(moment) if context.random_parts(part)]:
         yield from _best(part, context)
-    yield from (sums.OPEN_ALL, sums.random_mean_to_sum, matrices.distribute, moments.double_sum)
-    yield from (moments.second_moment, moments.product_moment)
+    yield from (multiplying_out.OPEN_ALL, sample_means.random_mean_to_sum, matrices.distribute, moments.double_sum)
+    yield from (second_moments.second_moment, second_moments.product_moment)
 
 
 def _is_basic(name: Term, context: RuleContext) -> bool:
@@ -106,13 +119,13 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
     sequences = [part for part in defined if part.args]
     statistics = [part for part in defined if not part.args and not _is_basic(part, context)]
     for bracket in places.get(Op.ADD, ()):
-        yield from substitutions.definitions_together(bracket, context)
+        yield from replacing_rules.definitions_together(bracket, context)
     yield from (
         sums.term_by_term,
-        sums.OPEN_ALL_BUT_DEVIATIONS,
+        multiplying_out.OPEN_ALL_BUT_DEVIATIONS,
         sums.exchange_to_evaluate,
-        sums.sum_to_mean,
-        sums.centre,
+        sample_means.sum_to_mean,
+        sample_means.centre,
     )
     for part in [*sequences, *statistics]:
         options = _options(part, context)
@@ -120,7 +133,7 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
         ranks = {
             choice: (Op.SUM in value.ops, choice is None, context.size(value)) for choice, value in options.items()
         }
-        yield from (substitutions.replacing(part.data, choice) for choice in sorted(options, key=ranks.__getitem__))
+        yield from (replacing_rules.replacing(part.data, choice) for choice in sorted(options, key=ranks.__getitem__))
     yield from (
         roots.one_root,
         roots.radicand,
@@ -129,7 +142,7 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
         matrices.scale_entries,
     )
     if any(is_deviation(part) for part in places.get(Op.ADD, ())):
-        yield from (sums.recentre, sums.OPEN_ALL)
+        yield from (sample_means.recentre, multiplying_out.OPEN_ALL)
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Rule]:

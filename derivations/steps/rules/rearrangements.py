@@ -7,7 +7,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
 from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule
-from derivations.steps.rules.substitutions import at_once, is_prepared_sum, replacing_subterm
+from derivations.steps.rules.replacing_rules import at_once, is_prepared_sum, replacing_subterm
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal
 

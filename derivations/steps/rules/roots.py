@@ -2,8 +2,8 @@
 
 from derivations.steps.algebra.closed_forms import best_arrangement
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.manipulations import CANCEL
 from derivations.steps.algebra.products import Product
-from derivations.steps.algebra.school import CANCEL
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.steps.rules.change import Change, rule
 from derivations.terms.operators import MOMENTS, Op

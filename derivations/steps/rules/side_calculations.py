@@ -7,7 +7,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import merge_steps
 from derivations.steps.algebra.school import algebra_steps
 from derivations.steps.derivation import Step
-from derivations.steps.rules.change import Change, Rule, apply_everywhere, worked
+from derivations.steps.rules.change import Change, Rule, apply_everywhere, side_calculation
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.term import Term
 
@@ -84,7 +84,7 @@ def side_calculation_rule(ops: frozenset[Operator], next_steps: NextSteps) -> Ru
         context.in_side_calculation.remove(part)
         if len(steps) < _FEWEST_STEPS or sum(context.size(step.right) for step in steps) < _LEAST_WORK:
             return None
-        return worked(steps, context)
+        return side_calculation(steps, context)
 
     rule = Rule("side_calculation", ops, work_out_apart)
     return rule

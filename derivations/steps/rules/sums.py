@@ -1,22 +1,15 @@
-"""Rules for sums, means and brackets."""
+"""Rules that split a Σ, change its range or order, or work it out."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable
 from itertools import permutations
 
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import CONSTANTS_OUT
-from derivations.steps.algebra.products import Product, is_deviation, is_full_sum, positive_first
-from derivations.steps.algebra.school import CANCEL, MULTIPLY_AND_DIVIDE, name_of_collecting
-from derivations.steps.derivation import Reason, chain_of, listed
-from derivations.steps.rules.change import Change, Rule, rule, worked
-from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute, total
-
-DEVIATIONS_VANISH: Reason = ("deviations from a mean sum to zero",)
-# The penalty for multiplying out a mean square.
-_SQUARE_OPENED = 3
+from derivations.steps.algebra.products import Product, is_deviation, is_full_sum
+from derivations.steps.rules.change import Change, rule
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, ZERO, Term, node, num, substitute, total
 
 
 def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
@@ -31,20 +24,6 @@ def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Te
         left, inside, right = part.split_by(lambda base: bound in base.free)
         parts.append(context.multiplied(left, over(context.multiplied(inside)), right))
     return context.added(parts)
-
-
-def averaged(term: Term, context: RuleContext) -> Term:
-    """Return the sample mean `term` taken summand by summand: the mean of a + b xᵢ becomes a + b x̄.
-
-    Constant factors come out, and like terms are collected.
-    """
-
-    def over(body: Term) -> Term:
-        if body is ONE or body.op == Op.ADD:
-            return body if body is ONE else averaged(term.with_args([body, *term.args[1:]]), context)
-        return term.with_args([body, *term.args[1:]])
-
-    return context.added(context.collected(context.summands(linear(term, context, over), False)))
 
 
 @rule(Op.SUM)
@@ -111,16 +90,6 @@ def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
     return None
 
 
-@rule(Op.POW)
-def turn_the_square(term: Term, context: RuleContext) -> Change | None:
-    """Write (x̄ - xᵢ)² as (xᵢ - x̄)². None for any other power."""
-    match term.args:
-        case (Term(Op.ADD, (Term(Op.MEAN) as centre, Term(Op.NEG, (Term(Op.SYM) as member,)))), Term(Op.NUM, _, 2)):
-            if member.data in centre.names:
-                return Change((member - centre) ** 2, ("a square is the same with the sign changed",))
-    return None
-
-
 @rule(Op.SUM)
 def open_one_factor(term: Term, context: RuleContext) -> Change | None:
     """Write Σ w (x - m)² as Σ w (x - m) x - m Σ w (x - m), where a lemma says that the last sum is zero. Else None.
@@ -156,7 +125,7 @@ def pick_out(term: Term, context: RuleContext) -> Change | None:
 
 
 @rule(Op.SUM)
-def complete(term: Term, context: RuleContext) -> Change | None:
+def to_the_full_range(term: Term, context: RuleContext) -> Change | None:
     """Rewrite a sum over nearly 1..n, such as over j ≠ i or from 0, as the sum over 1..n less or plus one term.
 
     A sum of at most 12 terms, with numbers as limits, is written out. None for any other sum.
@@ -219,81 +188,6 @@ def settle_delta(term: Term, context: RuleContext) -> Change | None:
 
 
 @rule(Op.SUM)
-def centre(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ uᵢvᵢ as S_uv + n ū v̄, where an earlier result gives that formula for the centred sum S_uv. Else None."""
-    for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in (Op.MUL, Op.POW) else ():
-        for value, reason in context.known_values(name.args[0] if name.op == Op.NAMED else name):
-            if value.op == Op.ADD and context.alike(value.args[0], term):
-                rest = context.multiplied(-context.added(value.args[1:]))
-                return Change(context.added([name, rest]), reason)
-    return None
-
-
-@rule(Op.SUM)
-def recentre(term: Term, context: RuleContext) -> Change | None:
-    """In a sum that has xᵢ - x̄ as a factor, write a bare factor xᵢ as (xᵢ - x̄) + x̄.
-
-    None unless the deviations' powers add up to 2 or more, as in Σ (xᵢ - x̄)² xᵢ.
-    """
-    product = context.product(term.args[0])
-    centred = {base.args[0]: Term(Op.ADD, (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
-    bare = [base for base in product.bases if base in centred]
-    if not bare or sum(power for base, power in product.powers if is_deviation(base)) in (0, 1):
-        return None
-    body = context.multiplied(
-        product._replace(powers=tuple((centred.get(base, base), power) for base, power in product.powers))
-    )
-    return Change(term.with_args([body, *term.args[1:]]), ("add and subtract the mean of ", bare[0]))
-
-
-def _is_shifted(gap: Term, bound: Term) -> bool:
-    """True for xᵢ - c, where i is the bound index, and c is a number other than a mean."""
-    match gap:
-        case Term(Op.ADD, (Term(Op.SYM, (at,)), Term(Op.NEG, (point,)))):
-            return at is bound and not point.free and not is_deviation(gap)
-    return False
-
-
-@rule(Op.SUM)
-def about_the_mean(term: Term, context: RuleContext) -> Change | None:
-    """Work out Σ (xᵢ - a)(yᵢ - b), or a square, as Σ (xᵢ - x̄)(yᵢ - ȳ) + n (x̄ - a)(ȳ - b).
-
-    None for any other sum, or if a or b is itself a sample mean.
-    """
-    whole = context.merged(context.product(term.args[0]))
-    gaps = [base for base, power in whole.powers for _ in range(min(power, 3))]
-    bound, size = term.args[1], term.args[3]
-    if not is_full_sum(term) or whole.scale != 1 or len(gaps) != 2 or len(set(gaps)) != len(whole.powers):
-        return None
-    if not all(_is_shifted(gap, bound) for gap in gaps):
-        return None
-    means = [node(Op.MEAN, gap.args[0], bound, size) for gap in gaps]
-    deviations = [gap.args[0] - centre for gap, centre in zip(gaps, means, strict=True)]
-    shifts = [centre + gap.args[1] for gap, centre in zip(gaps, means, strict=True)]
-
-    def summed(*factors: Term) -> Term:
-        return total(context.multiplied(*factors), bound, size)
-
-    split = [Term(Op.ADD, pair) for pair in zip(deviations, shifts, strict=True)]
-    crosses = [context.product(shift * summed(each)) for shift, each in zip(shifts[::-1], deviations, strict=True)]
-    centred, constant = summed(*deviations), context.multiplied(size, *shifts)
-    steps = chain_of(
-        term,
-        (summed(*split), ("add and subtract ", *listed((each,) for each in means))),
-        (context.added([centred, *context.collected(crosses), constant]), ("multiply out, and sum term by term",)),
-        (centred + constant, DEVIATIONS_VANISH),
-    )
-    return worked(steps, context)._replace(work=0)
-
-
-@rule(Op.SUM)
-def deviations_vanish(term: Term, context: RuleContext) -> Change | None:
-    """Replace Σ (xᵢ - x̄) by zero. None for any other sum, or if this one is itself what is to be shown."""
-    vanishes = is_deviation(term.args[0]) and not context.is_claimed(term) and context.holds(node(Op.EQ, term, ZERO))
-    return Change(ZERO, DEVIATIONS_VANISH) if vanishes else None
-
-
-@rule(Op.SUM)
 def simplify_summand(term: Term, context: RuleContext) -> Change | None:
     """Simplify the fractions inside a Σ.
 
@@ -352,165 +246,3 @@ def whole_numbers(term: Term, context: RuleContext) -> Change | None:
         if value and Op.SUM not in value.ops
         else None
     )
-
-
-def _by_definition(mean: Term) -> Reason:
-    """Return the reason "definition of x̄", the same whichever letter is bound, so that it is given once."""
-    letter = {mean.args[1]: index("i")} if not mean.free else {}
-    return "definition of ", mean.with_args(substitute(arg, letter) for arg in mean.args)
-
-
-@rule(Op.SUM)
-def sum_to_mean(term: Term, context: RuleContext) -> Change | None:
-    """Write Σ xᵢ, over the whole sample, as n x̄.
-
-    None unless x is a single symbol with no definition, so not for Σ eᵢ.
-    """
-    body, bound, _, size = term.args[:4]
-    if not (is_full_sum(term) and body.op == Op.SYM and body.args == (bound,) and size is context.setting.size):
-        return None
-    if body.data in context.setting.definitions:
-        return None
-    mean = node(Op.MEAN, body, bound, size)
-    return Change(size * mean, _by_definition(mean))
-
-
-def _mean_to_sum(term: Term) -> Change:
-    return Change(1 / term.args[2] * total(*term.args), _by_definition(term))
-
-
-@rule(Op.MEAN)
-def mean_to_sum(term: Term, _context: RuleContext) -> Change | None:
-    """Write x̄ as (1/n) Σ xᵢ."""
-    return _mean_to_sum(term)._replace(penalty=0.5)
-
-
-@rule(Op.MEAN)
-def random_mean_to_sum(term: Term, context: RuleContext) -> Change | None:
-    """Write a sample mean such as ȳ as (1/n) Σ yᵢ, if it is random. None for the mean of fixed data."""
-    return _mean_to_sum(term) if context.random_parts(term) else None
-
-
-@rule(Op.ADD)
-def into_deviations(term: Term, context: RuleContext) -> Change | None:
-    """Regroup a sum or difference into deviations: yᵢ - (ȳ - b x̄) - b xᵢ becomes (yᵢ - ȳ) - b (xᵢ - x̄).
-
-    None unless every summand pairs off into a deviation from a mean, or if it is already written so.
-    """
-    if not term.free or Op.MEAN not in term.ops or is_deviation(term):
-        return None
-    parts = list(context.summands(context.expanded(term), False))
-    paired = _paired(parts, context)
-    is_all_paired = len(context.collected(parts)) == len(parts) == 2 * len(paired)
-    if not is_all_paired or all(map(_has_a_deviation, context.summands(term))):
-        return None
-    reason = "regroup into deviations from the means" if len(paired) > 1 else "factor"
-    return Change(context.added(positive_first(paired)), (reason,), ("multiply out",))
-
-
-def _has_a_deviation(part: Product) -> bool:
-    return any(map(is_deviation, part.bases))
-
-
-def _paired(parts: list[Product], context: RuleContext) -> list[Product]:
-    """The summands with each c z_i and -c z̄ joined as c (z_i - z̄)."""
-    for part in parts:
-        for centre in [base for base, power in part.powers if base.op == Op.MEAN and power == 1]:
-            rest = Product(-part.scale, tuple(pair for pair in part.powers if pair[0] is not centre))
-            for at, other in enumerate(parts):
-                for member in [base for base in other.bases if base.op == Op.SYM and base.data == centre.args[0].data]:
-                    if context.alike(context.multiplied(other), context.multiplied(rest, member)):
-                        joined = [*parts[:at], rest.times(context.product(member - centre)), *parts[at + 1 :]]
-                        return _paired([each for each in joined if each is not part], context)
-    return parts
-
-
-@rule(Op.ADD, Op.MUL, Op.DIV)
-def simplify(term: Term, context: RuleContext) -> Change | None:
-    """Cancel a common factor in a product or fraction, or collect like terms in a sum or difference.
-
-    a x / x becomes a, and 2a + b - a becomes a + b. None if nothing cancels or can be collected.
-    """
-    if term.op != Op.ADD:
-        if all(power > 0 for _, power in context.product(term).powers):
-            return None
-        product = context.merged(context.product(term))
-        cancelled = context.merged(product, cancel=True)
-        return Change(context.multiplied(cancelled), CANCEL, MULTIPLY_AND_DIVIDE) if cancelled != product else None
-    for whole_deviations in (True, False) if Op.MEAN in term.ops else (True,):
-        parts = context.summands(term, whole_deviations and not is_deviation(term))
-        collected = context.collected(parts)
-        if len(collected) < len(parts):
-            reason = name_of_collecting(parts, collected, context)
-            return Change(
-                context.added(positive_first(_paired(collected, context))), reason, ("add and subtract equal terms",)
-            )
-    return None
-
-
-@rule(Op.MUL, Op.DIV)
-def cancel_a_sum(term: Term, context: RuleContext) -> Change | None:
-    """Cancel a Σ that is a factor of both the numerator and the denominator of a fraction; None if there is none."""
-    sums = [(context.canonical(base), power > 0) for base, power in context.product(term).powers if base.op == Op.SUM]
-    return simplify.apply(term, context) if any((key, not above) in sums for key, above in sums) else None
-
-
-def _is_a_mean_square(term: Term, context: RuleContext) -> bool:
-    """True for E[W²], where W is linear in variables with a known variance: Var(W) + E[W]² is the shorter way."""
-    match term:
-        case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, 2))),)) if context.degree(base) == 1:
-            return bool(context.assumptions_about(("variance",), context.setting.names_used_by(base)))
-    return False
-
-
-def opening(opens: Callable[[Term], bool]) -> Rule:
-    """Return the rule that multiplies out the brackets that `opens` chooses, inside a sum, a trace or a moment."""
-
-    def multiply_out(term: Term, context: RuleContext) -> Change | None:
-        bodies, rest = parts_of_moment(term) if term.op in MOMENTS else (term.args[:1], term.args[1:])
-
-        def wanted(bracket: Term) -> bool:
-            varies = (
-                rest[0] in bracket.free
-                if term.op == Op.SUM
-                else term.op == Op.TRACE or context.random_parts(bracket, rest)
-            )
-            return bool(varies) and opens(bracket)
-
-        def regrouped(part: Term) -> Term | None:
-            change = into_deviations.apply(part, context) if part.op == Op.ADD and wanted(part) else None
-            return change and change.term
-
-        grouped = tuple(context.replaced(body, regrouped) for body in bodies)
-        new = term.with_args([*[context.expanded(body, wanted) for body in grouped], *rest])
-        reason = "multiply out" if grouped == bodies else "regroup into deviations from the means, and multiply out"
-        penalty = _SQUARE_OPENED if _is_a_mean_square(term, context) else 0
-        return None if context.alike(new, term) else Change(new, (reason,), ("factor",), penalty)
-
-    return Rule("multiply_out", frozenset({Op.SUM, Op.TRACE, *MOMENTS}), multiply_out)
-
-
-OPEN_ALL_BUT_DEVIATIONS, OPEN_ALL = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
-
-
-@lru_cache(maxsize=256)
-def _opening_one(chosen: Term) -> Rule:
-    """Return the rule that multiplies out this one bracket. It is cached, so that its results are too."""
-    return opening(lambda bracket: bracket is chosen)._replace(names=chosen.names)
-
-
-def openings(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Yield the rewriting rules that multiply out brackets inside the term's sums, moments and traces.
-
-    The first spares deviations such as xᵢ - x̄, the next open one bracket each, and the last opens them all.
-    """
-    brackets = [
-        base
-        for part in term.walk()
-        if part.op in (Op.SUM, Op.E, Op.TRACE)
-        for base in context.product(part.args[0]).bases
-        if base.op == Op.ADD
-    ]
-    yield OPEN_ALL_BUT_DEVIATIONS
-    yield from map(_opening_one, dict.fromkeys(brackets) if len(brackets) > 1 else ())
-    yield OPEN_ALL

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import merge_steps
-from derivations.steps.algebra.school import ADD_AND_SUBTRACT, SPLIT_A_TERM, VAGUE, algebra_steps
+from derivations.steps.algebra.manipulations import ADD_AND_SUBTRACT, SPLIT_A_TERM
+from derivations.steps.algebra.school import VAGUE, algebra_steps
 from derivations.steps.derivation import Lemma, Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.search.polishing import polished, room_for

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.school import VAGUE
 from derivations.steps.derivation import Step
-from derivations.steps.rules.change import Change, combine_reasons, worked
+from derivations.steps.rules.change import Change, combine_reasons, side_calculation
 from derivations.steps.search import Search
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import to_text
@@ -50,7 +50,7 @@ def _alone(part: Term, search: Callable[[Term], Search], context: RuleContext) -
     steps = [] if answer is None or context.alike(answer, part) else finder.steps_to_answer(answer)
     if not steps or _faults(steps)[0]:
         return None
-    return worked(steps, context) if len(steps) > 1 else Change(steps[0].right, steps[0].reason)
+    return side_calculation(steps, context) if len(steps) > 1 else Change(steps[0].right, steps[0].reason)
 
 
 def part_by_part(steps: list[Step], search: Callable[[Term], Search], context: RuleContext) -> list[Step]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from derivations.steps.algebra import school
+from derivations.steps.algebra import manipulations
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.algebra.products import Product
@@ -16,12 +16,12 @@ _FEW_STEPS, _SLIDE = 6, 8
 # A line of this size is never too long.
 _SHORT_LINE = 18
 _TIDYING: dict[Reason, str] = {
-    school.CANCEL: ", and cancel",
-    school.COLLECT: ", and collect terms",
-    school.EQUAL_TERMS: "; equal terms cancel",
+    manipulations.CANCEL: ", and cancel",
+    manipulations.COLLECT: ", and collect terms",
+    manipulations.EQUAL_TERMS: "; equal terms cancel",
     CONSTANTS_OUT: "; constants come out of the sum",
 }
-_DONE_IN_ONE = (school.MULTIPLY_OUT, school.COLLECT, ("covariance is linear in each argument",))
+_DONE_IN_ONE = (manipulations.MULTIPLY_OUT, manipulations.COLLECT, ("covariance is linear in each argument",))
 _DEFINITION = ("definition of ", "definitions of ")
 
 
@@ -56,7 +56,7 @@ def _as_definitions(first: Step, second: Step) -> Reason:
 
 
 def _as_bookkeeping(first: Step, second: Step) -> Reason:
-    if (first.reason, second.reason) == (school.MULTIPLY_OUT, ("sum term by term",)):
+    if (first.reason, second.reason) == (manipulations.MULTIPLY_OUT, ("sum term by term",)):
         return ("expand the sum",)
     match first.reason, second.reason:
         case (Term(Op.EQ), *_), (Term(Op.EQ, (Term(Op.SYM) as replaced, _)) as equation, *_):
@@ -79,7 +79,7 @@ def _as_one_step(first: Step, second: Step) -> Reason:
 
 def _as_tidied(first: Step, second: Step) -> Reason:
     tidied = isinstance(last := first.reason[-1], str) and last.endswith(tuple(_TIDYING.values()))
-    if second.reason == school.CANCEL and last == _TIDYING[school.CANCEL]:
+    if second.reason == manipulations.CANCEL and last == _TIDYING[manipulations.CANCEL]:
         return first.reason
     return (*first.reason, _TIDYING[second.reason]) if second.reason in _TIDYING and not tidied else ()
 
@@ -167,7 +167,7 @@ def _with_parts_first(steps: list[Step], room: int, context: RuleContext) -> lis
         parts: list[Term] = []
         for end in range(start + 2, len(lines)):
             inner = _changing_part(lines[start : end + 1], context)
-            uses_frame = steps[end - 1].reason == school.SPLIT_FRACTION
+            uses_frame = steps[end - 1].reason == manipulations.SPLIT_FRACTION
             if (
                 inner[0] is lines[start]
                 or uses_frame
@@ -207,11 +207,11 @@ def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
 
     def as_cancelling(first: Step, second: Step) -> Reason:
         """To split one fraction and put it together again, shorter, is to cancel."""
-        is_undone = (first.reason, second.reason) == (school.SPLIT_FRACTION, school.COMMON_DENOMINATOR)
+        is_undone = (first.reason, second.reason) == (manipulations.SPLIT_FRACTION, manipulations.COMMON_DENOMINATOR)
         if not is_undone or len(context.summands(first.left)) != len(context.summands(second.right)):
             return ()
         is_shorter = context.size(second.right) < context.size(first.left)
-        return ("cancel a common factor",) if is_shorter else school.MULTIPLY_AND_DIVIDE
+        return ("cancel a common factor",) if is_shorter else manipulations.MULTIPLY_AND_DIVIDE
 
     steps = _merged(_merged(without_loops(steps, context), 1, as_short_definitions), 1, as_cancelling)
     steps = _merged(_merged(steps, 1, _as_one_step), 1, as_too_long)

@@ -2,7 +2,7 @@
 
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.school import COMMON_DENOMINATOR
+from derivations.steps.algebra.manipulations import COMMON_DENOMINATOR
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
 from derivations.steps.rules.moments import random_summands

@@ -1,7 +1,8 @@
 """Showing a law of variances or covariances from their definitions, where that law is itself the question."""
 
-from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import chain_of
 from derivations.steps.rules.moments import covariance, random_summands

@@ -14,7 +14,7 @@ from derivations.steps.algebra.school import algebra_steps
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, EstimatorMoments, Lemma, Reason, Step, listed
 from derivations.steps.proving import NotShownError
-from derivations.steps.rules import apply_until_done, matrices, steps_to_weight_sums, sums
+from derivations.steps.rules import apply_until_done, cancelling, matrices, steps_to_weight_sums
 from derivations.steps.rules.change import combine_reasons
 from derivations.steps.strategies.consistency import LemmaSource, derive_limit, instruments, why_no_limit
 from derivations.steps.strategies.partialling import partial_out
@@ -286,7 +286,10 @@ def _bias(builder: DerivationBuilder, estimator: Term, mean: Term, target: Term)
         if context.holds(equal(mean, target))
         else best_arrangement(context.added(context.collected(context.summands(mean - target))), context)
     )
-    start, rules = context.added([mean, -target]), [matrices.shorten, sums.simplify, matrices.complete_the_inverse]
+    start, rules = (
+        context.added([mean, -target]),
+        [matrices.shorten, cancelling.simplify, matrices.complete_the_inverse],
+    )
     steps = apply_until_done(start, rules, context) if context.is_matrix(bias) else []
     steps = steps if steps and context.size(steps[-1].right) < context.size(bias) else []
     bias = steps[-1].right if steps else bias

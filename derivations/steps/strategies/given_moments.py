@@ -4,11 +4,17 @@ from derivations.steps.algebra.closed_forms import best_arrangement
 from derivations.steps.algebra.context import stated
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Step
-from derivations.steps.rules import apply_until_done, moments
+from derivations.steps.rules import apply_until_done, cross_terms, moments
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal
 
-_OPENING = (moments.shift_and_scale, moments.variance_of_a_sum, moments.bilinearity, moments.linearity, moments.law)
+_OPENING = (
+    moments.shift_and_scale,
+    cross_terms.variance_of_a_sum,
+    moments.bilinearity,
+    moments.linearity,
+    moments.assumed_moment,
+)
 
 
 def solve_a_given_for(builder: DerivationBuilder, moment: Term) -> Term | None:

@@ -5,9 +5,9 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import is_deviation, is_full_sum
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import ABOVE, Lemma, Step, chain_of
+from derivations.steps.rules.cancelling import simplify
 from derivations.steps.rules.change import apply_everywhere
-from derivations.steps.rules.substitutions import replacing
-from derivations.steps.rules.sums import simplify
+from derivations.steps.rules.replacing_rules import replacing
 from derivations.terms.operators import LIMITS, Op
 from derivations.terms.term import Term, equal
 
