@@ -36,14 +36,14 @@ class Dot:
 class Label:
     """Text at a point. `side` says whether its left end, centre or right end (l, c or r) lies there.
 
-    An `upright` label is turned to read upwards, as on a vertical axis.
+    A label that `is_vertical` is turned to read upwards, as on a vertical axis.
     """
 
     at: tuple[float, float]
     text: str | Term
     side: str = "c"
     colour: Colour = BLACK
-    upright: bool = False
+    is_vertical: bool = False
 
 
 Mark: TypeAlias = Stroke | Dot | Label

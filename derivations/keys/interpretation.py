@@ -101,7 +101,7 @@ class Interpreter:
         It is True for x even if x² or a product with x is in the model too.
         """
         first, *others = self._model.regressors[place].factors
-        shares_column = any(each.root != first and not each.level for each in self._all_factors(first.column))
+        shares_column = any(each.first_power != first and not each.level for each in self._all_factors(first.column))
         return not (others or first.power > 1 or shares_column or self._is_height(first))
 
     def _all_factors(self, column: str) -> list[Factor]:
@@ -185,7 +185,7 @@ class Interpreter:
             conditions = f" and {self._all_at_zero(rest)}" if rest else ""
             return f"{self._prediction(slope)} where {first.column} is {first.level}{conditions}."
         if not others and first.power == 2:
-            return self._of_square(first.root, slope)
+            return self._of_square(first.first_power, slope)
         if len(others) == 1 and first.power == others[0].power == 1:
             return self._of_interaction(first, others[0], slope)
         return (
@@ -201,9 +201,9 @@ class Interpreter:
             sentence += " For so large a coefficient the approximation is rough."
         # In any higher term, the factor is multiplied by these.
         partners = [
-            each.root
+            each.first_power
             for variable in self._model.regressors
-            if factor in [each.root for each in variable.factors]
+            if factor in [each.first_power for each in variable.factors]
             for each in variable.factors
             if each != factor
         ]

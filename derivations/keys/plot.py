@@ -55,7 +55,7 @@ class Plot:
         self.marks: list[Mark] = [
             Stroke((self.left, self.bottom), (self.right, self.bottom)),
             Label(((self.left + self.right) / 2, corner[1] + 6), _short(names[0])),
-            Label((corner[0] + 6, (self.bottom + self.top) / 2), _short(names[1]), upright=True),
+            Label((corner[0] + 6, (self.bottom + self.top) / 2), _short(names[1]), is_vertical=True),
         ]
         if has_y_axis:
             self.marks.append(Stroke((self.left, self.bottom), (self.left, self.top)))

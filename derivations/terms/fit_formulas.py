@@ -57,7 +57,7 @@ class FitFormulas:
         matrix form, it is `width`, or else the symbol p.
         """
         if self.model.run:
-            return self.whole.columns
+            return self.design_fit.columns
         is_counted = bool(self.model.regressors) and not self.model.is_matrix
         return num(len(self.model.regressors)) if is_counted else self.width or sym("p")
 
@@ -67,7 +67,7 @@ class FitFormulas:
         return self.explained_ss / (num(self.columns.data - 1) if self.columns.op == Op.NUM else self.columns - 1)
 
     @property
-    def whole(self) -> DesignFit:
+    def design_fit(self) -> DesignFit:
         """The same regression as a `DesignFit`, from which fits with fewer regressors or another response are made.
 
         It is for a model that is written without matrices.
@@ -103,7 +103,7 @@ class FitFormulas:
         """
         if run := self.model.run:
             is_slope = self.model.regressors[position] is run
-            return substitute(self.whole.coefficient(run_member(run, j) if is_slope else ONE) or ZERO, {j: i})
+            return substitute(self.design_fit.coefficient(run_member(run, j) if is_slope else ONE) or ZERO, {j: i})
         if self.model.is_partitioned:
             return self._block_selector(position) * self.pseudoinverse * self.y
         if self.model.is_matrix:
@@ -210,7 +210,7 @@ class FitFormulas:
         if self.model.is_matrix:
             return node(Op.ENTRY, self.hat_matrix, i, j)
         if self.model.has_several_regressors:
-            return self.whole.of(node(Op.DELTA, i, j)).fitted
+            return self.design_fit.of(node(Op.DELTA, i, j)).fitted
         of_slope = self._deviation(i) * self._deviation(j) / self._named("sxx")
         return 1 / self.size + of_slope if self.model.has_intercept else of_slope
 

@@ -36,7 +36,7 @@ def solve_in_one_pass(design: Design, columns: Sequence[Array]) -> Solution[floa
     the rows are too few, or there are more than 7 regressors.
     """
     n, width = len(columns[0]), len(columns)
-    if n <= design.parameters or width > 8:
+    if n <= design.coefficient_count or width > 8:
         return None
     with np.errstate(all="ignore"):
         origins = [_typical(column) if design.intercept else 0.0 for column in columns]

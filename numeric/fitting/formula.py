@@ -65,8 +65,8 @@ class Factor:
         return name if self.power == 1 else f"{name}^{self.power}"
 
     @property
-    def root(self) -> "Factor":
-        """The same factor to the first power: exper for exper^2. It is not a square root."""
+    def first_power(self) -> "Factor":
+        """The same factor to the first power: exper for exper^2."""
         return replace(self, power=1)
 
 
@@ -152,7 +152,7 @@ def _product(factors: Iterable[Factor]) -> Variable:
     """The product of some factors, in which x:x is x^2."""
     powers: dict[Factor, int] = {}
     for factor in factors:
-        if factor.root in powers and factor.transform is Transform.CATEGORY:
+        if factor.first_power in powers and factor.transform is Transform.CATEGORY:
             raise DataError("a category has no powers")
-        powers[factor.root] = powers.get(factor.root, 0) + factor.power
+        powers[factor.first_power] = powers.get(factor.first_power, 0) + factor.power
     return Variable(tuple(replace(root, power=power) for root, power in powers.items()))

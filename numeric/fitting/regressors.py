@@ -210,7 +210,7 @@ def _transformed(factor: Factor, values: Any, rows: Sequence[int] | None) -> Any
             row = "" if rows is None else f", row {rows[outside[0]]}"
             others = f" (nor in {len(outside) - 1} more)" if len(outside) > 1 else ""
             value = f"{values[outside[0]]:g}"
-            raise DataError(f"column {factor.column!r}{row}: {factor.root.name} has no value at {value}{others}")
+            raise DataError(f"column {factor.column!r}{row}: {factor.first_power.name} has no value at {value}{others}")
         values = np.log(values) if is_log else np.sqrt(values)
     with np.errstate(over="ignore"):
         return values**factor.power

@@ -39,7 +39,7 @@ class Design:
         return (INTERCEPT, *self.regressors) if self.intercept else self.regressors
 
     @property
-    def parameters(self) -> int:
+    def coefficient_count(self) -> int:
         """The number of coefficients, counting any intercept."""
         return len(self.regressors) + 1 if self.intercept else len(self.regressors)
 
@@ -48,11 +48,11 @@ class Design:
 
         `dropped` is how many more rows were left out for missing values. It is only mentioned in the message.
         """
-        if n <= self.parameters:
+        if n <= self.coefficient_count:
             lost = f" ({dropped} more with missing values)" if dropped else ""
             raise DataError(
                 f"too few rows: {self.response!r} has {n}{lost}, and standard errors need at least "
-                f"{self.parameters + 1}, one more than the number of coefficients"
+                f"{self.coefficient_count + 1}, one more than the number of coefficients"
             )
 
 
@@ -159,7 +159,7 @@ class Solution(Generic[Number]):
         pivots: Sequence[Number],
     ) -> None:
         p = len(design.regressors)
-        self.design, self.n, self.df_model, self.df_residual = design, n, p, n - design.parameters
+        self.design, self.n, self.df_model, self.df_residual = design, n, p, n - design.coefficient_count
         self._origins: Sequence[Number] = origins
         self._offsets: Sequence[Number] = offsets
         self.upper: Sequence[Sequence[Number]] = upper

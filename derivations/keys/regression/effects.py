@@ -105,7 +105,7 @@ def _derivative(regression: WorkedRegression, factor: Factor) -> tuple[Term, lis
 
     terms, derivatives, held = [], [], []
     for place, variable in enumerate(regression.model.regressors):
-        powers = {each.root: each.power for each in variable.factors}
+        powers = {each.first_power: each.power for each in variable.factors}
         if factor in powers:
             slope, lowered = regression.symbols.estimate(place), powers | {factor: powers[factor] - 1}
             terms.append(mul(slope, *[part for each in powers.items() for part in power(*each)]))
@@ -175,11 +175,15 @@ def turning_point(regression: WorkedRegression, spec: QuestionSpec) -> Numerical
     square, and no other term with it.
     """
     regressors = regression.model.regressors
-    squared = [each.factors[0].root.name for each in regressors if [factor.power for factor in each.factors] == [2]]
+    squared = [
+        each.factors[0].first_power.name for each in regressors if [factor.power for factor in each.factors] == [2]
+    ]
     place, factor = _chosen_regressor(regression, replace(spec, of=spec.of or tuple(squared[:1])))
     square = Variable((replace(factor, power=2),))
     others = [
-        each for each in regressors if factor in [part.root for part in each.factors] and each != regressors[place]
+        each
+        for each in regressors
+        if factor in [part.first_power for part in each.factors] and each != regressors[place]
     ]
     if others != [square] or not regression.sheet.value(estimate_name(regressors.index(square))):
         raise InputError(f"a turning point needs {factor.name} and {square.name}, and no other term with {factor.name}")

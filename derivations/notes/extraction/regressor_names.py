@@ -45,7 +45,7 @@ class ModelVariables:
     @property
     def whole(self) -> DesignFit:
         """The least-squares fit of the model's response on all of its regressors."""
-        return FitFormulas(self.model, self.size).whole
+        return FitFormulas(self.model, self.size).design_fit
 
     def own(self, written: Term) -> Term | None:
         """Return the model's response or regressor that the symbol `written` refers to, at observation i; or None.

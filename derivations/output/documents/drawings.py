@@ -31,8 +31,8 @@ def _element(mark: Mark, height: float) -> str:
             return f'<path d="{path}" stroke="{colour}" stroke-width="{width:.2f}"/>'
         case Dot((x, y), diameter):
             return f'<circle cx="{x:.2f}" cy="{height - y:.2f}" r="{diameter / 2:g}" fill="{colour}"/>'
-        case Label((x, y), text, side, _, upright):
-            place = f"translate({x:.2f} {height - y:.2f})" + (" rotate(-90)" if upright else "")
+        case Label((x, y), text, side, _, is_vertical):
+            place = f"translate({x:.2f} {height - y:.2f})" + (" rotate(-90)" if is_vertical else "")
             style = f'text-anchor="{_ANCHORS[side]}" fill="{colour}"'
             if isinstance(text, Term):
                 style += ' font-style="italic"'
@@ -63,8 +63,8 @@ def _put(mark: Mark, write: Callable[[str | Term], str]) -> tuple[tuple[float, f
             return ((x1 + x2) / 2, (y1 + y2) / 2), _turned(rule, math.degrees(math.atan2(y2 - y1, x2 - x1)))
         case Dot(at, diameter):
             return at, rf"\circle*{{{diameter:g}}}"
-        case Label(at, text, side, _, upright):
-            return at, _turned(rf"\makebox(0,0)[{side}]{{{write(text)}}}", 90 if upright else 0)
+        case Label(at, text, side, _, is_vertical):
+            return at, _turned(rf"\makebox(0,0)[{side}]{{{write(text)}}}", 90 if is_vertical else 0)
 
 
 def _turned(box: str, degrees: float) -> str:

@@ -52,7 +52,7 @@ def _regressors(listed: Sequence[Term], fit: FitFormulas) -> list[Term] | None:
 def _on(regressors: Sequence[Term], fit: FitFormulas) -> DesignFit:
     """Return the fit on an intercept and these regressors, in the model's order where it lists them."""
     ordered = [each for each in fit.model.regressors if each in regressors]
-    return replace(fit.whole, regressors=(ONE, *dict.fromkeys([*ordered, *regressors])))
+    return replace(fit.design_fit, regressors=(ONE, *dict.fromkeys([*ordered, *regressors])))
 
 
 def sum_of_squares_called(call: Term, fit: FitFormulas) -> Term | None:
@@ -94,6 +94,6 @@ def of_f_statistic(name: Symbol, fit: FitFormulas) -> Convention | None:
     if name not in _F_STATISTICS or not (model.has_intercept and model.has_several_regressors):
         return None
     readings = [fit.explained_ss / (fit.columns - 1) / fit.mean_square]
-    if restricted := without_last(fit.whole, RESTRICTIONS):
+    if restricted := without_last(fit.design_fit, RESTRICTIONS):
         readings.append((restricted.residual_ss - fit.residual_ss) / RESTRICTIONS / fit.mean_square)
     return Convention(tuple(readings))

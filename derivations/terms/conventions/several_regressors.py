@@ -91,7 +91,7 @@ def _by_subscript(name: Symbol, fit: FitFormulas, quantity: Callable[[Term], Ter
 
 def _auxiliary(fit: FitFormulas, regressor: Term, quantity: Callable[[DesignFit], Term]) -> Term | None:
     """Return a quantity of the fit of one regressor on the others."""
-    others = fit.whole.without(regressor)
+    others = fit.design_fit.without(regressor)
     return quantity(others.of(regressor)) if others else None
 
 
@@ -144,7 +144,7 @@ def of_short_regression(name: Symbol, fit: FitFormulas) -> Convention | None:
     if name.bare not in (r"\tilde{\beta}", r"\tilde{\delta}") or not model.has_several_regressors:
         return None
     last = run_member(model.run, model.run.args[3]) if model.run else model.regressors[-1]
-    if (short := fit.whole.without(last)) is None:
+    if (short := fit.design_fit.without(last)) is None:
         return None
     short = short if name.letter == r"\beta" else short.of(last)
     is_intercept = model.has_intercept and name.below == model.parameters[model.regressors.index(ONE)].below
@@ -196,7 +196,9 @@ def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
     """
     label = label_of_fit(name)
     which = (
-        {"unrestricted": fit.whole, "restricted": without_last(fit.whole, RESTRICTIONS)}.get(label) if label else None
+        {"unrestricted": fit.design_fit, "restricted": without_last(fit.design_fit, RESTRICTIONS)}.get(label)
+        if label
+        else None
     )
     body = statistic_of(name, which) if which else None
     return Convention((body,), is_usual=label == "unrestricted") if body else None

@@ -70,7 +70,9 @@ class SamplingProblem(SymbolGraph):
             self.constraints += implied
             self._include(implied)
         self.roots = (
-            {name for name in self.names - self.observed if self.is_root(name)} if OpName.SQRT in self.ops else ()
+            {name for name in self.names - self.observed if self.uses_a_square_root(name)}
+            if OpName.SQRT in self.ops
+            else ()
         )
         self.forms = self._forms()
         # A variance matrix that is solved for, not built, must still be positive definite.

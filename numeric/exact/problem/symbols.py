@@ -117,7 +117,7 @@ class SymbolGraph:
             return term.data in self.setting.positive and term.data not in self.meanings
         return term.op == OpName.IDENTITY or (term.op == OpName.NUM and term.data > 0)
 
-    def is_root(self, name: str) -> bool:
+    def uses_a_square_root(self, name: str) -> bool:
         """True if the symbol's definition uses a square root, directly or through other definitions."""
         bodies = [self.meanings[each].body for each in self.dependencies_of(name) if each in self.setting.definitions]
         return name in self.setting.definitions and any(OpName.SQRT in body.ops for body in bodies)
