@@ -156,6 +156,8 @@ OPAQUE_FUNCTIONS = LIMITS.union(
 ).difference(FUNCTION_OF_WORD)
 # The mark that stands for a wide space between two symbols in a bracket, as in [X_1 \; X_2].
 BLOCK_SPACE = r"\;"
+# The marks that apply to the one factor before them.
+POSTFIX_MARKS = ("!", "%")
 CONNECTIVES = frozenset(
     """and or where with for if iff when whenever since because as so then thus hence therefore but by is are let
     given otherwise else all each any i.e. e.g. s.t. implies gives also""".split()  # noqa: SIM905

@@ -71,8 +71,13 @@ def spell(node: SyntaxNode) -> str:
             return children[0] if node.text == "{" else node.text + children[0] + _CLOSING[node.text]
         case "signed":
             return node.text + children[0]
-        case "list" | "given" | "frac":
-            return {"list": ",", "given": "|", "frac": "/"}[node.kind].join(children)
+        case "list" | "given":
+            return {"list": ",", "given": "|"}[node.kind].join(children)
+        case "frac":
+            pairs = zip(node.children, children, strict=True)
+            return "/".join(f"({text})" if kid.kind == "add" else text for kid, text in pairs)
+        case "root":
+            return r"\sqrt" + (f"[{children[1]}]" if children[1] else "") + f"{{{children[0]}}}"
     return join_latex(children) if children else node.text
 
 

@@ -9,6 +9,7 @@ from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.latex.lowering import abbreviations, calls
 from derivations.latex.lowering.events import is_potential_outcome
 from derivations.latex.lowering.expressions import Lowering
+from derivations.latex.lowering.law_subscripts import law_subscripts
 from derivations.latex.lowering.symbols import compares_indices, index_name, subscript_cells
 from derivations.latex.names import as_symbol, spell
 from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, scripts
@@ -21,7 +22,9 @@ _ANY_READING = {kind: AMBIGUITIES[kind][0][0] for kind in ("pm", "moment-power",
 
 
 def _is_derivative(function: SyntaxNode, following: SyntaxNode) -> bool:
-    """True if the primed letter is a derivative, not a transpose: f'(x), or Q'(b) with one small letter."""
+    """True if the primed letter is a derivative, not a transpose: f'(x), F'(2x), or Q'(b) with one small letter."""
+    if calls.looks_like_a_derivative(function.text, following):
+        return True
     inside = following.children[0] if following.is_("group", "(") else EMPTY
     inside = inside.children[0] if inside.kind == "accent" else inside
     return function.text in "fgh" or (inside.kind == "letter" and inside.text.islower())
@@ -113,20 +116,21 @@ def _shows_matrices(part: SyntaxNode) -> bool:
 def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vocabulary:
     """Return a copy of the vocabulary with what these parsed formulas show by their form alone.
 
-    That is which letters are indices, upper limits of sums or functions, and whether matrices are in use.
+    That is which letters are indices, upper limits of sums or functions, which laws are named, and whether matrices
+    are in use.
     """
     indices: set[str] = set()
     limits: set[str] = set()
     # In "k ≠ l", letters that stand as subscripts are indices.
     compared: set[str] = set()
-    subscripted: list[tuple[str, SyntaxNode]] = []
+    scripted: list[SyntaxNode] = []
     spellings: dict[str, str] = {}
     matrices, called, capitals = vocabulary.matrices, set(vocabulary.called), set(vocabulary.capitals)
     has_lag_operator = "t" in vocabulary.indices
     for tree in trees:
         for part in SyntaxNode("list", "", (tree,), 0, 0).walk():
             if part.kind == "script":
-                subscripted.append((part.children[0].text, part.children[1]))
+                scripted.append(part)
             elif not part.children:
                 matrices = matrices or (part.kind == "word" and _shows_matrices(part))
                 continue
@@ -144,6 +148,7 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
                 compared.update(side.text for side in part.children[::2] if side.kind == "letter")
             elif not matrices:
                 matrices = _shows_matrices(part)
+    subscripted = [(part.children[0].text, part.children[1]) for part in scripted]
     periods = _time_indices(subscripted, has_lag_operator)
     limits -= vocabulary.indices | periods
     compared.difference_update(*[size.names for size in vocabulary.ranges.values()])
@@ -156,6 +161,7 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
         matrices=matrices,
         called=frozenset(called),
         capitals=frozenset(capitals),
+        law_subscripts=vocabulary.law_subscripts | law_subscripts(scripted),
     )
 
 

@@ -58,6 +58,8 @@ class Vocabulary:
     finds_estimands: bool = False
     # The capitals that stand apart from other letters somewhere, and so are symbols.
     capitals: frozenset[str] = frozenset()
+    # The subscripts that name a law, as in E_\theta. Only if there is just one may a moment be read without it.
+    law_subscripts: frozenset[str] = frozenset()
 
     @staticmethod
     def of(setting: Setting) -> Vocabulary:

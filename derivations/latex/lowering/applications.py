@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 
-from derivations.latex.commands import FUNCTION_OF_WORD, GREEK, LIMITS, OPAQUE_FUNCTIONS, OPTIMA, DerivedStatistic
+from derivations.latex.commands import (
+    FUNCTION_OF_WORD,
+    LIMITS,
+    OPAQUE_FUNCTIONS,
+    OPTIMA,
+    POSTFIX_MARKS,
+    DerivedStatistic,
+)
 from derivations.latex.lowering import calls, dots, events
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.differentiation import differentiate
+from derivations.latex.lowering.law_subscripts import names_a_law
 from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript
-from derivations.latex.lowering.symbols import index_name, symbol_term, whole_sequence
+from derivations.latex.lowering.symbols import bound_indices, index_name, symbol_term, whole_sequence
 from derivations.latex.names import WrittenSymbol, as_symbol, count_primes, spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import MOMENTS, Op, Operator
@@ -167,7 +175,7 @@ def _unbracketed_extent(context: LoweringContext, factors: Sequence[SyntaxNode])
             and at + 1 < len(factors)
             and (head.letter in OPAQUE_FUNCTIONS or _known_function(context, head, factors[at + 1]))
         )
-        if factor.kind in ("mark", "big") or is_operator:
+        if (factor.kind in ("mark", "big") and factor.text not in POSTFIX_MARKS) or is_operator:
             return at
     return len(factors)
 
@@ -225,29 +233,46 @@ def _apply_operator(
     if op == Op.DET and bracket is None:
         count = 1
     term = _operation(context, op, bracket.children[0] if bracket else joined("product", factors[:count]), at)
-    if head.below is not EMPTY and not _is_ignorable_subscript(op, head.below, term):
+    if head.below is not EMPTY and not _is_ignorable_subscript(context, head.below, term):
         if term.op not in MOMENTS:
             raise head.below.error(f"{op} with this subscript is not read")
         # The subscript may name another law, or the only variable that is averaged over.
         count_of_operands = term.op.required_arguments
         given = [Term(Op.CALL, term.args[count_of_operands:], "|")] if term.args[count_of_operands:] else []
         name = head.name(spell(head.below))
-        term = calls.opaque_call(context, name, at, *term.args[:count_of_operands], *given)
+        term = calls.opaque_call(
+            context, name, at, *bound_indices(context, head.below), *term.args[:count_of_operands], *given
+        )
     if bracket:
         term = apply_scripts(context, term, factors[0])
     for power in head.powers:
+        if op in (Op.LOG, Op.EXP) and power.is_("signed", "-"):
+            raise power.error(f"this power of {op} could be an inverse function or a reciprocal")
         term = apply_superscript(context, term, power)
     return term, count
 
 
-def _is_ignorable_subscript(op: Operator | DerivedStatistic, below: SyntaxNode, term: Term) -> bool:
-    """True if a function's subscript only names a parameter, the base e, or an iterated moment's variable."""
-    if op == Op.LOG:
+def _is_ignorable_subscript(context: LoweringContext, below: SyntaxNode, term: Term) -> bool:
+    """True if the subscript `below`, on the function that gave `term`, leaves its value as it is.
+
+    So do the base e of a logarithm, the name of the only law in use, and the variables of an iterated moment.
+    """
+    if term.op == Op.LOG:
         return below.is_("letter", "e")
-    parameter = all(
-        part.text in GREEK and part.text != r"\varepsilon" for part in below.walk() if part.kind == "letter"
-    )
-    return parameter or (term.args[0].op in MOMENTS and len(term.args[0].args) > 1)
+    if term.op not in (*MOMENTS, Op.NAMED, Op.CALL):
+        return False
+    if names_a_law(below) and len(context.vocabulary.law_subscripts) < 2:
+        return True
+    if term.op not in MOMENTS or term.args[0].op not in MOMENTS:
+        return False
+    written = {part.text.lower() for part in below.walk() if part.kind == "letter"} - context.indices - context.bound
+    inner, outer = _letters_of_conditions(term.args[0]), _letters_of_conditions(term)
+    return bool(written) and inner - outer <= written <= inner
+
+
+def _letters_of_conditions(moment: Term) -> set[str]:
+    """Return the letters of what a moment is conditioned on, in lower case: x and z for E[Y | X, Z_i]."""
+    return {name.letter.lower() for each in moment.args[moment.op.required_arguments :] for name in each.names}
 
 
 def _moment_in_braces(
@@ -335,7 +360,8 @@ def apply_symbol(
         return changed
     if head.letter in OPAQUE_FUNCTIONS and head.letter.lower() != "se" and bracket is None and following.kind != "mark":
         count = _unbracketed_extent(context, factors)
-        return calls.opaque_call(context, spell(at), at, context.product(factors[:count])), count
+        arguments = *bound_indices(context, at), context.product(factors[:count])
+        return calls.opaque_call(context, spell(at), at, *arguments), count
     if bracket is None or bracket.text == "{":
         return None
     if slope := _primed_derivative(context, head, at, following, bracket):
@@ -375,5 +401,8 @@ def _optimum(
     variables = [
         each for item in variables for each in (item.children[0] if item.kind == "group" else item).parts("list")
     ]
-    name = head.letter if all(map(_is_usual_range, items)) else f"{head.letter}_{{{spell(head.below)}}}"
+    # A limit's variable is no argument of the call, so its name must show any variable but the sample size.
+    in_the_size = all(item.parts("relation")[0].text in ("n", context.vocabulary.size.data) for item in items)
+    is_plain = all(map(_is_usual_range, items)) and (in_the_size or head.letter not in LIMITS)
+    name = head.letter if is_plain else f"{head.letter}_{{{spell(head.below)}}}"
     return calls.opaque_call(context, name, at, context.product(factors), *map(context.term, variables)), len(factors)

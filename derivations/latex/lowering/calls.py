@@ -59,16 +59,28 @@ def has_lone_argument(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Vocab
     return factor is bracket or body.kind == "letter"
 
 
+def looks_like_a_derivative(letter: str, factor: SyntaxNode) -> bool:
+    """True if the letter, with a prime and then `factor`, is more like F'(2x) than like a transpose in a product.
+
+    The letter must be a usual one for a function, and `factor` parentheses with no capital and nothing bold in them.
+    """
+    if letter not in _ALWAYS_FUNCTIONS | _USUALLY_FUNCTIONS or not factor.is_("group", "("):
+        return False
+    return not any(part.kind == "font" or (part.kind == "letter" and part.text.isupper()) for part in factor.walk())
+
+
 def _plainly_multiplies(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Vocabulary) -> bool:
     r"""True if the symbol must multiply the bracket, as in \beta_1(x_i - \bar x), p(1 - p) or X'(y - Xb)."""
     bracket, _, above = scripts(factor)
     marks = [part for power in (*head.powers, above) for part in power.parts("product")]
+    is_function = function_key(head) in vocabulary.called
+    is_primed_matrix = vocabulary.matrices and head.letter.isupper() and any(mark.is_("mark", "'") for mark in marks)
     return (
         _is_coefficient(head)
         or head.name() in vocabulary.entries
         or above.is_("signed", "-")
         or any(mark.is_("mark", r"\top") or mark.is_("letter", "T") for mark in marks)
-        or (vocabulary.matrices and head.letter.isupper() and any(mark.is_("mark", "'") for mark in marks))
+        or (is_primed_matrix and not (is_function and looks_like_a_derivative(head.letter, factor)))
         or any(part.is_("letter", head.letter) for part in bracket.walk())
     )
 

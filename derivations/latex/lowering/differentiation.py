@@ -3,13 +3,12 @@ r"""Lowers derivatives, however they are written: \frac{\partial Q}{\partial b},
 from collections.abc import Sequence
 
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.names import spell
+from derivations.latex.lowering.law_subscripts import varies_with
 from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, node
 
 _MAX_ORDER = 8
-_OF_A_LAW = ("E", "P", "Pr", "Var", r"\mathbb{E}", r"\mathbb{P}")
 
 
 def _differential_order(factor: SyntaxNode) -> int:
@@ -58,8 +57,10 @@ def leading_derivative(context: LoweringContext, factors: Sequence[SyntaxNode]) 
     first = factors[0]
     base, below, above = scripts(first)
     if base.is_("mark", r"\partial", r"\nabla") and below is not EMPTY and factors[1:]:
-        order = int(above.text) if above.is_("number", "2") else 1
-        return differentiate(context, context.product(factors[1:]), [below] * order, order, first), len(factors)
+        order = 1 if above is EMPTY else int(above.text) if above.text.isdigit() else 0
+        if not 0 < order <= _MAX_ORDER:
+            raise above.error("a derivative of this order is not read")
+        return _derivative_of_product(context, factors[1:], [below] * order, order, first), len(factors)
     if first.is_("mark", r"\nabla") and factors[1:]:
         function = context.product(factors[1:])
         if function.op == Op.SYM and (argument := context.vocabulary.functions.get(function.data)):
@@ -81,12 +82,13 @@ def leading_derivative(context: LoweringContext, factors: Sequence[SyntaxNode]) 
     if len(upper) == 1 and count == len(factors):
         raise first.error("nothing follows this derivative")
     body, count = (upper[1:], count) if len(upper) > 1 else (tuple(factors[count:]), len(factors))
-    if _has_a_law_with_a_parameter(body):
-        raise first.error("a derivative of a mean or a probability whose law has a parameter is not read")
-    return differentiate(context, context.product(body), lower, order, first), count
+    return _derivative_of_product(context, body, lower, order, first), count
 
 
-def _has_a_law_with_a_parameter(factors: Sequence[SyntaxNode]) -> bool:
-    r"""True if the factors have E_\theta or P_\theta. These are read as E and P, which hides that they vary with θ."""
-    subscripted = (scripts(part) for factor in factors for part in factor.walk() if part.kind == "script")
-    return any(spell(base) in _OF_A_LAW and below.text == r"\theta" for base, below, _ in subscripted)
+def _derivative_of_product(
+    context: LoweringContext, body: Sequence[SyntaxNode], below: Sequence[SyntaxNode], order: int, at: SyntaxNode
+) -> Term:
+    """Return the derivative of the factors `body`. Raises LatexError if a law in them varies with its variable."""
+    if varies_with(body, below):
+        raise at.error("a derivative of a mean or a probability whose law has a parameter is not read")
+    return differentiate(context, context.product(body), below, order, at)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import takewhile
 
-from derivations.latex.commands import BLOCK_SPACE
+from derivations.latex.commands import BLOCK_SPACE, POSTFIX_MARKS
 from derivations.latex.lowering import abbreviations, calls, dots, events, integrals, sums, superscripts, symbols
 from derivations.latex.lowering.applications import apply_symbol
 from derivations.latex.lowering.brackets import bracket_term
@@ -181,7 +182,9 @@ class Lowering(LoweringContext):
         base, below, above = at.children
         if found := events.leading_indicator(self, [at]):
             return found[0]
-        if base.is_("group", r"\|") and (below is EMPTY or below.is_("number", "2")):
+        if base.is_("group", r"\|"):
+            if below is not EMPTY and not below.is_("number", "2"):
+                raise below.error("only the Euclidean norm is read")
             norm = self.term(base)
             if above.is_("number", "2"):
                 return norm.args[0]
@@ -277,14 +280,6 @@ class Lowering(LoweringContext):
                     below, count = self.denominator(factors[at:], terms)
                     terms, at = [mul(*terms) / below], at + count
                 continue
-            if factor.is_("mark", "%") and terms:  # Authors write both 0.5 = 50% and 100 r = 50%.
-                terms[-1], at = calls.opaque_call(self, "percent", factor, terms[-1]), at + 1
-                continue
-            if factor.is_("mark", "!") and terms:
-                is_double = at + 1 < len(factors) and factors[at + 1].is_("mark", "!")
-                number = None if is_double else counted("factorial", (terms[-1],))
-                terms[-1], at = number or calls.opaque_call(self, "factorial", factor, terms[-1]), at + 1
-                continue
             if factor.kind == "number" and at and factors[at - 1].kind == "number":
                 raise factor.error("two numbers stand side by side")
             term, count = self.operand(factors[at:])
@@ -340,8 +335,23 @@ class Lowering(LoweringContext):
     def operand(self, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
         r"""Convert the first operand among factors written side by side; return its term and how many it used.
 
-        For \log x \cdot y, that is log x and 2.
+        For \log x \cdot y, that is log x and 2. A ! or a % after it belongs to it, so a/b! is a/(b!).
         """
+        term, count = self.operand_before_marks(factors)
+        while count < len(factors) and (mark := factors[count]).is_("mark", *POSTFIX_MARKS):
+            if mark.text == "%":  # Authors write both 0.5 = 50% and 100 r = 50%.
+                term, count = calls.opaque_call(self, "percent", mark, term), count + 1
+                continue
+            step = sum(1 for _ in takewhile(lambda each: each.is_("mark", "!"), factors[count:]))
+            if step == 1:
+                term = counted("factorial", (term,)) or calls.opaque_call(self, "factorial", mark, term)
+            else:  # n!! is n(n - 2)(n - 4)…, and not (n!)!.
+                term = calls.opaque_call(self, "multifactorial", mark, term, num(step))
+            count += step
+        return term, count
+
+    def operand_before_marks(self, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
+        """Return the first operand among the factors, less any ! or % after it, and how many factors it used."""
         first = factors[0]
         if first.kind == "big":
             self.descend(first)

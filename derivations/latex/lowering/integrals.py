@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from derivations.latex.lowering import sums
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.lowering.symbols import index_name
+from derivations.latex.lowering.law_subscripts import varies_with
+from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import as_symbol, spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.latex.vocabulary import VALUE_LETTERS
@@ -45,9 +46,21 @@ def _is_membership(below: SyntaxNode) -> bool:
 
 def _is_whole_range(membership: SyntaxNode) -> bool:
     r"""True for x \in \mathcal{X}, x \in S_X or the like."""
-    name = scripts(membership.children[2].parts("product")[0])[0]
     letter = membership.children[0].text
-    return letter in VALUE_LETTERS and spell(name) in (*_WHOLE_RANGES, letter.upper())
+    return letter in VALUE_LETTERS and _names_all_values(membership.children[2], letter.upper())
+
+
+def _names_all_values(region: SyntaxNode, *own_letters: str) -> bool:
+    r"""True for the set of all a variable's values: S, S_X, \mathbb{R}^p, supp(X), or one of `own_letters`.
+
+    False for what may be a part of it, such as S_1, R^+, \Omega^c or S \cap A.
+    """
+    first, *rest = region.parts("product") or (EMPTY,)
+    name, below, above = scripts(first)
+    is_of_variables = all(part.kind in ("letter", "font") for each in subscript_cells(below) for part in each.walk())
+    is_dimension = above is EMPTY or (spell(name) == "R" and above.kind in ("number", "letter") and above.text != "c")
+    is_alone = not rest or (len(rest) == 1 and rest[0].is_("group", "("))
+    return spell(name) in (*_WHOLE_RANGES, *own_letters) and is_of_variables and is_dimension and is_alone
 
 
 def _counts_from_zero(below: SyntaxNode, above: SyntaxNode, factors: Sequence[SyntaxNode]) -> bool:
@@ -86,6 +99,8 @@ def _integral(context: LoweringContext, operator: SyntaxNode, factors: Sequence[
     variable = context.term(factors[end + 1])
     if variable.op not in (Op.SYM, Op.INDEX):
         raise factors[end + 1].error("an integral is read only over a letter")
+    if varies_with(factors[:end], [factors[end + 1]]):
+        raise operator.error("an integral of a mean or a probability over its law's parameter is not read")
     bound = bound_variable(variable.data.whole if variable.op == Op.SYM else Symbol(variable.data))
     integrand = context.product(factors[:end]) if end else ONE
     kind, limits = _range(context, operator, variable)
@@ -110,10 +125,7 @@ def _range(context: LoweringContext, operator: SyntaxNode, variable: Term) -> tu
     """Return the data and the limits of an `Op.INTEGRAL` term, from what is written under and over its sign."""
     below, above = operator.children
     if above is EMPTY:
-        name = spell(scripts(below)[0])
-        if below is EMPTY or (
-            name in (*_WHOLE_RANGES, variable.data, variable.data.upper()) and "+" not in spell(below)
-        ):
+        if below is EMPTY or spell(below) == variable.data or _names_all_values(below, variable.data.upper()):
             return None, []
         if as_symbol(below, context.vocabulary) is None or (region := context.term(below)).args:
             raise below.error("an integral over this range is not read")

@@ -28,6 +28,22 @@ def index_name(cell: SyntaxNode) -> str | None:
     return None
 
 
+def bound_indices(context: LoweringContext, written: SyntaxNode) -> list[Term]:
+    """Return the indices of enclosing sums whose letters occur in the node."""
+    return [index(name) for name in sorted(context.bound) if any(part.is_("letter", name) for part in written.walk())]
+
+
+def _hides_an_index(context: LoweringContext, symbol: WrittenSymbol) -> bool:
+    """True if the index of an enclosing sum would be lost in the symbol's name, as in x_{i^2} or x^{ij}."""
+    formulas = [
+        cell
+        for cell in subscript_cells(symbol.below)
+        if cell.kind in ("frac", "root") or (scripts(cell)[2].kind == "number" and scripts(cell)[1] is EMPTY)
+    ]
+    is_a_pair = len(symbol.labels) == 2 and all(each.kind == "letter" for each in symbol.labels)
+    return any(bound_indices(context, each) for each in (*formulas, *(symbol.labels if is_a_pair else ())))
+
+
 def compares_indices(relation: SyntaxNode, letters: Collection[str]) -> bool:
     """True if every side of the relation is one of the index `letters`, as in k = l or k < l.
 
@@ -308,6 +324,8 @@ def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode)
     vocabulary = context.vocabulary
     if vocabulary.layout and (margin := _margin(context, symbol)):
         return margin
+    if context.bound and _hides_an_index(context, symbol):
+        raise at.error("the index of the sum stands where it is not read")
     template, cells = subscript_template(context, symbol) if symbol.below is not EMPTY else ("", [])
     if symbol.labels:
         last = symbol.labels[-1]
