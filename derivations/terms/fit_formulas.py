@@ -62,9 +62,15 @@ class FitFormulas:
         return num(len(self.model.regressors)) if is_counted else self.width or sym("p")
 
     @property
-    def explained_mean_square(self) -> Term:
-        """The explained sum of squares over p − 1, for p coefficients. The model is taken to have an intercept."""
-        return self.explained_ss / (num(self.columns.data - 1) if self.columns.op == Op.NUM else self.columns - 1)
+    def explained_mean_squares(self) -> tuple[Term, ...]:
+        """The formulas for the regression mean square, the most usual first, for a model with p coefficients.
+
+        It is the explained sum of squares over p − 1. If the regressors are listed and have no intercept, it is
+        Σŷ_i² / p, or else the explained sum of squares over p.
+        """
+        if self.model.regressors and not (self.model.is_matrix or self.model.has_intercept):
+            return self._squared_length(self.y_hat) / self.columns, self.explained_ss / self.columns
+        return (self.explained_ss / (num(self.columns.data - 1) if self.columns.op == Op.NUM else self.columns - 1),)
 
     @property
     def whole(self) -> DesignFit:

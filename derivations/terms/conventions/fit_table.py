@@ -68,7 +68,7 @@ _OF_ANY_FIT = (
         is_usual=True,
     ),
     _Row(_labelled("MS", "e res error") + " MSE", lambda f: (f.mean_square, f.residual_ss_over(f.size))),
-    _Row(_labelled("MS", "r reg") + " MSR", lambda f: (f.explained_mean_square, f.mean_square)),
+    _Row(_labelled("MS", "r reg") + " MSR", lambda f: (*f.explained_mean_squares, f.mean_square)),
     _Row(r"\hat{\sigma} s S RSE " + _for_each_error(r"\hat{\sigma}_{?} s_{?} S_{?}"), _error_deviations),
     _Row(
         r"\hat{\sigma}_{ML} \hat{\sigma}_{MLE} \hat{\sigma}^{ML} \hat{\sigma}^{MLE}",
