@@ -162,6 +162,8 @@ class DefinitionFact(ScopedFact):
     written_in: Span
     # True if the formula may be a claim about a meaning that the symbol already has, and so is checked.
     is_checked: bool = False
+    # True if the text defines only the symbol's square, and the body is the positive root, though it may be negative.
+    has_unknown_sign: bool = False
     # If there are any, the definition is only customary, and applies to a step that has one of these symbols.
     applies_beside: frozenset[str] = frozenset()
 

@@ -72,3 +72,41 @@ def test_one_wrong_number_in_a_chain_is_reported_once():
 @cases(SUBSTITUTIONS)
 def test_putting_stated_numbers_into_a_formula_is_a_claim(text, expected):
     expect(text, expected)
+
+
+@cases(
+    {
+        "a difference of close roots": (r"$$\sqrt{10^{40}+10^{22}} - 10^{20} = 7$$", "error"),
+        "one past the working precision": (r"$$\sqrt{10^{200}+10^{102}} - 10^{100} = 7$$", "not-checked"),
+        "a tiny value past it": (r"$$\sqrt{1+10^{-300}} - 1 = 7 \times 10^{-200}$$", "not-checked"),
+        "roots that cancel": (r"$$\sqrt{2}\sqrt{2} - 2 = 0$$", "proved"),
+    }
+)
+def test_an_enclosure_confirms_only_if_it_is_narrow(text, expected):
+    expect(text, expected)
+
+
+@pytest.mark.parametrize("tex", ["0.7 + 0.6 = 1", r"0.5 \times 0.5 = 0", "2^{0.5} = 1"])
+def test_nothing_is_rounded_to_one_whole_digit_after_an_equals_sign(tex):
+    expect(f"$${tex}$$", "not-checked")
+
+
+@pytest.mark.parametrize("tex", [r"1/2 = 0.5 \neq 0.5", "51/100 = 0.51 < 0.50"])
+def test_two_numerals_are_compared_as_they_stand(tex):
+    expect(f"$${tex}$$", "proved, warning")
+
+
+@cases(
+    {
+        "both values agree": (r"$$10 \pm 2 \cdot 3 = 10 \pm 6$$", "proved"),
+        "the values change places": (r"$$5 - (1 \pm 2) = 4 \pm 2$$", "conditional"),
+        "only the upper values agree": (r"$$10 \pm 2 = 11 \pm 1$$", "error"),
+        "one side has one value": (r"$$(1 \pm 2)^2 = 9$$", "conditional"),
+    }
+)
+def test_a_plus_or_minus_stands_for_two_values(text, expected):
+    expect(text, expected)
+
+
+def test_a_factorial_after_a_slash_is_in_the_denominator():
+    expect("$$6/3! = 1$$", "proved")

@@ -8,7 +8,7 @@ from derivations.notes.extraction import assumption_forms
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.facts import FOREVER, AssumptionFact, DefinitionFact, NamedModelFact, PremiseFact
 from derivations.notes.parsing.parsed import Span
-from derivations.notes.parsing.term_forms import as_definition
+from derivations.notes.parsing.term_forms import as_definition, is_root_of_either_sign
 from derivations.notes.report import CheckedStep, CheckOptions
 from derivations.notes.sources.places import FilePlace
 from derivations.terms.laws import assume_law
@@ -53,8 +53,12 @@ def _apply(
     if kind == "define":
         if relation.op != Op.EQ or (definition := as_definition(*relation.args)) is None:
             raise InputError(f"`{value}` has no symbol alone on its left")
+        head, body = definition
+        has_unknown_sign = is_root_of_either_sign(head, relation.args[0])
         found.add_definition(
-            DefinitionFact(span=span, place=place, head=definition[0], body=definition[1], written_in=span)
+            DefinitionFact(
+                span=span, place=place, head=head, body=body, written_in=span, has_unknown_sign=has_unknown_sign
+            )
         )
         return
     stated = assume_law(Setting(), relation, "given")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
 from derivations.notes.extraction.word_lists import ENGLISH, Cue, language_of, word_list, words_in
@@ -147,6 +148,15 @@ class TokenisedSentence:
         if formula and formula.joint == "row" and lead not in ("define", "where") and not _ends_simply(formula):
             return ""
         return lead if lead not in ("if", "null") or is_listed or not between else "then"
+
+    def is_an_alternative(self, at: int) -> bool:
+        """True if the formula at token `at` is in a list of formulas or numbers that an "or" joins."""
+
+        def is_listed(token: ProseToken) -> bool:
+            return token.formula is not None or token.joins_a_list or token.text.isdigit()
+
+        before, after = (list(takewhile(is_listed, run)) for run in (self.tokens[:at][::-1], self.tokens[at + 1 :]))
+        return any("or" in token.cues for token in (*before[:-1], *after[:-1]))
 
     def disowns(self, at: int) -> bool:
         """True if the formula at token `at` may be false on purpose: it is denied, questioned or called a mistake."""

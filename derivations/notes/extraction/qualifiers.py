@@ -1,9 +1,11 @@
 """Find the words that limit a statement to a condition, as "given X" and "within each school" limit Y_0 ⊥ D."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, takewhile
 
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
+from derivations.notes.parsing.parsed import ParsedFormula
+from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, is_definable
 from derivations.terms.term import Term
@@ -41,6 +43,28 @@ def is_limited(prose: TokenisedSentence, at: int) -> bool:
         "conditioning" in token.cues and not (token.text == "given" and before.cues & {"is", "article"})
         for before, token in pairwise((ProseToken(), *tokens))
     )
+
+
+def is_excepted(prose: TokenisedSentence, at: int) -> bool:
+    """True if the formula at token `at` is a case that its sentence sets aside: "unless …", "not the case that …"."""
+    before = [each for each in prose.tokens[max(at - 2, 0) : at] if "filler" not in each.cues]
+    return any("deny" in each.cues or each.cues >= {"if", "hedge"} for each in before[-1:])
+
+
+def is_for_some_indices(prose: TokenisedSentence, formula: ParsedFormula, indices: Collection[Term]) -> bool:
+    """True if what follows the formula limits it to some values of these indices: "for odd i", "for i ≤ m"."""
+    if not indices:
+        return False
+    at = next(at for at, each in prose.formulas() if each is formula)
+    sizes = formula.section.vocabulary.size.names | {"n", "N", "T"}
+    match prose.tokens[at + 1 : at + 4]:
+        case [lead, word, letter] if "where" in lead.cues and "some" in word.cues:
+            return any(each in indices for each in letter.listed_terms)
+        case [lead, ProseToken(formula=ParsedFormula(links=[link])), *_] if "where" in lead.cues and link.relation:
+            over, bound = link.relation.args
+            is_one_value = link.sign == "=" and bound.op == Op.NUM
+            return over in indices and (is_one_value or (link.sign not in ("=", "!=") and not bound.names <= sizes))
+    return False
 
 
 def is_about_errors_alone(assumption: Assumption) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.parsing.parsed import Span
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 
 # These topics last for a sentence, a passage or a paragraph. Any other lasts to the end of its section.
@@ -64,7 +64,8 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
     if "unit" in cues:
         found.add_topic("units", extents.sentence)
     is_a_reminder = prose.tokens[0].text.lower() == "recall" if prose.tokens else False
-    if _speaks_of_errors(prose) and "law" in cues and not (prose.sentence.is_heading or is_a_reminder):
+    says_nothing_new = prose.sentence.is_heading or is_a_reminder or _only_names_a_moment_of_an_estimate(prose)
+    if _speaks_of_errors(prose) and "law" in cues and not says_nothing_new:
         # The items of one list are said together, so none of them puts another in doubt.
         opening = prose.sentence.opening or prose.sentence
         found.add_topic("errors", Span(opening.extents.sentence.start, lasting.end))
@@ -126,6 +127,18 @@ def _speaks_of_errors(prose: TokenisedSentence) -> bool:
     return "errors" in prose.cues or any(
         term and term.op == Op.SYM and term.data.bare in ERROR_LETTERS for term in lone
     )
+
+
+def _only_names_a_moment_of_an_estimate(prose: TokenisedSentence) -> bool:
+    """True for "the covariance of β̂ and e_i is Cov(β̂, e_i) = …": its one word about a law names what is worked out."""
+    at, formula = next(((at, each) for at, each in prose.formulas() if each.links), (0, None))
+    subject = formula.links[0].left.term if formula else None
+    if subject is None or subject.op not in MOMENTS:
+        return False
+    is_of_an_estimate = any(name.accents or name.bare == "b" for name in subject.names)
+    law_words = [k for k, token in enumerate(prose.tokens) if "law" in token.cues]
+    is_announced = any("is" in token.cues for token in prose.tokens[max(at - 3, 0) : at])
+    return is_of_an_estimate and is_announced and len(law_words) == 1 and law_words[0] < at
 
 
 def _speaks_of_shocks(found: FactCollector, prose: TokenisedSentence) -> bool:

@@ -10,6 +10,7 @@ from itertools import count, starmap
 from derivations import latex
 from derivations.latex import LatexError, SyntaxNode, Vocabulary
 from derivations.latex.index_ranges import with_layout
+from derivations.latex.lowering.law_subscripts import law_subscripts
 from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, LAW_SIGNS, LIMIT_SIGNS, as_law
 from derivations.latex.tree import EMPTY, bold_letters, joined
 from derivations.notes.parsing import vocabulary as notation
@@ -126,11 +127,12 @@ def _section_formulas(
     """Yield the parsed formulas of one section. Its links are numbered on from `first_link`."""
     usage = _notation_usage(drafts)
     has_matrices = notation.uses_matrices(usage, general)
-    reader = _SideReader(notation.section_vocabulary(usage, general, has_matrices))
+    vocabulary = notation.section_vocabulary(usage, general, has_matrices)
+    reader, reader_of_laws = _SideReader(replace(vocabulary, law_subscripts=frozenset())), _SideReader(vocabulary)
     sides: defaultdict[DraftFormula, list[ParsedSide]] = defaultdict(list)
     links: defaultdict[DraftFormula, list[ChainLink]] = defaultdict(list)
     for chain in _chains(drafts):
-        whole = reader.chain(chain)
+        whole = (reader_of_laws if _has_several_laws(chain, vocabulary) else reader).chain(chain)
         for (formula, written), side in zip(chain.sides, whole, strict=True):
             if not written.empty:
                 sides[formula].append(side)
@@ -150,6 +152,12 @@ def _section_formulas(
         own = tuple(replace(link, number=next(numbers)) for link in links[draft])
         extents = sentences[draft.sentence].extents
         yield ParsedFormula(draft.position, draft.maths, draft.joint, tuple(sides[draft]), own, extents, section)
+
+
+def _has_several_laws(chain: DraftChain, vocabulary: Vocabulary) -> bool:
+    """True if the chain takes moments or probabilities under more than one law, as E_0[X] = E_1[X] does."""
+    parts = (part for _, side in chain.sides if side.tree for part in side.tree.walk())
+    return len(vocabulary.law_subscripts) > 1 and len(law_subscripts(parts)) > 1
 
 
 def _is_step(sign: str, left: ParsedSide, right: ParsedSide) -> bool:

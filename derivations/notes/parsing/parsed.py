@@ -137,6 +137,11 @@ class ParsedSide:
         return self.readings[0].term if self.readings else None
 
     @property
+    def has_two_signs(self) -> bool:
+        """True if it has a ± or a ∓, so that `term` is only the first of its two values."""
+        return bool(self.readings) and "pm" in self.readings[0].choices
+
+    @property
     def names(self) -> frozenset[Symbol]:
         """The symbols that occur in this side's term; empty if it could not be parsed."""
         return self.term.names if self.term else frozenset()

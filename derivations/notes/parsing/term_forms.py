@@ -24,8 +24,10 @@ _SOLUTION_LABELS = ("", "*", "n", "ml", "mle", "mv", "emv", "opt", "min", "max")
 TWO = num(2)
 _ARITHMETIC = frozenset({Op.NUM, Op.PI, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.LOG, Op.EXP, Op.ABS})
 _WITHOUT_VALUE = frozenset({Op.LIST, Op.DOTS, Op.AND, Op.HAS_LAW, Op.INDEPENDENT})
+# The letters of standard deviations, standard errors and the multiple correlation.
+_NEVER_NEGATIVE = ("s", "S", "R", "SE", "se", r"\sigma")
 # Letters that are usually defined by their squares.
-_DEFINED_BY_SQUARES = ("s", "S", "R", "r", "SE", "se", r"\sigma", r"\tau")
+_DEFINED_BY_SQUARES = (*_NEVER_NEGATIVE, "r", r"\tau")
 
 
 def has_moments(term: Term) -> bool:
@@ -95,6 +97,21 @@ def is_only_squared(name: str, term: Term) -> bool:
     if name not in term.names or (unsquared(term) is not term and term.args[0].op == Op.SYM):
         return True
     return term.op != Op.SYM and all(is_only_squared(name, arg) for arg in term.args)
+
+
+def is_never_negative(name: Symbol) -> bool:
+    """True if by convention the symbol is the positive root of its square, as σ is.
+
+    False for a correlation r, and for a covariance, which has two subscripts as s_xy has.
+    """
+    subscript = name.below.replace(",", "")
+    return name.letter in _NEVER_NEGATIVE and not (len(subscript) == 2 and subscript.lower() not in _SOLUTION_LABELS)
+
+
+def is_root_of_either_sign(head: Term, *written: Term | None) -> bool:
+    """True if a definition's `written` sides give only the square of the symbol `head`, which may be negative."""
+    is_by_square = head not in written and any(each and unsquared(each) is head for each in written)
+    return head.op == Op.SYM and is_by_square and not is_never_negative(head.data)
 
 
 def is_number(term: Term) -> bool:
@@ -209,8 +226,10 @@ def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | N
     )
     if not (is_definable(left) or (is_function and all(is_definable(unsquared(arg)) for arg in left.args))):
         return None
-    if right is None or _has_an_unread_piece(right):
+    if right is None:
         return left, None
+    if _has_an_unread_piece(right):  # E_0[X] = E_1[X] compares two moments, and defines neither.
+        return None if _has_an_unread_piece(left) else (left, None)
     has_loose_index = not right.free <= left.free and not _is_about_any_one_unit(left, right)
     is_a_law_of_densities = left.op == Op.CALL and relates_densities(left, right)
     return None if left.data in right.names or has_loose_index or is_a_law_of_densities else (left, right)

@@ -6,6 +6,7 @@ A step that holds by such a convention is only conditional, and one that fails b
 import re
 from collections.abc import Iterable, Iterator
 
+from derivations.latex.lowering.law_subscripts import law_subscripts
 from derivations.notes.facts import DocumentFacts, Topic, mean_key
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments, is_normal_distribution
@@ -62,6 +63,10 @@ def contested_notation(
     is_of_totals = layout is not None and not layout.dots_are_means and says("dots_as_means")
     if is_of_totals and any(_PLAIN_DOT.search(_ACCENTED.sub("", side.tex)) for side in sides):
         yield "a dot with no bar stands for a total"
+    if len(text.vocabulary.law_subscripts) > 1 and len(links) > 1:
+        laws = law_subscripts(part for side in sides if side.tree for part in side.tree.walk())
+        if len(laws) > 1:
+            yield "the subscripts of its moments and of those that it uses name one law"
     if says("other_difference") and any(r"\Delta" in side.tex for side in sides):
         yield "Δ is the change since the period before"
     if says("other_base") and any(r"\log" in side.tex for side in sides):

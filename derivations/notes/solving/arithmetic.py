@@ -1,14 +1,14 @@
 """Plain arithmetic, checked to the digits shown. A printed decimal stands for what rounds or is cut to it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
 from functools import reduce
 from typing import Literal
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from derivations.terms.operators import Op, Operator
 from derivations.terms.term import Term, equal, num
@@ -21,6 +21,10 @@ _THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,)(?=\d{3}(?!\d))")
 _ROUNDED_FROM = 100
 _MAX_EXPONENT = 400
 _MAX_BITS = 100_000
+# The precision of roots, logarithms and exponentials.
+_WORKING_BITS = 256
+# Two enclosures that overlap show equality only if each is at most this share of the last digit, or of a side's value.
+_NEGLIGIBLE = Fraction(1, 10**20)
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,11 @@ class Interval:
 
         Raises ArithmeticError if the function is undefined or too large at either end.
         """
-        ends = [increasing(arb(fmpq(end.numerator, end.denominator))) for end in (self.low, self.high)]
-        if not all(end.is_finite() and abs(end.mid().man_exp()[1]) < _MAX_BITS for end in ends):
-            raise ArithmeticError
-        return Interval(_fraction(ends[0].lower()), _fraction(ends[1].upper()))
+        with ctx.workprec(_WORKING_BITS):
+            ends = [increasing(arb(fmpq(end.numerator, end.denominator))) for end in (self.low, self.high)]
+            if not all(end.is_finite() and abs(end.mid().man_exp()[1]) < _MAX_BITS for end in ends):
+                raise ArithmeticError
+            return Interval(_fraction(ends[0].lower()), _fraction(ends[1].upper()))
 
 
 def _hull(*points: Fraction) -> Interval:
@@ -146,7 +151,7 @@ def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool 
     | "rescaled" | an equation holds only as a percentage, or to a few significant figures |
     | "differs" | it is false |
     | "undefined" | a side divides by zero |
-    | "too large" | a side could not be worked out |
+    | "too large" | a side could not be worked out to the digits shown |
 
     `is_approximate` says that the sign is ≈, so that a small whole number alone on a side may be rounded too.
     """
@@ -164,14 +169,34 @@ def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool 
     except ArithmeticError:
         return "too large"
     if relation.op != Op.EQ:
-        return _order(relation.op, exact[0] + -exact[1], loose[0] + -loose[1])
-    shown = [loose[k] if _result(sides[k]) else exact[k] for k in (0, 1)]
+        # Two numerals are compared as they stand: nothing was worked out from them.
+        compared = exact if all(map(_result, sides)) else loose
+        return _order(relation.op, exact[0] + -exact[1], compared[0] + -compared[1])
+    if loose[0].meets(loose[1]) and not _are_sharp(exact, places):
+        return "too large"
+    shown = [loose[k] if _shows_its_digits(sides[k], places[k], is_approximate) else exact[k] for k in (0, 1)]
     if exact[0].meets(shown[1]) or (shown[0].meets(exact[1]) and (not _result(sides[1]) or is_whole[0] == is_whole[1])):
         return "as printed"
     if loose[0].meets(loose[1]):
         return "within rounding"
     # A share is often given as a percentage, and a large number to a few figures.
     return "rescaled" if _rescaled(loose[0], loose[1]) or _to_few_figures(exact[0], sides[1], places[1]) else "differs"
+
+
+def _are_sharp(values: Sequence[Interval], places: Sequence[Mapping[Fraction, Fraction]]) -> bool:
+    """True if these enclosures are far narrower than each printed digit, and than each value that is not zero."""
+    sizes = [min(abs(each.low), abs(each.high)) for each in values if each.low > 0 or each.high < 0]
+    finest = min([Fraction(1), *sizes, *[unit for side in places for unit in side.values()]])
+    return all(each.high - each.low <= finest * _NEGLIGIBLE for each in values)
+
+
+def _shows_its_digits(side: Term, places: Mapping[Fraction, Fraction], is_approximate: bool) -> bool:
+    """True if the side is a numeral to which the other may be rounded. After =, one digit is too few: 0.7 + 0.6 ≠ 1."""
+    numeral = _result(side)
+    if numeral is None:
+        return False
+    is_one_digit = Op.POW not in side.ops and not places and abs(numeral.data) < 10
+    return is_approximate or not is_one_digit
 
 
 def _rescaled(left: Interval, right: Interval) -> bool:

@@ -17,6 +17,7 @@ from derivations.terms.term import Term, node, substitute
 
 _FROM_BEST_TO_WORST = ("as printed", "within rounding", "differs", "rescaled", "undefined", "too large")
 _UNUSUAL = Dependency("its ambiguous notation is read in the less usual way", "guess")
+_ONE_SIGN = Dependency("only one sign of its ± is meant", "guess")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,43 @@ def _worst_entry(relation: Term, left_tex: str, link: ChainLink) -> Calculation 
         return None
     pairs = [pair for rows in zip(left, right, strict=True) for pair in zip(*rows, strict=True)]
     found = [Calculation(relation.with_args(pair), left_tex, link.right.tex, (), link.sign == "≈") for pair in pairs]
-    return max(found, key=lambda each: _FROM_BEST_TO_WORST.index(each.finding))
+    return max(found, key=_disagreement)
+
+
+def _between_numbers(relation: Term, left: ParsedSide, link: ChainLink) -> Calculation:
+    """Return the calculation for a relation whose sides are plain arithmetic.
+
+    An ambiguous form, such as a mixed number, is taken in the way that is right, if one is. With a ± on both sides,
+    each value on the left must match one on the right, and the one that agrees less is returned. With a ± on one side,
+    either sign will do, as a guess.
+    """
+    right, is_approximate = link.right, link.sign == "≈"
+    signs = ("+", "-") if left.has_two_signs and right.has_two_signs else (None,)
+    guesses = (_ONE_SIGN,) if left.has_two_signs != right.has_two_signs else ()
+
+    def best(sign: str | None) -> Calculation:
+        """Return the first way to read the two sides in which they agree, or else the usual way."""
+        matches = dict.fromkeys([*_values(right, sign), *_values(right)])
+        pairs = list(product(_values(left, sign) or relation.args[:1], matches))
+        ways = [
+            Calculation(
+                relation.with_args(pair), left.tex, right.tex, guesses or ((_UNUSUAL,) if k else ()), is_approximate
+            )
+            for k, pair in enumerate(pairs)
+        ]
+        return next((each for each in ways if each.finding != "differs"), ways[0])
+
+    return max(map(best, signs), key=_disagreement)
+
+
+def _values(side: ParsedSide, sign: str | None = None) -> list[Term]:
+    """Return the numbers that a side may stand for, the usual first. With `sign`, a ± is read as that sign alone."""
+    return [each.term for each in side.readings if is_number(each.term) and sign in (None, each.choices.get("pm"))]
+
+
+def _disagreement(calculation: Calculation) -> int:
+    """Return a number that is the larger, the less the two sides agree."""
+    return _FROM_BEST_TO_WORST.index(calculation.finding)
 
 
 def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
@@ -85,17 +122,7 @@ def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | Non
         return _worst_entry(relation, left.tex, link)
     lettered = [side for side in relation.args if not is_number(side)]
     if not lettered:
-        # An ambiguous form, such as a mixed number, is taken in the way that is right, if one is.
-        pairs = [
-            (a.term, b.term)
-            for a, b in product(left.readings, link.right.readings)
-            if is_number(a.term) and is_number(b.term)
-        ]
-        ways = [
-            Calculation(relation.with_args(pair), left.tex, link.right.tex, (_UNUSUAL,) if k else (), link.sign == "≈")
-            for k, pair in enumerate(pairs)
-        ]
-        return next((each for each in ways if each.finding != "differs"), ways[0])
+        return _between_numbers(relation, left, link)
     if len(lettered) > 1 or is_formula_subject(lettered[0]) or relation.op != Op.EQ:
         return None
     known = {
@@ -114,5 +141,7 @@ def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | Non
         Dependency(Assumption("constraint", value=premise.relation), source, premise)
         for premise, source in used.values()
     ]
+    if left.has_two_signs or link.right.has_two_signs:
+        dependencies.append(_ONE_SIGN)
     texts = [f"{side.tex} {printed}" if side.term in lettered else side.tex for side in (left, link.right)]
     return Calculation(relation, texts[0], texts[1], tuple(dependencies), link.sign == "≈")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
+from derivations.latex.commands import SIGNS
 from derivations.notes.sources.document import Maths, Waiver
 from derivations.notes.sources.places import FilePlace, SourceFile
 
@@ -13,14 +14,13 @@ WAIVERS = ("skip", "wrong", "off", "on")
 DIRECTIVE = re.compile(
     r"(?:%+|<!--+)\s*betahat\s*:\s*(?P<key>[\w-]*)[\s:=]*(?P<value>.*?)(?:-->)?\Z", re.DOTALL | re.IGNORECASE
 )
-_RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|neq?|equiv|sim)(?![a-zA-Z])")
+_RELATION = re.compile("|".join(re.escape(sign) + ("(?![a-zA-Z])" if sign[0] == "\\" else "") for sign in SIGNS))
+# In a sentence, x ∈ S and n → ∞ only lead up to the formula that a comment is meant for.
+_RANGE = re.compile(r"∈|\\in(?![a-zA-Z])|(?:→|\\to|\\rightarrow)\s*(?:∞|\\infty)")
 
 
 def has_relation(tex: str) -> bool:
-    r"""True if the LaTeX has a sign of equality or order, such as = or \le, or has \neq, \equiv or \sim.
-
-    \approx and arrows do not count.
-    """
+    r"""True if the LaTeX has a relation sign, such as =, \leqslant, \approx or \to."""
     return _RELATION.search(tex) is not None
 
 
@@ -34,7 +34,8 @@ def find_waivers(source: SourceFile, comments: list[tuple[str, int, int]], formu
     if not comments:
         return []
     text, found = source.text, []
-    spans = [(maths.origins[0], maths.origins[-1] + 1) for maths in formulas if has_relation(maths.text)]
+    claims = (each for each in formulas if has_relation(each.text if each.display else _RANGE.sub("", each.text)))
+    spans = [(maths.origins[0], maths.origins[-1] + 1) for maths in claims]
     off: int | None = None
 
     for key, start, end in [*comments, ("on", len(text), len(text))]:

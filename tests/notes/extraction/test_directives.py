@@ -67,3 +67,12 @@ def test_a_named_model_settles_what_unread_prose_puts_in_doubt():
     )
     expect_last(text, "conditional")
     expect_last(text, "proved", model="simple")
+
+
+@pytest.mark.parametrize("sign", [r"\leqslant", r"\geqslant", r"\approx", r"\xrightarrow{p}"])
+def test_a_skip_ends_at_the_next_formula_whatever_its_sign(sign):
+    expect_last(f"<!-- betahat: skip -->\n$$a {sign} b$$\n\n$$2 + 2 = 5$$", "error")
+
+
+def test_a_skip_passes_over_a_range_in_the_sentence():
+    assert expect_last("<!-- betahat: skip -->\nFor $x \\in S$,\n$$2 + 2 = 5$$", "not-checked").code == "skipped"

@@ -257,3 +257,8 @@ def test_neither_check_nor_prove_makes_a_letter_fixed_or_scalar_in_silence(claim
 def test_check_and_prove_give_a_symbol_the_same_meaning(claim):
     expect(f"$${claim}$$", "proved", model="simple")
     assert prove(claim, model="simple").verdict == "proved"
+
+
+def test_the_regression_mean_square_of_a_line_through_the_origin_has_one_degree_of_freedom():
+    model = r"The model is $y_i = \beta x_i + \varepsilon_i$. "
+    expect_last(model + r"Then $$MSR = \hat\beta^2 \sum x_i^2$$", "conditional")

@@ -268,3 +268,8 @@ def test_a_reason_that_cites_an_assumption_puts_no_other_in_doubt():
 )
 def test_words_give_the_estimates_other_names(text, expected):
     expect_last(text, expected)
+
+
+def test_words_that_name_the_moment_of_an_estimate_put_no_assumption_in_doubt():
+    named = r"The covariance of $\hat\beta_0$ and $e_i$ is $$Cov(\hat\beta_0, e_i) = 0$$ "
+    expect_last(CLASSICAL + named + r"Then $$Var(\hat\beta_1) = \sigma^2/S_{xx}$$", "proved")

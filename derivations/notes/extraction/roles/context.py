@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from derivations.latex.syntax.sign_labels import LIMIT_SIGNS
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
-from derivations.notes.extraction.qualifiers import is_about_errors_alone, is_limited
+from derivations.notes.extraction.qualifiers import is_about_errors_alone, is_excepted, is_for_some_indices, is_limited
 from derivations.notes.extraction.roles.definitions import DefinitionReader
 from derivations.notes.facts import PremiseFact, PremiseKind
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
@@ -46,9 +46,11 @@ class LinkContext:
         """Record `relation`, stated by this step, as something that other steps may use.
 
         It is certain within `span`, and a guess from there to the position `guessed_until`. `kind` says what it is,
-        such as a hypothesis or a numerical value.
+        such as a hypothesis or a numerical value. Those two are never certain if they are one of several cases.
         """
         link = self.link
+        if kind in ("hypothesis", "value") and self._is_one_of_several_cases(relation):
+            span, guessed_until = Span(span.start, span.start), max(span.end, guessed_until)
         self.found.premises.append(
             PremiseFact(
                 span=span, guessed_until=guessed_until, place=link.place, link=link, relation=relation, kind=kind
@@ -64,8 +66,22 @@ class LinkContext:
     @property
     def is_limited_in_words(self) -> bool:
         """True if words such as "given Z" or "among women" may make the step hold only under a condition."""
-        at = next(at for at, formula in self.prose.formulas() if formula is self.formula)
-        return is_limited(self.prose, at)
+        return is_limited(self.prose, self._token_index)
+
+    @property
+    def _token_index(self) -> int:
+        return next(at for at, formula in self.prose.formulas() if formula is self.formula)
+
+    def _is_one_of_several_cases(self, relation: Term) -> bool:
+        """True for a = ±2, and for the relation of "a = 3 or …", "unless a = 3" or "x_i = 0 for some i"."""
+        link, prose, at = self.link, self.prose, self._token_index
+        if link.left.has_two_signs or link.right.has_two_signs:
+            return True
+        return (
+            prose.is_an_alternative(at)
+            or is_excepted(prose, at)
+            or is_for_some_indices(prose, self.formula, relation.free)
+        )
 
     def is_defined(self, symbol: Term) -> bool:
         """True if the text so far defines the symbol, or if it has a conventional meaning, as SSE and β̂₁ have.

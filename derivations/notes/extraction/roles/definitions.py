@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
+from derivations.notes.extraction.qualifiers import is_for_some_indices
 from derivations.notes.facts import FOREVER, DefinitionFact, Role, definition_key
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, ParsedSide, Span
 from derivations.notes.parsing.term_forms import (
@@ -18,6 +19,7 @@ from derivations.notes.parsing.term_forms import (
     is_closed_formula,
     is_likelihood,
     is_number,
+    is_root_of_either_sign,
 )
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
@@ -320,7 +322,8 @@ class DefinitionReader:
         """Record the definition with its scope. After the end of its span it remains a guess.
 
         One in a theorem, an example or an "if" sentence is stated for that block. Any other is stated for the rest of
-        the document if it is introduced or has no rival, and otherwise for its section.
+        the document if it is introduced or has no rival, and otherwise for its section. One for only some values of
+        its index is a guess from the start.
         """
         extents, link = possible.formula.extents, possible.link
         if possible.prose.sentence.is_set_apart or "if" in possible.prose.cues:
@@ -329,9 +332,12 @@ class DefinitionReader:
             written_in, end = extents.passage, FOREVER
         else:
             written_in, end = extents.passage, extents.division.end
+        start = extents.sentence.start if possible.is_introduced else link.position
+        if is_for_some_indices(possible.prose, possible.formula, possible.head.free):
+            end = start
         self._found.add_definition(
             DefinitionFact(
-                span=Span(extents.sentence.start if possible.is_introduced else link.position, end),
+                span=Span(start, end),
                 guessed_until=FOREVER,
                 place=link.place,
                 link=link,
@@ -340,6 +346,7 @@ class DefinitionReader:
                 side=possible.side,
                 written_in=written_in,
                 is_checked=is_checked,
+                has_unknown_sign=is_root_of_either_sign(possible.head, link.left.term, link.right.term),
             )
         )
 

@@ -1,8 +1,11 @@
 """Recognise the relations that later steps may use: hypotheses, values, equations to solve, and conclusions."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
-from derivations.notes.facts import PremiseKind, Role
+from derivations.notes.facts import PremiseKind, Role, ScopedFact
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
 from derivations.notes.parsing.term_forms import (
     factors,
@@ -13,10 +16,66 @@ from derivations.notes.parsing.term_forms import (
     is_numeral,
     summands,
 )
-from derivations.terms.operators import Op
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal, index, node
 
+_Fact = TypeVar("_Fact", bound=ScopedFact)
 _INDEX_LETTERS = frozenset("ij") | SPARE_INDICES
+# How many premises back a new supposition may end one.
+_MAX_WITHDRAWN = 40
+# For each relation, the signs that left − right may have.
+_ORDERS_ALLOWED = {Op.EQ: {0}, Op.NE: {-1, 1}, Op.LT: {-1}, Op.LE: {-1, 0}, Op.GT: {1}, Op.GE: {0, 1}}
+# Each of these limits implies convergence in probability.
+_EQUALITIES_AND_LIMITS = EQUALITY_SIGNS | {"→p", "→as", "→ms"}
+
+
+def withdraw_replaced_hypotheses(context: LinkContext) -> None:
+    """If the step is supposed, end the earlier sentences' hypotheses and values that it may contradict.
+
+    After "Suppose a > 0. Now suppose a < 0", the first is only a guess.
+    """
+    relation, premises, start = context.link.relation, context.found.premises, context.extents.sentence.start
+    is_a_change = not context.lead and "change" in context.prose.topics
+    if relation is None or not (is_a_change or context.lead in ("suppose", "define")):
+        return
+    for at in range(max(len(premises) - _MAX_WITHDRAWN, 0), len(premises)):
+        each = premises[at]
+        is_earlier = each.link is not None and each.link.position < start and each.span.covers(start)
+        if is_earlier and each.kind in ("hypothesis", "value") and _may_conflict(each.relation, relation):
+            premises[at] = _ended_at(each, start)
+    # "Suppose a = b" is recorded as a definition of a.
+    subject, other = relation.args
+    definitions = context.found.definitions.get(subject.data, []) if subject.op == Op.SYM else []
+    latest = definitions[-1] if definitions and 0 not in _ORDERS_ALLOWED[relation.op] else None
+    if latest and latest.link and latest.body is other and latest.span.covers(start):
+        definitions[-1] = _ended_at(latest, start)
+
+
+def _ended_at(fact: _Fact, position: int) -> _Fact:
+    """Return the fact as one that is only a guess from `position` on."""
+    return replace(fact, span=Span(fact.span.start, position), guessed_until=max(fact.span.end, fact.guessed_until))
+
+
+def _may_conflict(old: Term, new: Term) -> bool:
+    """True if two different relations have one left side, and their form does not show that both can hold."""
+    if old is new or old.op not in RELATIONS or old.args[0] is not new.args[0]:
+        return False
+    orders = _ORDERS_ALLOWED[old.op], _ORDERS_ALLOWED[new.op]
+    first, second = old.args[1], new.args[1]
+    if first is second:
+        return orders[0].isdisjoint(orders[1])
+    if first.op != Op.NUM or second.op != Op.NUM:
+        return old.op == Op.EQ
+    # With two different bounds, the left side is below both, at or between them, or above both.
+    low, high = sorted((first.data, second.data))
+    points = (low - 1, low, (low + high) / 2, high, high + 1)
+    return not any(
+        all(
+            (point > bound.data) - (point < bound.data) in allowed
+            for bound, allowed in zip((first, second), orders, strict=True)
+        )
+        for point in points
+    )
 
 
 def read_index_condition(context: LinkContext) -> Role | None:
@@ -193,15 +252,20 @@ def _is_linear_equation_in_new_letters(context: LinkContext, left: Term, right: 
 def record_conclusion(context: LinkContext) -> None:
     """If the step ends a claimed chain a = b = c, record a = c as a result that later steps of the section may use.
 
-    It counts only as a guess, since it has not been proved at this point.
+    Only the equalities and limits at the end of the chain count, so a ≤ b = c gives b = c. The result is only a guess,
+    since it has not been proved at this point.
     """
-    link, first, last = context.link, context.link.chain[0].term, context.right
-    if not (link.is_last and first and last and link.relation):
+    link, last = context.link, context.right
+    if not (link.is_last and last and link.relation):
         return
-    signs = [each.sign for each in context.found.text.links[max(link.number - link.chain_index, 0) : link.number + 1]]
-    if not {"→p", "→as", "→ms"}.isdisjoint(signs):  # Each of the others implies convergence in probability.
+    run = [link]
+    while (earlier := context.found.text.neighbour(run[-1], -1)) and earlier.sign in _EQUALITIES_AND_LIMITS:
+        run.append(earlier)
+    if (first := run[-1].left.term) is None:
+        return
+    if any(each.sign not in EQUALITY_SIGNS for each in run):
         first = node(Op.PLIM, first)
     is_value = is_formula_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
-    relation = equal(first, last) if link.chain[0].error is None and first.op != Op.LIST else link.relation
+    relation = equal(first, last) if first.op != Op.LIST else link.relation
     never_stated = Span(link.position + 1, link.position + 1)
     context.add_premise(relation, "value" if is_value else "lemma", never_stated, context.extents.section.end)

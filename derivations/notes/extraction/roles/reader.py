@@ -52,6 +52,7 @@ class RoleReader:
 def _read_link(context: LinkContext) -> Role:
     """Return the first role that fits the link, and record what it states. Each reader returns None for no fit."""
     assumptions.record_departure(context)
+    premises.withdraw_replaced_hypotheses(context)
     link = context.link
     indexed = read_indexed_model(context)
     if indexed == "model":  # An autoregression is a regression too, whose estimates may follow.

@@ -158,10 +158,12 @@ def _has_label(fact: DefinitionFact) -> bool:
 
 
 def _as_candidates(builder: InterpretationBuilder, facts: list[DefinitionFact]) -> list[CandidateMeaning]:
-    """Return a candidate for each definition. Only the first can count as stated."""
+    """Return a candidate for each definition. Only the first can count as stated, and not if it has a ±."""
+    is_stated = (
+        bool(facts) and _is_stated_here(builder, facts[0]) and not (facts[0].side and facts[0].side.has_two_signs)
+    )
     return [
-        CandidateMeaning(each.body, "stated" if k == 0 and _is_stated_here(builder, each) else "guess", each)
-        for k, each in enumerate(facts)
+        CandidateMeaning(each.body, "stated" if k == 0 and is_stated else "guess", each) for k, each in enumerate(facts)
     ]
 
 

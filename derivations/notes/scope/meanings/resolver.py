@@ -8,6 +8,7 @@ from derivations.notes.parsing.term_forms import (
     has_moments,
     has_value,
     is_likelihood,
+    is_only_squared,
 )
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.meanings import derived_functions, events, likelihoods, models, options, sample_moments
@@ -22,6 +23,7 @@ from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.opaque import KRONECKER, as_unknown_matrix
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
+from derivations.terms.printing.names import member_name
 from derivations.terms.regression import Regression, i, j
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Definition
@@ -51,7 +53,7 @@ class SymbolResolver:
         chain, at = builder.link.chain, builder.link.chain_index
         self._near = [side.term for side in chain[max(at - 6, 0) : at + 8] if side.term]
         written = options.with_definition_bodies(builder, *terms, *self._near)
-        self.names = _names_in(written)
+        self._written, self.names = written, _names_in(written)
         self._speaks_of_moments = any(has_moments(each) or has_limits(each) for each in written)
         self._functions = UnknownFunctions(builder, [*terms, *self._near], written, self._is_defined)
         has_bold = any(letter.isupper() for side in chain[:8] for letter in side.bold)
@@ -133,6 +135,8 @@ class SymbolResolver:
             return
         if fact and Op.COLUMN in body.ops and self.model and name in self.model.regression.names:
             builder.known_symbols |= body.names  # The entries of the model's matrices are its data.
+        if fact and fact.has_unknown_sign and not all(is_only_squared(name, each) for each in self._written):
+            builder.depend_on(f"{member_name(name)} is not negative", "guess")
         head = fact.head if fact else sym(name, *(i, j)[: name.slots])
         body = self.read(body)
         if name in builder.names_used_by(body):
