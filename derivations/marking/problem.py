@@ -8,14 +8,14 @@ from derivations import prover
 from derivations.keys.algebra import is_claim_of
 from derivations.steps import Derivation, catalogue
 from derivations.steps.algebra.arithmetic import Algebra
-from derivations.steps.algebra.context import parts_of_moment
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.steps.derivation import Lemma
 from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.setting import Definition, Setting
-from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute, sym, total
+from derivations.terms.term import ZERO, Term, add, equal, mean, node, rename, rewrite, substitute, sym, total
 
 # The sources of lemmas that are not in the catalogue: results that any course quotes, and earlier questions.
 CUSTOMARY, EARLIER_CLAIM = "customary", "earlier claim"
@@ -147,11 +147,19 @@ def _averaged_model(setting: Setting, statements: Sequence[Term]) -> list[Term]:
     return [] if any(each.args[0] in asked for each in found) else found
 
 
-def _slope_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
-    """Return β̂₁ = β₁ + Σ kᵢεᵢ, if the slope is known to be unbiased: courses show the one on the way to the other."""
-    if not any(lemma.source == "slope-unbiased" for lemma in lemmas):
-        return []
-    return [notation.term(equal(models.slope, models.beta_1 + total(models.k * models.error, models.i)))]
+def _estimates_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
+    """Return the likes of β̂₁ = β₁ + Σkᵢεᵢ, for each estimate Σkᵢyᵢ that is known to be unbiased.
+
+    Courses show the one on the way to the other.
+    """
+    response, error = map(notation.term, (models.y, models.error))
+    statements = [each.statement.args for each in lemmas if each.statement.op == Op.EQ]
+    means = {left.args[0]: right for left, right in statements if left.op == Op.E and right.op == Op.SYM}
+    return [
+        equal(estimate, means[estimate] + rename(formula, {response.data: error.data}))
+        for estimate, formula in statements
+        if estimate in means and formula.op == Op.SUM and response in formula.args[0].args
+    ]
 
 
 def _slopes_of_other_regressors(setting: Setting, notation: Notation) -> Iterator[Term]:
@@ -183,7 +191,7 @@ def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: b
     if not offers_lemmas:
         return [each for each in derivation.citable if is_starting_point(each)]
     setting = derivation.setting
-    customary = [*_averaged_model(setting, statements), *_slope_in_errors(derivation.citable, derivation.notation)]
+    customary = [*_averaged_model(setting, statements), *_estimates_in_errors(derivation.citable, derivation.notation)]
     customary += _projections(setting, statements, derivation.notation)
     customary += _slopes_of_other_regressors(setting, derivation.notation)
     return [

@@ -337,7 +337,7 @@ def _decide_arithmetic(
     if finding == "too large":
         return unchecked("arithmetic", "a side has no value, or is too large to work out")
     are_numerals = not calculation.values and all(side.op == Op.NUM for side in relation.args)
-    is_label = (link.stands_alone or link.sign == "≈") and are_numerals
+    is_label = (link.stands_alone or link.sign == "≈") and are_numerals and relation.op == Op.EQ
     has_units = facts.topic_at("units", link.position) is not None
     is_rescaled = finding == "rescaled" or (
         has_units

@@ -19,15 +19,20 @@ from derivations.marking.proofs.substitutions import put_in
 from derivations.marking.proofs.summands import Summands
 from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.typed.remarks import Remarks
+from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal, sorted_by_key, substitute
 
 _WORK_FOR_ELIMINATION = 1_000_000
+_LONGEST_TRUSTED_STEP = 1
 
 
 def _size_from_nothing(tools: ProblemTools, goal: Term, limit: int) -> int:
     nothing = Knowledge(tools, Letters(tools.levels, WorkBudget(_WORK_FOR_ELIMINATION)))
-    return StepSize(tools, nothing, SizeOptions(limit, cites_results=True, counts_each_lemma=True)).of(goal)
+    try:
+        return StepSize(tools, nothing, SizeOptions(limit, cites_results=True, counts_each_lemma=True)).of(goal)
+    except TooMuchWorkError:
+        return limit + 1
 
 
 class Argument:
@@ -44,7 +49,7 @@ class Argument:
         self.claims = Claims(tools, letters)
         # All the earned equations; those of them that only quote what is given; and none.
         self._known, self._quoted, self._nothing = (Knowledge(tools, letters) for _ in range(3))
-        self.inequalities = Inequalities(tools, self._known)
+        self.inequalities = Inequalities(tools, self._known, remarks.cites_cauchy_schwarz)
         self._names_assumptions = remarks.names_assumptions
         # The key's own lines need no reasons beside them.
         self._is_the_key = False
@@ -101,7 +106,7 @@ class Argument:
         tried, count = dict[JudgedStep, int](), 0
         while step := next((each for each in waiting if tried.get(each) != count), None):
             tried[step] = count
-            if self._is_earned(relations[step], self._remarks.cites_near(step.typed.line)):
+            if self._is_step_earned(step, relations[step]):
                 if self._completes(relations[step]):
                     before = [each for each in steps[: steps.index(step)] if each in waiting]
                     self.unsupported = [each for each in before if self._is_a_leap(each, relations[each])]
@@ -116,7 +121,7 @@ class Argument:
 
     def _is_a_leap(self, step: JudgedStep, relation: Term) -> bool:
         """True if the step cannot be earned, and neither is a form of a claim nor would finish one."""
-        is_earned = self._is_earned(relation, self._remarks.cites_near(step.typed.line))
+        is_earned = self._is_step_earned(step, relation)
         return not is_earned and self.claims.claim_restated_by(relation) is None and not self._completes(relation)
 
     def _completes(self, relation: Term) -> bool:
@@ -228,7 +233,10 @@ class Argument:
         }
         if members and not left.free and Op.SUM not in right.ops:
             equation = equal(left, substitute(right, members))
-        return self.claims.is_closing(equation) or any(self._finishes(goal, equation) for goal in direct)
+        return self.claims.is_closing(equation) or any(
+            self._finishes(goal, equation) and (not self._names_assumptions or self.size_of_the_whole(goal, 2) <= 2)
+            for goal in direct
+        )
 
     def _finishes(self, goal: Term, equation: Term) -> bool:
         return self._known.gives(goal, ROUTINE, [equation]) and not self._has(goal)
@@ -243,10 +251,19 @@ class Argument:
             return int(
                 cancels or not StepSize(self._tools, self._nothing, SizeOptions(limit=1)).is_within_limit(equation)
             )
-        for goal in self.claims.equations if not cites_results and MOMENTS.isdisjoint(equation.ops) else ():
-            if self._finishes(goal, equation):
-                return LONGEST_STEP - (self.size_of_the_whole(goal, LONGEST_STEP) <= LONGEST_STEP)
-        return LONGEST_STEP
+        goals = self.claims.equations if not cites_results and MOMENTS.isdisjoint(equation.ops) else ()
+        return LONGEST_STEP - any(self._finishes(goal, equation) for goal in goals)
+
+    def _is_step_earned(self, step: JudgedStep, relation: Term) -> bool:
+        """True if the step is small enough. One that its words take on trust must be next to nothing."""
+        line = step.typed.line
+        cites_results = self._remarks.cites_near(line)
+        if not self._is_earned(relation, cites_results):
+            return False
+        if line not in self._remarks.trusting_lines or relation.op != Op.EQ or self._is_quoted(relation):
+            return True
+        options = SizeOptions(_LONGEST_TRUSTED_STEP, cites_results, self._names_assumptions)
+        return StepSize(self._tools, self._known, options).is_within_limit(relation)
 
     def _is_earned(self, relation: Term, cites_results: bool) -> bool:
         if (step := self._tools.step_of_key(relation)) and all(map(self._has, step.needs)):

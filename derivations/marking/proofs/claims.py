@@ -239,7 +239,14 @@ class Claims:
 
         For the claim Var(β̂₁) = σ²/Sxx, such a side is σ²Sxx/Sxx². Mere padding, such as + a − a, does not count.
         """
-        return any(self._is_unsimplified(*pair) for pair in self._results(equation))
+        # A proof may run from the claim's right side to its left.
+        left, right = equation.args
+        backwards = [
+            (right, start)
+            for start, result in (goal.args for goal in self.equations)
+            if left is result and self._is_routine(equal(right, start))
+        ]
+        return any(self._is_unsimplified(*pair) for pair in (*self._results(equation), *backwards))
 
     def _is_unsimplified(self, side: Term, result: Term) -> bool:
         """True if the side has a sum that the result lacks, or terms or factors that are still to be cancelled."""

@@ -31,7 +31,7 @@ def doubt_about(
     if not step.args[0].free and Op.SUM not in step.args[1].ops and has_loose_member(step.args[1]):
         return ("is true, but its right side has an index that its left side lacks",)
     slips, summands = tools.hidden_slips, Summands(step, tools)
-    if mended := slips.mended(step):
+    if not _only_drops_terms(step, tools) and (mended := slips.mended(step)):
         return "seems to have a slip in a term that happens to be zero: the algebra gives ", mended
     earlier = list(takewhile(lambda each: each is not step, true_steps))
     if zero := term_with_a_wrong_multiple(step, tools, letters, earlier):
@@ -54,6 +54,13 @@ def doubt_about(
     if summand and not _is_worked_out(summand, [each for each in true_steps if each is not step]):
         return "seems to have two slips that cancel: no term on the right is the value of ", summand
     return ()
+
+
+def _only_drops_terms(step: Term, tools: ProblemTools) -> bool:
+    """True if the right side is the left with one summand left out."""
+    left, right = step.args
+    value = tools.comparison.value
+    return left.op == Op.ADD and any(value(left - each) == value(right) for each in left.args)
 
 
 def _is_about_every_sample(tools: ProblemTools) -> bool:

@@ -52,6 +52,8 @@ class GivenFacts:
         results += [each for each in squared if not self._is_equivalent_to_a_goal(each)]
         givens = [each for each in setting.constraints if each.op == Op.EQ]
         self.lemmas: list[Term] = list(map(comparison.written_out, [*givens, *results]))
+        # The lemmas that the question sheet prints.
+        self.on_the_sheet = frozenset(comparison.written_out(problem.plain(each)) for each in problem.cited)
         # A result such as β̂₁ = Σkᵢyᵢ is likelier to be meant than the definition.
         solved = [each for each in [*reversed(self.lemmas), *definitions] if each.args[0].op == Op.SYM]
         found = [formula for each in solved for formula in formulas_in(each, setting) if formula.head is each.args[0]]
@@ -98,6 +100,10 @@ class GivenFacts:
         """
         lemmas = [each for each in self.lemmas if each.args[0].op != Op.SYM and len(self._difference(each)) > 1]
         return self._difference(relation) in map(self._difference, lemmas)
+
+    def is_on_the_sheet(self, equation: Term) -> bool:
+        """True if the equation is a result that the question sheet prints, up to algebra and terms moved across."""
+        return self._difference(equation) in map(self._difference, self.on_the_sheet)
 
     def _difference(self, equation: Term) -> frozenset[int]:
         left, right = equation.args

@@ -1,8 +1,10 @@
 """Finding a true step that has the form of a false rule for moments, as Var(y − Hy) = Var(y) − Var(Hy) has."""
 
+from itertools import pairwise
+
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.steps.algebra.context import parts_of_moment
 from derivations.steps.algebra.products import is_full_sum
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, add, equal, node, rewrite
 
@@ -18,6 +20,8 @@ def false_rule_in(step: Term, tools: ProblemTools) -> str | None:
     left, right = step.args
     if _takes_a_mean_out(left, right):
         return "the mean of a term is taken out of its sum"
+    if _factors_a_mean(left, right, tools):
+        return "the mean of a product is taken as the product of the means"
     if _has_one_sided_variance(left, right, tools):
         return "a matrix leaves a variance on one side only"
     if _subtracts_variances(left, right, tools):
@@ -40,10 +44,27 @@ def _takes_a_mean_out(left: Term, right: Term) -> bool:
     )
 
 
+def _factors_a_mean(left: Term, right: Term, tools: ProblemTools) -> bool:
+    """True if one mean becomes a product with E[a]E[b] in it, and that is not E[ab]."""
+    factors = right.args if right.op == Op.MUL and sum(part.op in MOMENTS for part in left.walk()) == 1 else ()
+    return any(
+        one.op == other.op == Op.E
+        and not tools.consequences.in_setting(
+            equal(one * other, one.with_args([one.args[0] * other.args[0], *one.args[1:]])), tools.problem.setting
+        )
+        for one, other in pairwise(factors)
+    )
+
+
 def _has_one_sided_variance(left: Term, right: Term, tools: ProblemTools) -> bool:
     """True for the likes of Var(Hy) = H Var(y), and of Var(e) = M² Var(y)."""
     matrices = list(filter(tools.levels.algebra.is_matrix, right.args)) if right.op == Op.MUL else []
-    return left.op == Op.VAR and len(matrices) > 1 and Op.VAR in (matrices[0].op, matrices[-1].op)
+    return (
+        left.op == Op.VAR
+        and left.names <= tools.problem.names
+        and len(matrices) > 1
+        and Op.VAR in (matrices[0].op, matrices[-1].op)
+    )
 
 
 def _subtracts_variances(left: Term, right: Term, tools: ProblemTools) -> bool:

@@ -90,7 +90,14 @@ class Levels:
         )
 
     def _assuming_all_but(self, *kinds: str) -> Setting:
-        facts = [each for each in self._problem.setting.assumptions if each.kind not in (*kinds, "constraint")]
+        """Return the setting with the assumptions of other kinds. Of the givens, only those such as n > 2 are kept."""
+        setting = self._problem.setting
+        facts = [each for each in setting.assumptions if each.kind not in (*kinds, "constraint")]
+        facts += [
+            each
+            for each in setting.assumptions
+            if each.kind == "constraint" and each.value and each.value.names == setting.size.names
+        ]
         return self._bare.assuming(*facts)
 
     def form(self, term: Term, level: Level) -> Term:

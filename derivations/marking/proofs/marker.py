@@ -152,7 +152,7 @@ class _Verdict:
         if false and not supposed:
             feedback = _about(false, f", is false: {false.reason}.")
             return ProofMark(ProofOutcome.FALSE_STEP, self._share(has_slip=True), feedback)
-        if chosen := outline.only_special_case():
+        if chosen := outline.only_special_case(is_shown=not self._missing):
             feedback = _about(chosen, ", picks a special case, but the claim must be shown for every value.")
             return ProofMark(ProofOutcome.UNFINISHED, Fraction(0), feedback)
         # "Cross term = ..." only names a piece, and does not spoil a proof that is complete without it.
@@ -252,7 +252,7 @@ class _Verdict:
 
     def _complete(self) -> ProofMark:
         """Return the verdict on steps that reach every claim."""
-        if assumed := self._outline.circularity.use_of_the_result():
+        if assumed := self._outline.circularity.use_of_the_result() or self._outline.equating_to_the_result():
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(assumed, ": the result itself seems to be used."))
         if skipped := [step for step in self._argument.unsupported if step in self._steps]:
             return self._for_teacher(ProofOutcome.GAP, _about(skipped[0], _SKIPS))
@@ -262,6 +262,9 @@ class _Verdict:
         if not self._outline.says_more_than_the_claim():
             feedback = "It only states the claim, which the key too shows in one step."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
+        if self._outline.only_quotes_other_results():
+            feedback = "It only puts together results that the question does not offer, and shows none of them."
+            return ProofMark(ProofOutcome.GAP, Fraction(0), feedback)
         if self._outline.only_puts_in_definitions():
             return ProofMark(ProofOutcome.GAP, Fraction(0), "It puts in the definitions, and then states the result.")
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
@@ -281,8 +284,11 @@ class _Verdict:
     def _stopped_short(self) -> ProofMark | None:
         """Return the verdict if the steps, with any gaps among them, plainly do not get to a claim; else None."""
         argument = Argument(self._tools, self._remarks)
+        # A student who gives up does not claim what is still to be shown.
+        unclaimed = [step.relation for step in self._gaps] if self._remarks.gives_up else []
         for relation in self._outline.relations:
-            argument.grant(relation)
+            if relation not in unclaimed:
+                argument.grant(relation)
         if not all(self._outline.stops_short_of(goal, argument) for goal in self._missing):
             return None
         return ProofMark(ProofOutcome.UNFINISHED, self._share(has_slip=False), self._not_shown())

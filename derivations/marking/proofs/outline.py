@@ -20,6 +20,7 @@ from derivations.terms.term import ZERO, Term, add, equal, node
 
 # So many words may be an argument in themselves: without a reason that is noticed, and at the end of the formulas.
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 25, 10
+_EQUATING = frozenset(["set", "setting", "equate", "equating", "must", "comparing", "compare", "matching"])
 _LONGEST_NAME = 16  # characters
 # The bounds on the search for the terms of which words give the values.
 _MOST_VALUES, _MOST_PARTS = 6, 20
@@ -145,6 +146,7 @@ class Outline:
         if the last chain of true steps ends in 0.
         """
         ends = {step.typed.chain: relation.args[1] for step, relation in self._true.items()}
+        ends = {chain: end for chain, end in ends.items() if not chain.source or end is ZERO}
         main = [end for chain, end in ends.items() if not chain.is_reason]
         sides = {self._value(side) for relation in self._true.values() for side in relation.args}
         return ZERO in [*list(ends.values())[-1:], *main[-1:]] or (
@@ -163,13 +165,34 @@ class Outline:
         """
         return not all(map(self._argument.only_quotes, self._true.values()))
 
-    def only_special_case(self) -> JudgedStep | None:
+    def only_quotes_other_results(self) -> bool:
+        """True if the answer does no work of its own, and takes on trust a result that the sheet does not print."""
+        facts, trusting = self._tools.facts, self._answer.remarks.trusting_lines
+        trusted = [each for step, each in self._true.items() if step.typed.line in trusting and each.op == Op.EQ]
+        return not self.has_work() and any(
+            facts.is_result(each) and not facts.is_on_the_sheet(each) for each in trusted
+        )
+
+    def equating_to_the_result(self) -> JudgedStep | None:
+        """Return the step that words such as "setting this equal to σ²/n" make, if it ends in a claim's result."""
+        for step, relation in self._true.items():
+            words = step.typed.chain.source.lead if step.typed.chain.source else []
+            if (
+                not _EQUATING.isdisjoint(words)
+                and ZERO not in relation.args
+                and self._claims.has_a_result_as_a_side(relation)
+            ):
+                return step
+        return None
+
+    def only_special_case(self, is_shown: bool) -> JudgedStep | None:
         """If the student's proof treats only a special case, return the step that picks that case; otherwise None.
 
         Examples are "suppose x̄ = 0", "take c = 0", or numbers chosen for the data, with no general argument besides.
+        `is_shown` says that the true steps lead to the claim for every sample all the same.
         """
         steps = self._steps
-        if case := self._opening_case():
+        if case := self._opening_case(is_shown):
             return case
         unread = [step for step in steps if step.truth is Truth.UNCLEAR and not step.typed.has_numeric_right_side]
         if unread or any(step.relation and Op.DIFF in step.relation.ops for step in steps):
@@ -184,7 +207,7 @@ class Outline:
                     return step
         return None
 
-    def _opening_case(self) -> JudgedStep | None:
+    def _opening_case(self, is_shown: bool) -> JudgedStep | None:
         """Return a first step such as "suppose x̄ = 0", if no later one takes up the claim for every sample."""
         steps = [step for step in self._steps if step.truth is not Truth.ASIDE and not is_announced(step)]
         case = steps[0].relation if steps and steps[0].truth is Truth.SUPPOSED else None
@@ -197,7 +220,9 @@ class Outline:
             return None
         sides = {self._value(side) for goal in self._problem.goals for side in goal.args if side.names}
         general = [each for each in self._true.values() if not self._claims.has_sides_of_a_claim(each)]
-        takes_up_the_claim = any(Op.DIFF in each.ops or sides & set(map(self._value, each.args)) for each in general)
+        takes_up_the_claim = any(
+            Op.DIFF in each.ops or (is_shown and sides & set(map(self._value, each.args))) for each in general
+        )
         return None if takes_up_the_claim or self._answer.words >= 2 * _WORDS_OF_AN_ARGUMENT else steps[0]
 
     def is_worked_backwards(self) -> bool:
@@ -321,7 +346,9 @@ class Outline:
 
     def _may_argue_in_words(self, restating: list[JudgedStep]) -> bool:
         answer, remarks = self._answer, self._answer.remarks
-        if remarks.cites_authority and not (remarks.gives_reasons or remarks.describes_working):
+        is_only_the_claim = all(map(self._claims.has_sides_of_a_claim, self._true.values()))
+        has_reasons = remarks.citing_lines if is_only_the_claim else remarks.gives_reasons or remarks.describes_working
+        if remarks.cites_authority and not has_reasons:
             return answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
         # Between two forms of the claim, "dividing" tells only how the one becomes the other.
         is_described = remarks.describes_working and (len(restating) == 1 or remarks.gives_reasons)
@@ -375,7 +402,7 @@ class Outline:
             or self._has_loose_formula()
             or any(step.is_reinterpreted for step in self._steps)
             or answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
-            or answer.words_after_last_sign >= _WORDS_OF_AN_ENDING
+            or self._may_finish_in_words(goal)
             # What was taken for a definition or a remark may be the conclusion, in the student's own symbols.
             or (last.truth is Truth.ASIDE and not last.typed.chain.is_reason)
             or granted.lacks_only_rules(goal)
@@ -383,12 +410,28 @@ class Outline:
             return False
         rest = granted.size_of_the_rest(goal, LONGEST_STEP)
         may_conclude = remarks.ends_by_concluding or remarks.cites_near(last.typed.line + 1) or self.ends_at(goal)
+        ends_in_silence = remarks.ends_with_a_mere_remark or (rest > 1 and not answer.words_after_last_sign)
+        if ends_in_silence and not self.ends_at(goal):
+            return True
         is_untouched = rest > 1 and not remarks.gives_reasons and rest >= granted.size_of_the_whole(goal, rest)
         return (
             rest > LONGEST_STEP
             or is_untouched
             or not (may_conclude or (rest <= 1 and answer.words_after_last_sign > 2))
         )
+
+    def _may_finish_in_words(self, goal: Term) -> bool:
+        """True if the words after the last formula are enough to be the rest of a proof of this claim.
+
+        They are not if they only remark on it, or if it is about a variance and the formulas are all about means.
+        """
+        answer, names = self._answer, frozenset[str]().union(*[each.names for each in self._true.values()])
+        has_squares = any(not each.ops.isdisjoint([Op.VAR, Op.COV]) for each in self._true.values())
+        error_sd = self._problem.notation.symbol("error_sd")
+        is_about_means = bool(self._chains_about_other_moments()) and not has_squares
+        if is_about_means and error_sd in goal.names - names and not answer.remarks.names_assumptions:
+            return False
+        return answer.words_after_last_sign >= _WORDS_OF_AN_ENDING and not answer.remarks.ends_with_a_mere_remark
 
     def loose_formulas(self) -> list[TypedChain]:
         """Return the formulas that stand with no relation sign, and were not found to be lines of the proof."""

@@ -32,7 +32,12 @@ def doubt_about_prose(
         return f"It gives a reason that does not hold: “{reason}”."
     for value, subject in with_subjects(answer):
         one, other = formulas.get(subject), formulas.get(value)
-        if one is not None and other is not None and one.names | other.names <= tools.problem.names:
+        if (
+            one is not None
+            and other is not None
+            and one is not other
+            and one.names | other.names <= tools.problem.names
+        ):
             return f"Line {value.line} says that ", equal(one, other), ", which was not proved."
     for chain, formula in formulas.items():
         quoted = f"“{chain.sides[0][:_LONGEST_QUOTE]}”"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from derivations.marking.proofs.steps import TypedStep
+from derivations.marking.proofs.steps import CONDITIONAL, TypedStep
 from derivations.marking.typed.layout import TypedAnswer, TypedChain
 from derivations.terms.operators import Op
 
@@ -20,7 +20,7 @@ _OF_THE_WHOLE = frozenset(
 # What the left side of a claim may be called.
 _SUBJECTS = frozenset(["covariance", "variance", "expectation", "mean", "sum", "bias", "trace", "product"])
 _MAY_GO_ON = frozenset(["times", "plus", "minus", "over", "divided"])
-_PREPOSITIONS = frozenset(["of", "in", "on", "for", "by", "with", "to", "from", "at"])
+_PREPOSITIONS = frozenset(["of", "in", "on", "for", "by", "with", "to", "from", "at", "except", "than"])
 _SIDES = {
     **dict.fromkeys(["left", "left-hand", "expand", "expanding", "out"], "LHS"),
     **dict.fromkeys(["right", "right-hand"], "RHS"),
@@ -44,7 +44,7 @@ def possible_links(answer: TypedAnswer, has_one_claim: bool) -> Iterator[list[Ty
         if chain in subjects:
             yield [_link(subjects[chain].sides[0], chain)]
         elif chain in wanted:
-            latest = reversed(earlier[-_MOST_EARLIER_LINES:]) if _is_brought_in(chain) else ()
+            latest = sorted(earlier[::-1][:_MOST_EARLIER_LINES], key=str.isdigit) if _is_brought_in(chain) else []
             named = _sides_named(chain)
             # "The left side" may be that of the equation before.
             named += [start] if start and named == ["LHS"] and "side" in chain.lead else []
@@ -72,14 +72,15 @@ def _is_brought_in(chain: TypedChain) -> bool:
     if not chain.signs and chain.sides[0].isdigit():
         # "The first sum is 0" speaks of a part of the line before.
         return not (_REFERRING | _OF_THE_WHOLE).isdisjoint(chain.lead)
-    return not chain.signs or not _REFERRING.isdisjoint(chain.lead[-3:])
+    return not chain.signs or not _REFERRING.isdisjoint(chain.lead[-3:]) or chain.lead[-2:] == ["we", "get"]
 
 
 def with_subjects(answer: TypedAnswer) -> Iterator[tuple[TypedChain, TypedChain]]:
     """Yield (value, subject) for each clause such as "Σkᵢ is 0", in which the word "is" joins two formulas."""
     for subject, value in pairwise(answer.chains):
         is_joined = value.lead in (["is"], ["is", "just"]) and subject.after == value.lead and not subject.signs
-        if is_joined and _is_a_subject(subject) and not subject.cut_sides and not value.cut_sides:
+        is_whole = not subject.cut_sides and not value.cut_sides and CONDITIONAL.isdisjoint(value.after[:1])
+        if is_joined and is_whole and _is_a_subject(subject):
             yield value, subject
 
 

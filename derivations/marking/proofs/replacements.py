@@ -10,8 +10,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derivations.marking.proofs.tools import ProblemTools
-from derivations.steps.algebra.context import parts_of_moment
 from derivations.steps.algebra.products import Product, is_full_sum
+from derivations.steps.algebra.randomness import parts_of_moment
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, equal, node, sorted_by_key, substitute
 
@@ -59,7 +59,8 @@ def _must_keep_its_value(replacement: _Replacement, tools: ProblemTools) -> bool
     # To centre a sequence, as in Σeᵢxᵢ = Σeᵢ(xᵢ − x̄), is a step of its own and no formula for it.
     is_centred = new.op == Op.ADD and old in new.args
     is_other_member = old.op == new.op == Op.SYM and old.data == new.data
-    if old.op not in (Op.SYM, Op.MEAN) or is_centred or is_other_member:
+    is_iterated = new.op == within[-1].op == Op.E and new.args[0] is old
+    if old.op not in (Op.SYM, Op.MEAN) or is_centred or is_other_member or is_iterated:
         return False
     return any(each.op == Op.E or (each.op in (Op.SUM, Op.COV) and tools.levels.is_zero(each)) for each in within)
 

@@ -13,7 +13,7 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from derivations.marking.proofs.knowledge import Knowledge
@@ -157,7 +157,12 @@ class StepSize:
     def _shown_letters(self, equation: Term) -> set[Term]:
         """Return the sums, moments and symbols that the equation is about, also once what is known is put in."""
         remainders = [each.remainder(equation, ROUTINE) for each in (self._nothing, self._known)]
-        return {letter for each in remainders for letter in each.atoms()}
+        shown = {letter for each in remainders for letter in each.atoms()}
+        if self._setup.cites_results and not self._tools.problem.setting.shapes:
+            # The cited results may be put into an earned equation that shares a moment with this one.
+            earned = [set(self._nothing.remainder(each, ROUTINE).atoms()) for each in self._known.equations[-2:]]
+            shown = shown.union(*[each for each in earned if any(letter.op in MOMENTS for letter in each & shown)])
+        return shown
 
     def _lemmas_about(self, equation: Term) -> list[Term]:
         names = equation.names | self._known.names | self._setup.in_sight
@@ -177,9 +182,7 @@ class StepSize:
         """Yield each level that may be used, with its size."""
         levels, setup = self._tools.levels, self._setup
         yield ROUTINE, 0
-        # β₀ · 0 + β₁ · 1 shows what was used.
-        shows_a_zero = any(side is not ZERO and ZERO in side.walk() for side in version.as_written.args)
-        if setup.is_closing and version.size and not setup.cites_results and not shows_a_zero:
+        if setup.is_closing and version.size and not setup.cites_results and not _shows_a_zero(version.as_written):
             return
         yield levels.rules, 1
         if all(MOMENTS.isdisjoint(each.ops) for each in shown):
@@ -210,7 +213,8 @@ class StepSize:
     ) -> Iterator[tuple[Sequence[Term], int]]:
         equation = version.equation
         if visible and self._setup.counts_each_lemma:
-            news = [each for each in visible if self._is_news(each, level)][:_MOST_HIDDEN_LEMMAS]
+            likeliest = sorted(visible, key=lambda each: each not in self._tools.facts.on_the_sheet)
+            news = list(islice((each for each in likeliest if self._is_news(each, level)), _MOST_HIDDEN_LEMMAS))
             yield from ((chosen, size) for size in range(1, spare + 1) for chosen in combinations(news, size))
         elif visible:
             yield visible, 1
@@ -221,12 +225,13 @@ class StepSize:
         hidden = [each for each in hidden if self._is_about(each, level, letters) and self._is_news(each, level)]
         # Neither the term that is dropped nor the formula that gives it is in sight, in Σŷᵢeᵢ = β̂₁Σxᵢeᵢ.
         is_out_of_sight = version.size > 0 and not self._setup.counts_each_lemma and MOMENTS.isdisjoint(equation.ops)
-        if is_out_of_sight or not (self._setup.cites_results or self._setup.names_assumptions):
+        has_reason = self._setup.cites_results or self._setup.names_assumptions or _shows_a_zero(version.as_written)
+        if is_out_of_sight or not has_reason:
             hidden = [each for each in hidden if each.args[1] is not ZERO]
         hidden = hidden[:_MOST_HIDDEN_LEMMAS]
         if not hidden or not self._known.gives(equation, level, [*visible, *hidden]):
             return
-        most = spare if self._setup.cites_results else 1
+        most = spare if self._setup.cites_results or _shows_a_zero(version.as_written) else 1
         for size in range(1, spare + 1):
             if size <= most:
                 yield from ((chosen, size) for chosen in combinations(hidden, size))
@@ -247,6 +252,11 @@ class StepSize:
             if self._nothing.gives(spelled, level, lemmas) and not self._nothing.gives(spelled, level):
                 return True
         return False
+
+
+def _shows_a_zero(equation: Term) -> bool:
+    """True if a zero is written within a side, as in β₀ · 0 + β₁ · 1, which shows what was used."""
+    return any(side is not ZERO and ZERO in side.walk() for side in equation.args)
 
 
 def _has_the_line(term: Term, model: Term, data: Set[str]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
 from derivations.terms.operators import Op, Operator
@@ -84,7 +84,8 @@ class TypedStep:
     def is_restricted(self) -> bool:
         """True if the words beside it may say where it holds, as "for i = j" and "only at c = x̄" do."""
         before = self.chain.before
-        beside = {*self.chain.after[:2], *(before[-1:] if _TAKING_FOR.isdisjoint(before[-2:-1]) else ())}
+        after = takewhile(lambda word: word not in ("since", "because", "as"), self.chain.after[:2])
+        beside = {*after, *(before[-1:] if _TAKING_FOR.isdisjoint(before[-2:-1]) else ())}
         says_where = not beside.isdisjoint(["for", "at", "only", "except"]) and beside.isdisjoint(_UNIVERSAL)
         return says_where or "equality" in self.chain.before
 
@@ -113,7 +114,10 @@ class TypedStep:
     @property
     def is_cut(self) -> bool:
         """True if a side may be incomplete, as it touches a word that may be part of it: "σ² times the sum"."""
-        return not self.chain.cut_sides.isdisjoint([self.position, self.position + 1])
+        chain = self.chain
+        return self.position in chain.guessed_starts or not chain.cut_sides.isdisjoint(
+            [self.position, self.position + 1]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +169,7 @@ def _may_carry_on(chain: TypedChain) -> bool:
     if chain.lead or chain.is_reason:
         return False
     stands_alone = not chain.signs or chain.lines[0] > chain.line
-    return first.startswith(("-", "−")) or (stands_alone and not chain.after)
+    return (first.startswith(("-", "−")) and (stands_alone or not chain.before)) or (stands_alone and not chain.after)
 
 
 def is_supposed(chain: TypedChain) -> bool:

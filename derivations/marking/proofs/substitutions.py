@@ -16,13 +16,28 @@ class Formula(NamedTuple):
     body: Term
 
 
+def _is_deviation(term: Term) -> bool:
+    """True for the likes of zᵢ − z̄."""
+    match term:
+        case Term(Op.ADD, (Term(Op.SYM) as member, Term(Op.NEG, (Term(Op.MEAN),)))):
+            return len(member.free) == 1
+    return False
+
+
 def formulas_in(equation: Term, setting: Setting) -> Iterator[Formula]:
     """Yield the substitution rules "head = body" that come from solving the equation by moving terms across.
 
     The head is a symbol that the setting or its model defines, and that is a side or is added in one. So yᵢ = ŷᵢ + eᵢ
     gives eᵢ = yᵢ − ŷᵢ, among others. The head may also be a whole side that is a moment with one free index, such as
-    E[yᵢ].
+    E[yᵢ], or a left side that is the deviation of a defined sequence, such as zᵢ − z̄.
     """
+    left, right = equation.args
+    if (
+        _is_deviation(left)
+        and left.args[0].data in setting.definitions
+        and left.names - right.names - setting.size.names
+    ):
+        yield Formula(left, right)
     for one, other in (equation.args, equation.args[::-1]):
         parts = one.args if one.op == Op.ADD else (one,)
         for at, head in enumerate(parts):

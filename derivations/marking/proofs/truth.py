@@ -18,11 +18,13 @@ from derivations.marking.typed.symbols import AnswerSymbols, possible_definition
 from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
 from derivations.marking.work import AnswerWork
 from derivations.prover import wording
+from derivations.steps.algebra.arithmetic import Algebra
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Definition
+from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key, substitute, sym
+from derivations.terms.term import NUMBER, ONE, ZERO, Term, equal, node, rewrite, sorted_by_key, substitute, sym
 
 _QUALIFYING = CONDITIONAL | {
     "independent",
@@ -57,6 +59,11 @@ def _sums_of_several_terms(relation: Term) -> int:
     return sum(part.op == Op.SUM and part.args[0].op == Op.ADD for part in relation.walk())
 
 
+def _frees_an_index(usual: Term, other: Term) -> bool:
+    """True if another reading leaves an index outside a sum that binds it, as (Σaᵢ)bᵢ for Σ(aᵢ)bᵢ does."""
+    return any(not each.free <= side.free for side, each in zip(usual.args, other.args, strict=True))
+
+
 def _squared_means(relation: Term) -> int:
     """Return how many parts are like E[εᵢ]². Unlike E(x − μ)², that needs no brackets to be the mean of a square."""
     means = [part.args[0] for part in relation.walk() if part.op == Op.POW and part.args[0].op == Op.E]
@@ -78,11 +85,11 @@ def _calculates_with_an_index(relation: Term) -> bool:
     return any(arg.op == Op.INDEX for part in relation.walk() if part.op in (Op.MUL, Op.POW) for arg in part.args)
 
 
-def _is_rule_of_school_algebra(relation: Term) -> bool:
-    """True for the likes of (a + b)² = a² + b², which can only be meant of any numbers."""
+def _is_rule_for_any_letters(relation: Term) -> bool:
+    """True for the likes of (a + b)² = a² + b² and Σaᵢbᵢ = ΣaᵢΣbᵢ, which can only be meant of any numbers."""
     left, right = relation.args
-    is_arithmetic = left.ops | right.ops <= {*ARITHMETIC, Op.SYM} and not relation.free
-    return relation.op == Op.EQ and is_arithmetic and left.names == right.names and len(left.names) > 1
+    is_arithmetic = left.ops | right.ops <= {*ARITHMETIC, Op.SYM, Op.SUM, Op.INDEX, Op.VAR} and not relation.free
+    return relation.op == Op.EQ and is_arithmetic and left.names == right.names and len(left.names - {"n"}) > 1
 
 
 class JudgedAnswer(NamedTuple):
@@ -233,7 +240,11 @@ class StepJudge:
         if result.verdict == "proved" or self._holds_at_the_estimates(relation):
             return JudgedStep(step, Truth.TRUE, result.claim)
         for other in self._other_readings(step, relation, symbols):
-            if self._judge.proves(other) and not self._is_made_zero(relation, other):
+            if (
+                not _frees_an_index(relation, other)
+                and self._judge.proves(other)
+                and not self._is_made_zero(relation, other)
+            ):
                 if _sums_of_several_terms(other) > _sums_of_several_terms(relation):
                     return JudgedStep(
                         step, Truth.UNCLEAR, relation, "it holds only if a sum takes in the next term too"
@@ -244,7 +255,10 @@ class StepJudge:
         return self._not_proved(step, typed, relation, result, symbols)
 
     def _is_made_zero(self, usual: Term, other: Term) -> bool:
-        """True if another reading holds only by making both sides zero, as (Σ(xᵢ − x̄))² for Σ(xᵢ − x̄)² may."""
+        """True if another reading holds only by making a part zero, as (Σ(xᵢ − x̄))² for Σ(xᵢ − x̄)² may."""
+        squares = [part for part in other.walk() if part.op == Op.POW and part not in usual.walk()]
+        if any(part.args[0].op == Op.SUM and self._judge.proves(equal(part.args[0], ZERO)) for part in squares):
+            return True
         is_changed = all(side is not each for side, each in zip(usual.args, other.args, strict=True))
         return (
             is_changed
@@ -306,12 +320,15 @@ class StepJudge:
             return JudgedStep(step, Truth.ASIDE, relation)
         if is_supposed(step.chain) or self._chooses_a_value(step, relation):
             return JudgedStep(step, Truth.SUPPOSED, relation, "it is supposed, and does not hold for every sample")
-        if unknown and not (_is_rule_of_school_algebra(relation) and relation.names == unknown):
+        is_a_rule = relation.names - {"n"} == unknown and _is_rule_for_any_letters(relation)
+        if unknown and not (
+            is_a_rule and (MOMENTS.isdisjoint(relation.ops) or not self._holds_if_uncorrelated(relation))
+        ):
             listed = ", ".join(
                 sorted(to_text(part) for part in relation.walk() if part.op == Op.SYM and part.data in unknown)
             )
             return JudgedStep(step, Truth.UNCLEAR, relation, f"neither the question nor the answer defines {listed}")
-        if result.verdict != "refuted":
+        if result.verdict != "refuted" and not self._has_no_value(relation):
             return JudgedStep(step, Truth.UNCLEAR, relation, f"it could not be decided: {result.reason}")
         found = wording.counterexample(result.counterexample) if result.counterexample else result.reason
         is_redefinition = typed.args[0].data in symbols.definitions and not DEFINING.isdisjoint(step.chain.before)
@@ -324,6 +341,22 @@ class StepJudge:
         if not step.is_whole or _calculates_with_an_index(relation):
             return JudgedStep(step, Truth.UNCLEAR, relation, f"a side may not have been read whole; as read, {found}")
         return JudgedStep(step, Truth.FALSE, relation, found)
+
+    def _has_no_value(self, relation: Term) -> bool:
+        """True if it divides by a sum that is zero, or inverts or squares a matrix that is not square, as X⁻¹ does.
+
+        A vector's square does not count.
+        """
+        if not self._problem.setting.shapes:
+            divisors = [part.args[1] for part in relation.walk() if part.op == Op.DIV and Op.SUM in part.args[1].ops]
+            return any(self._judge.proves(equal(each, ZERO)) for each in divisors)
+        algebra = Algebra(self._problem.setting)
+        for part in relation.walk():
+            with suppress(ShapeError):
+                rows, columns = algebra.dimensions(part.args[0]) if part.op == Op.POW else NUMBER
+                if rows is not columns and ONE not in (rows, columns) and part.args[1].op == Op.NUM:
+                    return True
+        return False
 
     def _chooses_a_value(self, step: TypedStep, relation: Term) -> bool:
         """True for "take c = x̄", which picks a special case, or says how a general result is to be applied."""

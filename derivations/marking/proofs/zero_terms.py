@@ -48,6 +48,7 @@ def term_with_a_wrong_multiple(
     if any(map(follows, dict.fromkeys([*starts, *both]))):
         return None
     known = [each.args[0] for each in tools.facts.lemmas if each.args[1] is ZERO and not each.free]
+    known += [old for old, _ in lines if not old.free and old.op == Op.SUM and levels.is_zero(old)]
     sums = [each for each in (*_zero_sums(left, tools), *known) if each.op == Op.SUM]
 
     def apart_from_the_kept(candidates: Iterable[Term]) -> list[Term]:

@@ -56,6 +56,8 @@ class TypedChain:
     lines: list[int] = field(default_factory=list)
     # The positions of the sides that touch a word which may be part of them.
     cut_sides: set[int] = field(default_factory=set)
+    # The positions of the signs that are only guessed to carry on from the side before them.
+    guessed_starts: set[int] = field(default_factory=set)
     # For a sign that starts a line, by position: the other sides that it might carry on from.
     other_starts: dict[int, list[str]] = field(default_factory=dict)
     # The words of its sentence that come after it.
@@ -236,7 +238,7 @@ class _Scanner:
         is_reason = self._in_reason or (not self._is_new_line and not _REASONS.isdisjoint(self._lead))
         is_reason |= bool(self._in_sentence) and self._in_sentence[-1].is_reason and self._lead in ([], ["and"])
         chain = TypedChain(self.line, self._sentence[-_LONGEST_SENTENCE:], is_reason, self._clause)
-        if self._touching in _MATHS_IN_WORDS:
+        if self._touching in _MATHS_IN_WORDS and "definition" not in self._lead[-4:]:
             chain.cut_sides.add(0)
         # One unknown word between two pieces of maths may be what joins them, as in "σ² mult Σkᵢ²".
         if self._interrupted and len(self._clause) == 1 and self._touching not in _REASONS | _CONNECTIVES:
@@ -279,7 +281,8 @@ class _Scanner:
             return self._begin()
         if last and last.signs and self._in_reason and len(self.chains) > self._chains_before_aside:
             return last
-        if last and not last.signs and not last.is_reason and (not self._main or not last.before or not self._lead):
+        is_in_a_sentence = last is not None and bool(last.before) and bool(self._lead or last.after)
+        if last and not last.signs and not last.is_reason and not (self._main and is_in_a_sentence):
             chain = last
         elif self._main:
             chain = self._main
@@ -289,7 +292,7 @@ class _Scanner:
         chain.other_starts[len(chain.signs)] = others
         is_after_an_operation = not self._in_sentence and any(map(_OPERATION.match, self._sentence))
         if is_under_heading or is_after_words or is_after_an_operation:
-            chain.cut_sides.add(len(chain.signs))
+            chain.guessed_starts.add(len(chain.signs))
         self._lead, self._touching, self._is_new_line = [], "", False
         return chain
 

@@ -12,7 +12,7 @@ _GREEK_LETTERS = {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "eps", "ϵ":
 _SHORT_GREEK = {"eps": "varepsilon", "epsilon": "varepsilon", "sig": "sigma"}
 _ACCENT = "hat|bar|tilde"
 _STEM = rf"(?i:{_GREEK})|[A-Za-z]"
-_BELOW = r"[0-9]|ii|ij|[ij]"
+_BELOW = r"[0-9]{1,2}|ii|ij|[ij]"
 # A name with its accent and its subscript in either order: beta1hat, betahat_1, x_bar, y_hat_i, xi.
 _NAME = (
     rf"(?P<stem>{_STEM})(?:[_-]?(?P<accent>(?i:{_ACCENT})))?(?:_?(?P<below>{_BELOW})(?![0-9]))?"
@@ -74,6 +74,8 @@ _CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)|(?<=[01])
 # A subscript that is typed on the line: xn for xₙ, and ûi for ûᵢ.
 _LAST_MEMBER = re.compile(r"(?<![A-Za-z\\])(?<!bar )(?<!hat )([xyuXY])n(?![A-Za-z0-9_])")
 _LAST_WEIGHT = re.compile(r"(?<![A-Za-z\\])([cdekw])n(?![A-Za-z0-9_])")
+# The subscript of a new observation, as in Xh, Yhat_h and x_new.
+_NEW_OBSERVATION = re.compile(r"(?<![A-Za-z\\])([xyXY](?:_?hat|\u0302)?)(?:_?(h)|ₕ|_(new))(?![A-Za-z0-9])")
 _INDEX_AFTER_ACCENT = re.compile(r"(?<=[\u0302\u0303])([ij])")
 # R2, Rsq and s2 are squares, typed without the caret.
 _SQUARE_ON_THE_LINE = re.compile(r"(?<![A-Za-z\\_])([Rrs])(?:2|_?sq)(?![A-Za-z0-9_^])")
@@ -100,7 +102,7 @@ def is_maths_word(word: str) -> bool:
     if any(name["below"] and name["stem"].lower() in "fglmnst" for name in names):
         return False  # As in "find" and "six", these letters seldom take an index.
     if not plain or len(word) == 1:
-        return all(name[0][0] in "abcdehkuvwxyzXYB" or len(name["stem"]) > 1 or len(word) == 1 for name in names)
+        return all(name[0][0] in "abcdehkuvwxyzXYZB" or len(name["stem"]) > 1 or len(word) == 1 for name in names)
     return set(plain) <= set("nxyXYHMDEbdQSk") and len(plain) <= _MOST_LETTERS
 
 
@@ -148,7 +150,7 @@ def _respelled_run(match: re.Match[str]) -> str:
     if run is None:
         return match[0]
     if _ABBREVIATION.fullmatch(run.partition("_")[0]):
-        return {"SSTx": "SST_x", "SSx": "SS_x"}.get(run, run)
+        return {"SSTx": "SST_x", "SSx": "SS_x", "LHS": r"\text{LHS}", "RHS": r"\text{RHS}"}.get(run, run)
     for word in sorted(_OPERATORS, key=len, reverse=True):
         before, found, after = run.partition(word)
         if found and len(before) <= 2 and (word.lower() == "sum" or not after) and (len(word) > 2 or not before):
@@ -207,6 +209,7 @@ def as_latex(typed: str) -> str:
     text = _EQUAL_TERMS.sub(r" n \1", _LETTER_AS_TIMES.sub(" * ", text))
     text = _LAST_WEIGHT.sub(r"\1_n", text) if re.search(r"\.\.\.|…", text) else text
     text = _SIGMA_AS_SUM.sub("∑", text)
+    text = _NEW_OBSERVATION.sub(lambda found: f"{found[1]}_{{{found[3] or 'h'}}}", text)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
     text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))
     text = re.sub(r"(?<=[_^]) (?=[a-z])", "", _SQUARE_ON_THE_LINE.sub(r"\1^2 ", text))

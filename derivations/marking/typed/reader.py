@@ -26,6 +26,9 @@ _SUM_CALL = re.compile(r"(?:\\sum|\\Sigma|[Σ∑])(?:\s*[_^]\s*(?:\{[^{}]*\}|\w)
 _OBJECTIVE_ARGUMENTS = re.compile(
     r"(?<![A-Za-z])(Q|S|L|J|f|l|SS[ER]|RSS|\\ell)\s*\((?=[^()]*(?:b(?!ar)|\\sigma))(?:[^()+-]|\^2)*\)"
 )
+# In Bias(T) and MSE(T), T estimates the one of these parameters that the claim has.
+_MEASURE_WITHOUT_TARGET = re.compile(r"(Bias|MSE)\s*\((?![^()]*\\beta)([^(),]+)\)")
+_PARAMETERS = (r"\mu", r"\beta", r"\beta_{0}", r"\beta_{1}", r"\beta_{2}")
 
 
 def _with_sums_closed(tex: str) -> str:
@@ -94,12 +97,23 @@ class RelationReader:
                 yield found.relation
 
     def _spelled(self, side: str) -> str:
-        return _OBJECTIVE_ARGUMENTS.sub(r"\1 ", as_latex(side))
+        tex = _OBJECTIVE_ARGUMENTS.sub(r"\1 ", as_latex(side))
+        targets = [each for each in _PARAMETERS if each in self._problem.goal_names]
+        if len(targets) != 1:
+            return tex
+        forms = {"Bias": "(E[{}] - {})", "MSE": "E[({} - {})^2]"}
+        return _MEASURE_WITHOUT_TARGET.sub(lambda call: forms[call[1]].format(call[2], targets[0]), tex)
 
     def _first_reading(self, tex: str, sign: Operator) -> _Reading | str:
         usual = self._read(tex, sign, {})
         if not isinstance(usual, str):
-            return usual
+            # In aΣeᵢ + xᵢΣeᵢ the index is left loose by mistake, and the first sum is not meant to take in the second.
+            has_inner_sum = any(part.op == Op.SUM and Op.SUM in part.args[0].ops for part in usual.relation.walk())
+            return (
+                self._read(tex, sign, {"dangling": "outside"})
+                if has_inner_sum and "dangling" in usual.choices
+                else usual
+            )
         settled = (self._read(tex, sign, choices) for choices in _UNSETTLED)
         return next((each for each in settled if not isinstance(each, str)), usual)
 

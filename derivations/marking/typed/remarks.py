@@ -1,6 +1,7 @@
 """What the words of a typed answer say about its formulas: where it cites a result, and how it ends."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 # Words that say that the student is stuck count only within so many characters of the end.
@@ -36,6 +37,25 @@ _AUTHORITY = _any_of(
     r"""(?:formula|cheat).sheet, textbook, (?:the|our) (?:book|notes|slides), lecture, in class, (?-i:BLUE), well.known,
     (?:standard|known) (?:result|formula|fact), gauss.markov"""
 )
+# Words that stand in for working which is not shown.
+_VAGUE = _any_of(
+    r"""(?:some|more|much|little|bit of|lot of|lots of|the|basic|simple|routine|tedious|messy|long) algebra,
+    after (?:\w+ )?(?:simplif|expand|multiplying out|cancel|rearrang), collect(?:ing)? (?:\w+ )?terms,
+    (?:everything|it all|most|all the rest)(?: \w+)?(?: \w+)?(?: \w+)? (?:cancels?|simplif|works? out|collaps|reduc),
+    (?:can|may) (?:be shown|show|check|verify), eas(?:y|ily) (?:to )?(?:see|show|check|verif), straightforward,
+    clearly, obvious, turns out, works out, boils down"""
+)
+# Words that bring in the next equation as something that need not be shown.
+_TRUSTING = re.compile(
+    rf"^(?![^=]*\b(?:since|because)\b)[^=]*(?:{_AUTHORITY.pattern}|\bwe know|\bit is known|\bfrom class|\btheorem)",
+    re.IGNORECASE,
+)
+_NAMED_INEQUALITY = _any_of(r"cauchy, schwar, C-?S\b")
+_STEP_OR_VERDICT = _any_of(
+    r"""expect, mean, average, formula, definition, same, equal, match, agree, unbiased, follow, hold, shown, left,
+    right, [lr]hs, zero, answer, result, claim, required, want, desired, done, prove, minim, smallest"""
+)
+_ENGLISH = _any_of(r"the\b, this\b, is\b, so\b, which\b")
 _GENERALISING = _any_of(
     r"""wlog, w\.l\.o, general, otherwise, shift, cent(?:re|er), invarian, depend, induct, contradict, first, any\b,
     affect"""
@@ -48,7 +68,7 @@ _FALSE_REASON = _any_of(
     expect(?:ation|ed value) of (?:a|the) (?:ratio|product) is (?:always |just )?the (?:ratio|product)(?![^.]*indep),
     matrix multiplication is commutative,
     sum of (?:the |a )?products? is (?:just )?the product of (?:the )?sums,
-    (?:residuals|fitted values) are (?:all )?(?:independent|uncorrelated)(?! (?:of|with|from|to)\b)"""
+    (?<!and )(?:residuals|fitted values) are (?:all )?(?:independent|uncorrelated)(?! (?:of|with|from|to)\b)"""
 )
 _CHANGING_THE_SETTING = _any_of(
     r"""now stands? for, deviations? form\b, cent(?:re|er) the, relabel, wlog, w\.l\.o, without loss, contradict,
@@ -58,6 +78,7 @@ _REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if an
 _GIVING_UP = _any_of(
     r"""not sure(?! (?:if|whether|about the notation)), unsure, stuck, no idea, idk, g[ai]ve up, (?:out of|no) time,
     almost (?:what|the|there), forg[eo]t, somehow, todo, sorry(?!\W+i mean),
+    (?:was|am)(?: not|n['’]?t) sure how,
     (?:do|did|could|can?)(?: ?not|n['’]?t) (?:really )?(?:know|see|remember|get|finish|simplify|figure|work|show|go)"""
 )
 _STILL_TO_DO = _any_of(
@@ -81,6 +102,8 @@ class Remarks:
 
     # The lines that cite an earlier result, as "by (2)" and "by the normal equations" do, counting from 1.
     citing_lines: frozenset[int] = frozenset()
+    # The lines whose steps are taken on trust, as after "the book gives" or "after some algebra".
+    trusting_lines: frozenset[int] = frozenset()
     names_assumptions: bool = False
     # It says that something is zero, as in "the middle term vanishes".
     says_terms_vanish: bool = False
@@ -88,6 +111,7 @@ class Remarks:
     # It names an operation, as in "expanding" or "by linearity".
     describes_working: bool = False
     says_squares_are_positive: bool = False
+    cites_cauchy_schwarz: bool = False
     # It takes something on trust, as "from the formula sheet" does.
     cites_authority: bool = False
     # It may say why one case stands for all, as "without loss of generality" does.
@@ -101,6 +125,8 @@ class Remarks:
     # The words after its last formula may draw a conclusion; they speak of the result, as in "which is the claim".
     ends_by_concluding: bool = False
     ends_with_the_result: bool = False
+    # Those words are English, and give no reason, describe no further step, and do not speak of the result.
+    ends_with_a_mere_remark: bool = False
     # Words that give a reason which is false, such as "the errors sum to zero".
     false_reason: str = ""
 
@@ -114,13 +140,23 @@ class Remarks:
         return bool(self.citing_lines) or self.names_assumptions or self.says_terms_vanish
 
 
+def _trusting_lines(lines: list[tuple[int, str]]) -> Iterator[int]:
+    """Yield the number of each line whose steps are taken on trust. Words that no sign follows cover the next one."""
+    for number, line in lines:
+        if found := _VAGUE.search(line) or _TRUSTING.search(line):
+            yield number
+            if "=" not in line[found.end() :]:
+                yield number + 1
+
+
 def remarks_in(answer: str, ending: str) -> Remarks:
     """Return what the prose of a student's answer says: whether it cites a result, names an assumption or gives up.
 
     These and the other `Remarks` are found by key phrases. `ending` is the text after the last formula that has a
     relation sign.
     """
-    lines = enumerate(answer.split("\n"), 1)
+    lines = list(enumerate(answer.split("\n"), 1))
+    steps_in_words = (_CITATION, _NUMBERED, _ASSUMPTION, _VANISHING, _WORKING, _NOT_NEGATIVE, _STEP_OR_VERDICT)
     ends_with_the_result = bool(_RESULT.search(ending) or re.search(r"(?:[∎□■✓]|Q\.?E\.?D|square|qed)\W*$", answer))
     ends_by_concluding = ends_with_the_result or bool(_CONCLUDING.search(ending))
     # "Which is what we had to show" and "we have to use (2)" finish a proof.
@@ -128,6 +164,10 @@ def remarks_in(answer: str, ending: str) -> Remarks:
     is_unfinished = _STILL_TO_DO.search(ending) and not may_finish
     return Remarks(
         frozenset(number for number, line in lines if _NUMBERED.search(line) or _CITATION.search(line)),
+        trusting_lines=frozenset(_trusting_lines(lines)),
+        cites_cauchy_schwarz=bool(_NAMED_INEQUALITY.search(answer)),
+        ends_with_a_mere_remark=bool(_ENGLISH.search(ending))
+        and not any(each.search(ending) for each in steps_in_words),
         names_assumptions=bool(_ASSUMPTION.search(answer)),
         says_terms_vanish=bool(_VANISHING.search(answer)),
         says_several_vanish=len(_VANISHING.findall(answer)) > 1 or bool(_SEVERAL.search(answer)),

@@ -16,7 +16,7 @@ _USUAL_NAMES = {
     "sxy": ("S_{xy}", "SST_{xy}"),
     "syy": ("S_{yy}", "SST_{y}", "SS_{y}"),
     "residual_ss": ("RSS", "SS_{res}", "SS_{Res}", "SS_{E}"),
-    "regression_ss": ("ESS", "SS_{reg}", "SS_{Reg}", "SSReg", "SSreg", "RegSS"),
+    "regression_ss": ("ESS", "SS_{R}", "SS_{reg}", "SS_{Reg}", "SSReg", "SSreg", "RegSS"),
     "total_ss": ("SST", "TSS", "SSTO", "SS_{tot}", "SS_{T}"),
     "error_sd": (r"\sigma_{u}", r"\sigma_{e}", r"\sigma_{\varepsilon}"),
     "error_sd_estimate": (r"\hat{\sigma}", "s"),
@@ -57,6 +57,8 @@ def _as_coefficient(name: Symbol, typed: Collection[Symbol]) -> Iterator[Symbol]
         yield greek
     elif name.accent in ("", HAT):
         yield from (greek.with_accent(HAT), name.with_letter("b").with_accent(""))
+        # A coefficient that is never estimated, such as that of an omitted variable.
+        yield from () if name.accents else (greek,)
     else:
         yield greek
 

@@ -9,6 +9,7 @@ from derivations.marking.typed.plain_text import closing_bracket, is_maths_word
 _DECORATION = re.compile(
     r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
     r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
+    r"|(?<=\S)[ \t]{2,}[(\[][A-D][)\]](?=[ \t]*(?:\n|$))"
     r"|(?<=[\w)\]}²])[ \t]+(?:A|[SM]LR\.?)[0-9](?: ?[,&] ?(?:A|[SM]LR\.?)[0-9])*(?=[ \t]*(?:\n|$))"
     r"|[∎□■✓✔]|\bQ\.?E\.?D\b\.?|(?<![\w)])\*\*(?=[A-Za-z])|(?<=[a-z:.])\*\*(?=\s|$)"
 )
@@ -39,6 +40,11 @@ _NAMED_PIECE = re.compile(
 )
 # Values that label terms, and are no part of the chain: "(= 0)" after a term, or "= 0   = 1" under two.
 _VALUES_OF_TERMS = re.compile(r"(?m)\( ?= ?[01] ?\)|^[ \t]+= ?[01](?:[ \t]{3,}= ?[01])+[ \t]*$")
+# Kutner's σ²{Y} and σ{a, b}. Braces that hold no random letter, or a quotient, are brackets round a factor.
+_MOMENT_IN_BRACES = re.compile(
+    r"(?:\\?sigma|σ)(\^2|\^\{2\}|²)?\s*(?:\\\{|(?<![a-z])\{)((?:[^{}=/]|\{[^{}]*\}){1,80}?)\\?\}(?<!\\\\\})"
+)
+_RANDOM_LETTER = re.compile(r"(?<![A-Za-z\\])[bYyeu]|[εŶŷȲȳû]|eps|hat")
 _STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
 _WHOLE_RANGE = r"[ij] ?= ?1(?:\^| to )[nN]\b"
 _LONG_SUM = re.compile(
@@ -66,6 +72,14 @@ def _as_moment(words: re.Match[str]) -> str:
     return f"{opening}{'Var' if is_variance else 'E'}({argument}){closing}"
 
 
+def _as_variance(braces: re.Match[str]) -> str:
+    """Return Var(Y) for σ²{Y} and Cov(a, b) for σ{a, b}, and the text as it is if the braces hold a factor."""
+    square, inside = braces.groups()
+    if not _RANDOM_LETTER.search(inside) or "frac" in inside or bool(square) == ("," in inside):
+        return braces[0]
+    return f" {'Var' if square else 'Cov'}({inside})"
+
+
 def _dash_as_minus(dash: re.Match[str]) -> str:
     """Return "minus" for a long dash that only maths follows, so that the side before it is not taken as whole."""
     is_maths = all(map(is_maths_word, re.findall("[A-Za-z]+", dash[1])))
@@ -80,12 +94,16 @@ _REWRITES: tuple[tuple[str | re.Pattern[str], str | Callable[[re.Match[str]], st
     (_VALUES_OF_TERMS, " "),
     (r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", "")),
     (r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", ""),
+    (_MOMENT_IN_BRACES, _as_variance),
     (r"\\([{}])", lambda brace: "[" if brace[1] == "{" else "]"),
     (r"[_^](?:\{(?:\\[a-z]+\{OLS\}|OLS)\}|OLS)", ""),
-    (r"\b(?:(?:is|are) equal to|equals)\b", "="),
+    (r"\b(?:(?:is|are) equal to|equals)\b(?! (?:its|their|itself)\b)", "="),
+    (r"\b((?:[Ff]rom|[Bb]y|[Uu]sing|[Ii]n|and) )Q[0-9]{1,2}\b", r"\1question"),
     (r"\b(is|are|=) zero\b", r"\1 0"),
+    (r"\b(is|are|an?) \$?[1npk] ?(?:x|×|\\times) ?[1npk]\b\$?", r"\1 sized"),
+    (r"\b([Ft])(?:\^?\*|\^\{\*\})(?= ?=|\$|[.,]| [a-z]{2})", r"\1"),
     (r"(?<=\s)w/(?=\s)", "with"),
-    (r"(?<=\s)b/c(?=\s+\w)", "because"),
+    (r"(?<=[\s(])b/c(?=\s+\w)", "because"),
     (_DASH_BEFORE_WORD, lambda dash: dash[0] if is_maths_word(dash[1]) else " -- "),
     (r" — (?=([^\n=]{1,200})(?:\n|$))", _dash_as_minus),
     (r"(?<=[\w)\]²]) \. (?=[\w(])", " times "),

@@ -54,12 +54,12 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
     if (
         (previous and previous in "_^")
         or (previous.isdigit() and word[0] not in ("st", "nd", "rd", "th"))
-        or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following)
+        or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼₕ²]", following)
     ):
         return False
     # In y'My and e = My, M is a matrix.
     is_after_maths = bool(re.search(r"[-+*='’ᵀ(] ?$", text[max(word.start() - 2, 0) : word.start()]))
-    if word[0] in ("My", "Me") and (is_after_maths or not re.match(" [a-z]", following)):
+    if word[0] in ("My", "MY", "Me") and (is_after_maths or not re.match(" [a-z]", following)):
         return False
     is_called = re.match(r"[(\[]", following) and not TAG.match(following) and not re.match(r".[a-z]{2,} ", following)
     if word[0] in ("hat", "bar", "tilde") or is_called or (previous == "*" or following.startswith("*")):

@@ -9,8 +9,7 @@ from itertools import product
 from typing import Any
 
 from derivations import prover
-from derivations.steps.algebra.randomness import Randomness
-from derivations.steps.algebra.randomness import parts_of_moment as parts_of_moment
+from derivations.steps.algebra.randomness import Randomness, parts_of_moment
 from derivations.steps.algebra.residuals import as_residual
 from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
 from derivations.terms.limits import setting_for_limits
