@@ -18,6 +18,7 @@ from derivations.steps import Derivation, catalogue, derive
 from derivations.steps.chapters import ALIASES
 from derivations.steps.derivation import ABOVE, Lemma
 from derivations.steps.layout import DerivationLayout
+from derivations.steps.layout.preamble import INTRODUCTIONS
 from derivations.steps.questions.circularity import borrowed_result
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
@@ -259,7 +260,9 @@ class _AlgebraQuestion:
 
     def _move_lemmas_to_solution(self) -> None:
         """Take the earlier results off the sheet. A named result's key derives them, and any other's states them."""
-        *self._setup, _, results = self._setup
+        at = self._setup.index(Paragraph(INTRODUCTIONS["allowed"]))
+        results = self._setup[at + 1]
+        self._setup = [*self._setup[:at], *self._setup[at + 2 :]]
         if not self._derivation.name:
             self._solution[:0] = [Paragraph("A full answer also shows these results."), results]
             return

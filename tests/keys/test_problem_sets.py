@@ -55,3 +55,13 @@ def test_withheld_lemmas_leave_the_sheet_and_are_derived_in_the_key(tmp_path):
     (paper,) = build_papers(read_problem_set(tmp_path / "set.toml"))
     assert "Σ kᵢ²" not in render(question_sheet(paper))
     assert "The sum of the squared weights" in render(answer_key(paper))
+
+
+def test_withholding_the_lemmas_leaves_what_the_sheet_says_after_them(tmp_path):
+    claim = r"E[(c\bar{x} - \mu)^2] = \frac{c^2 \sigma^2}{n} + (1 - c)^2 \mu^2"
+    question = f"claim = '{claim}'\nmodel = 'iid'\ngiven = ['c fixed']\nlemmas = false"
+    (tmp_path / "set.toml").write_text(f"format = 1\n[[question]]\n{question}")
+    (paper,) = build_papers(read_problem_set(tmp_path / "set.toml"))
+    sheet = render(question_sheet(paper))
+    assert "You may use" not in sheet
+    assert "c to be fixed" in sheet

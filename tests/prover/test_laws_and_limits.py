@@ -22,6 +22,11 @@ def test_a_limit_lists_the_random_sample_among_its_assumptions():
     assert "the observations (εᵢ, xᵢ) are independent" in details["assuming"]
 
 
+def test_a_bracket_with_only_the_sample_size_is_the_first_factor_of_a_limit():
+    assert prove(r"\operatorname{plim} (1/n) \sum x_i = \mu", model="iid").verdict == "proved"
+    assert prove(r"\operatorname{plim} (1/n) \sum x_i = 0", model="iid").verdict == "refuted"
+
+
 def test_a_limit_over_fixed_regressors_says_which_model_to_choose():
     assert "choose the model `population`" in prove(r"\operatorname{plim} \hat\beta_1 = \beta_1").reason
 

@@ -352,7 +352,9 @@ def apply_symbol(
         of_values = {} if Op.DOTS in call.ops else {call: Term(Op.OPAQUE, call.args, call.data)}
         return substitute(_call(context, head, at, following, bracket), of_values), 1
     if head.letter == "plim" and _is_usual_range(head.below):
-        count = 1 if bracket is following else _limit_extent(context, factors)
+        # In plim (1/n) Σ xᵢ the bracket is only the first factor.
+        is_argument = bracket is following and not _is_a_rate(context.term(following), context)
+        count = 1 if is_argument else _limit_extent(context, factors)
         return node(Op.PLIM, context.product(factors[:count])), count
     if head.letter in OPTIMA or head.letter in LIMITS:
         return _optimum(context, head, at, factors)
@@ -378,6 +380,11 @@ def _is_usual_range(item: SyntaxNode) -> bool:
         return True
     sign, end = item.children[1].text, spell(scripts(item.children[-1])[0])
     return (sign, end) == ("∈", "R") or ((sign, end) == ("→", r"\infty") and item.children[0].text in ("n", "N", "T"))
+
+
+def _is_a_rate(term: Term, context: LoweringContext) -> bool:
+    """True for a factor such as 1/n or 1/(n − 1), which has no symbol but the sample size."""
+    return bool(term.names) and term.names <= context.vocabulary.size.names
 
 
 def _limit_extent(context: LoweringContext, factors: Sequence[SyntaxNode]) -> int:

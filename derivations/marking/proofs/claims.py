@@ -244,7 +244,7 @@ class Claims:
         backwards = [
             (right, start)
             for start, result in (goal.args for goal in self.equations)
-            if left is result and self._is_routine(equal(right, start))
+            if self._comparison.value(left) == self._comparison.value(result) and self._is_routine(equal(right, start))
         ]
         return any(self._is_unsimplified(*pair) for pair in (*self._results(equation), *backwards))
 

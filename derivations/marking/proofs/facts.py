@@ -61,6 +61,7 @@ class GivenFacts:
         self.formulas: list[Formula] = list(distinct.values())
         moments = [problem.plain(stated(each)) for each in setting.assumptions if each.kind in ("mean", "variance")]
         squares = [equal(head**2, body**2) for head, body in (each.args for each in definitions) if body.op == Op.SQRT]
+        self.lemmas += map(comparison.written_out, squares)
         self._definitions = {self._difference(each) for each in (*definitions, *squares)}
         # A normal equation may keep the 2 of its derivative.
         conditions = [problem.plain(each.statement) for each in problem.lemmas if is_starting_point(each)]

@@ -21,7 +21,7 @@ from derivations.marking.proofs.tools import ProblemTools
 from derivations.marking.proofs.truth import JudgedAnswer, StepJudge
 from derivations.marking.typed.layout import TypedAnswer, split_answer
 from derivations.marking.work import TooMuchWorkError
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term
 
 LONGEST_ANSWER = 20_000  # characters
@@ -146,7 +146,7 @@ class _Verdict:
         steps, outline = self._steps, self._outline
         false = _first(steps, Truth.FALSE)
         supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
-        if false and not supposed and (self._remarks.changes_the_setting or self._is_an_afterword(false)):
+        if false and not supposed and self._may_not_be_meant(false):
             feedback = _about(false, f", is false as it stands, but may not be meant so: {false.reason}.")
             return self._for_teacher(ProofOutcome.UNCLEAR, feedback)
         if false and not supposed:
@@ -172,6 +172,12 @@ class _Verdict:
         if supposed:
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(supposed, f": {supposed.reason}."))
         return self._stopped_short() or self._with_doubt() or self._with_gaps(stated)
+
+    def _may_not_be_meant(self, false: JudgedStep) -> bool:
+        """True if a false step may be meant in another setting, as a remark after the proof, or in the limit."""
+        has_moments = false.relation is not None and not MOMENTS.isdisjoint(false.relation.ops)
+        may_be_a_limit = has_moments and any(Op.PLIM in goal.ops for goal in self._goals)
+        return self._remarks.changes_the_setting or may_be_a_limit or self._is_an_afterword(false)
 
     def _is_an_afterword(self, step: JudgedStep) -> bool:
         """True if the step opens a new statement after a proof that is complete, as a remark on practice may."""
@@ -225,6 +231,8 @@ class _Verdict:
         """True for the likes of "unbiased if β₀ = 0" and of solving f′(c) = 0, on which a proof does not rest."""
         if supposed.relation is None or is_assumed(supposed.typed.chain):
             return False
+        if not self._missing and _first(self._steps[self._steps.index(supposed) :], Truth.TRUE) is None:
+            return True
         left, right = supposed.relation.args
         is_a_value = right.op in (Op.NUM, Op.SYM, Op.MEAN) or left.names.isdisjoint(self._tools.problem.setting.names)
         return is_a_value or any(Op.DIFF in each.ops for each in self._outline.relations)

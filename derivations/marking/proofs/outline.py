@@ -21,6 +21,7 @@ from derivations.terms.term import ZERO, Term, add, equal, node
 # So many words may be an argument in themselves: without a reason that is noticed, and at the end of the formulas.
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 25, 10
 _EQUATING = frozenset(["set", "setting", "equate", "equating", "must", "comparing", "compare", "matching"])
+_MAY_VANISH = frozenset([Op.SUM, Op.TRANSPOSE, *MOMENTS])
 _LONGEST_NAME = 16  # characters
 # The bounds on the search for the terms of which words give the values.
 _MOST_VALUES, _MOST_PARTS = 6, 20
@@ -100,7 +101,7 @@ class Outline:
         remarks, levels = self._answer.remarks, self._tools.levels
         for step, relation in self._true.items() if remarks.says_terms_vanish and not remarks.gives_up else ():
             terms = relation.args[1].args if relation.args[1].op == Op.ADD else ()
-            zeros = [each for each in terms if not each.ops.isdisjoint([Op.SUM, *MOMENTS]) and levels.is_zero(each)]
+            zeros = [each for each in terms if not each.ops.isdisjoint(_MAY_VANISH) and levels.is_zero(each)]
             if not zeros and self._ends_a_formula_for_a_mean(step):
                 zeros = [mean for each in terms if each.names and levels.is_zero(mean := node(Op.E, each))]
             for term in zeros if len(zeros) == 1 or remarks.says_several_vanish else ():

@@ -15,6 +15,8 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal
 
 _LONGEST_NAME, _LONGEST_QUOTE = 8, 200  # characters
+# After these, "on the right" says only where a part stands.
+_PARTS = frozenset(["first", "second", "third", "last", "middle"])
 _MOST_COMPARISONS = 30
 
 
@@ -43,7 +45,8 @@ def doubt_about_prose(
         quoted = f"“{chain.sides[0][:_LONGEST_QUOTE]}”"
         if formula is not None and is_said_to_be_constant(chain) and _is_random_in_a_moment(formula, tools):
             return f"Line {chain.line} calls {quoted} constant, but it is random."
-        if is_said_to_be_a_line(chain) and len(chain.sides[0]) > _LONGEST_NAME:
+        is_a_line = is_said_to_be_a_line(chain) and _PARTS.isdisjoint(chain.lead)
+        if is_a_line and len(chain.sides[0]) > _LONGEST_NAME:
             return f"Line {chain.line}, {quoted}, was not found to equal the line before."
         if is_said_to_be_a_value(chain) and not _is_a_part(formula, relations, tools):
             return f"Line {chain.line}, {quoted}, was not found to equal any part of the proof."

@@ -220,7 +220,7 @@ class StepSize:
             yield visible, 1
         if level is ROUTINE or self._tools.problem.setting.shapes:
             return
-        letters = set(self._known.remainder(equation, level).atoms())
+        letters = {atom for each in (self._known, self._nothing) for atom in each.remainder(equation, level).atoms()}
         hidden = [each for each in self._lemmas_about(equation) if each not in visible and not each.free]
         hidden = [each for each in hidden if self._is_about(each, level, letters) and self._is_news(each, level)]
         # Neither the term that is dropped nor the formula that gives it is in sight, in Σŷᵢeᵢ = β̂₁Σxᵢeᵢ.

@@ -25,10 +25,10 @@ _CONNECTIVES = INFERRING | {"and", "but", "or", "ie", "also", "now", "if", "iff"
 _MATHS_IN_WORDS = frozenset(
     """times plus minus over divided multiplied squared square cubed of root twice half summed expectation expected
     variance covariance mean average derivative inverse transpose all wrt negative value sum hat bar
-    symmetric idempotent corrected""".split()  # noqa: SIM905
+    symmetric idempotent corrected lim limit corr correlation se sd det determinant rank norm abs""".split()  # noqa: SIM905
 )
 _PARTS_OF_A_FORMULA = frozenset(["term", "part", "piece", "side", "numerator", "denominator", "product", "bracket"])
-_ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
+_ENDS_WITH_OPERATOR = re.compile(r"(?:[-+/−·×]|(?<!\^)\*|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _INDICES_APART = re.compile(rf"{SIGNS[Op.NE].pattern}|[<>]|\\not|\b(?:not|distinct|differ|other|except)")
 # Words on a line of their own that may make the next line differ from the one before.
@@ -161,7 +161,9 @@ class _Scanner:
         side = chain.sides[-1] if chain else ""
         is_factor = bool(chain) and (not side.strip() or bool(_ENDS_WITH_OPERATOR.search(side)))
         is_apart = not is_factor and (not chain or side.endswith(" "))
-        is_last = re.match(r"[ \t.,$]*(?:\n|\\\\|$)", text[closing + 1 :])
+        rest = text[closing + 1 :]
+        opens_a_remark = side.endswith("  ") and re.match(r"[,;:]| [a-z]{2,} ", rest)
+        is_last = opens_a_remark or re.match(r"[ \t.,$]*(?:\n|\\\\|$)", rest)
         # After one space, (0) or (1) may be a factor.
         is_tag = TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")
         if is_apart and (is_tag or NAMED_TAG.fullmatch(whole)):
@@ -206,6 +208,8 @@ class _Scanner:
     def _stop(self, mark: str, rest: str, is_arrow: bool) -> None:
         if mark.endswith("quad") and self._current and re.match(r"\s*[-+]", rest):
             return
+        if mark == ":" and self._current and not self._current.signs and self._current.before:
+            self._current.is_reason = True  # It ends a sentence that brings in the next line.
         self._current, self._touching, self._interrupted = None, "", None
         is_inference = is_arrow and not re.search("[<⇔⟺]|[Ll]eft|iff", mark)
         self._clause = ["so"] if is_inference else [word for word in self._clause[:1] if word in INFERRING]

@@ -28,6 +28,7 @@ _OPERATORS = {
     **dict.fromkeys(["sum", "Sum", "SUM", "Sigma"], r"\sum "),
     **dict.fromkeys(["Var", "var", "VAR"], " Var"),
     **dict.fromkeys(["Cov", "cov", "COV"], " Cov"),
+    **dict.fromkeys(["plim", "Plim"], r" \operatorname{plim} "),
     **dict.fromkeys(["Bias", "bias"], " Bias"),
     **dict.fromkeys(["tr", "trace", "Tr"], " tr"),
     **{name: f"\\{name} " for name in ("sqrt", "log", "ln", "exp", "partial", "pi")},
@@ -76,6 +77,10 @@ _LAST_MEMBER = re.compile(r"(?<![A-Za-z\\])(?<!bar )(?<!hat )([xyuXY])n(?![A-Za-
 _LAST_WEIGHT = re.compile(r"(?<![A-Za-z\\])([cdekw])n(?![A-Za-z0-9_])")
 # The subscript of a new observation, as in Xh, Yhat_h and x_new.
 _NEW_OBSERVATION = re.compile(r"(?<![A-Za-z\\])([xyXY](?:_?hat|\u0302)?)(?:_?(h)|ₕ|_(new))(?![A-Za-z0-9])")
+_PERIOD = re.compile("ₜ(?:[₊₋][₀-₉])?")
+# A star or capitals that label a symbol, as in b_IV and \hat\beta_2^*.
+_STAR = re.compile(r"\^\*")
+_LABEL = re.compile(r"_([A-Z]{2,3})(?![A-Za-z])(?<!S_[A-Z][A-Z])")
 _INDEX_AFTER_ACCENT = re.compile(r"(?<=[\u0302\u0303])([ij])")
 # R2, Rsq and s2 are squares, typed without the caret.
 _SQUARE_ON_THE_LINE = re.compile(r"(?<![A-Za-z\\_])([Rrs])(?:2|_?sq)(?![A-Za-z0-9_^])")
@@ -209,6 +214,8 @@ def as_latex(typed: str) -> str:
     text = _EQUAL_TERMS.sub(r" n \1", _LETTER_AS_TIMES.sub(" * ", text))
     text = _LAST_WEIGHT.sub(r"\1_n", text) if re.search(r"\.\.\.|…", text) else text
     text = _SIGMA_AS_SUM.sub("∑", text)
+    text = _PERIOD.sub(lambda found: f"_{{{unicodedata.normalize('NFKC', found[0]).replace('−', '-')}}}", text)
+    text = _LABEL.sub(r"_{\1}", _STAR.sub("^{*}", text))
     text = _NEW_OBSERVATION.sub(lambda found: f"{found[1]}_{{{found[3] or 'h'}}}", text)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
     text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))

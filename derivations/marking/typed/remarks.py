@@ -16,8 +16,8 @@ def _any_of(phrases: str) -> re.Pattern[str]:
 # A number in brackets that is neither a factor nor the label of an equation.
 _NUMBERED = re.compile(r"(?:(?<=[ {\[])|^)\((?:[1-9][0-9]?|[a-d]|i{1,3})\)(?![ \t]*[\w\\$]+[^\n]*=)|\\(?:tag|eqref)")
 _CITATION = _any_of(
-    r"""(?:by|from|using|uses?|and|with) \(?[1-9]\)?(?![0-9/]), Q ?[0-9], lemma, normal eq, first.order, FOC,
-    orthogonal, cyclic,
+    r"""(?:by|from|using|uses?|and|with) \(?[1-9]\)?(?![0-9/]), Q ?[0-9], (?-i:G)[0-9], lemma, normal eq,
+    first.order, FOC, orthogonal, cyclic,
     (?:result|question|part|exercise|problem|fact|property|equation|eq\.?)s? \(?[0-9a-d]\b,
     (?:given|earlier|previous|last) (?:result|fact|question|part), (?:sums?|adds?)(?: up)? to (?:zero|0|one|1)"""
 )

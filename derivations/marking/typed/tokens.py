@@ -54,7 +54,7 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
     if (
         (previous and previous in "_^")
         or (previous.isdigit() and word[0] not in ("st", "nd", "rd", "th"))
-        or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼₕ²]", following)
+        or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼₕₜ²]", following)
     ):
         return False
     # In y'My and e = My, M is a matrix.
@@ -69,7 +69,7 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
         if len(word[0]) == 1 and next_word and next_word[1] in _AFTER_A_FORMULA:
             return False
         is_named = bool(re.search(r"\b(?:[Tt]he|a|this|they|to) $", text[max(word.start() - 6, 0) : word.start()]))
-        return not is_maths_word(next_word[1]) if next_word else is_named and not re.match(r"\s*[(\[=]", following)
+        return not is_maths_word(next_word[1]) if next_word else is_named and not re.match(r"[ \t]*[(\[=]", following)
     return not is_maths_word(word[0])
 
 

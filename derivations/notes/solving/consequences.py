@@ -35,6 +35,8 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
     for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
         if not reading.one_sided_unknowns and proofs.holds(reading, budget) and not _is_degenerate(reading):
             return proofs.prove(reading, Budget(5 * _WORK))
+        if budget.is_spent:
+            break
     return None
 
 

@@ -131,7 +131,10 @@ class StepSolver:
         """A proof that takes earlier claims of the text for granted, or None."""
         readings = (each for each in self.scope.with_lemmas() if not self._is_in_vain(each))
         budget = Budget(_WORK_FOR_A_LONG_SHOT if self.scope.plain_reading.one_sided_unknowns else _WORK_FOR_GUESSES)
-        return next(filter(None, (proofs.prove(each, budget) for each in readings)), None)
+        for reading in readings:
+            if (proof := proofs.prove(reading, budget)) or budget.is_spent:
+                return proof
+        return None
 
     def proof_by_assuming(self, is_usual: bool) -> Proof | None:
         """Return a proof under assumptions that the text does not make, which it lists as guesses; or None.

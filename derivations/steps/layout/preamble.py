@@ -23,7 +23,7 @@ from derivations.terms.term import ONE, ZERO, Term, equal, node, total
 _ORDER = [entry.name for part in CHAPTERS for entry in part.entries]
 # How the lemmas are listed: with their names in the catalogue, without, as what a student may use, or not at all.
 LemmaList: TypeAlias = Literal["named", "plain", "allowed", "omitted"]
-_INTRODUCTIONS = {
+INTRODUCTIONS = {
     "named": "These results are used; each is derived under the name beside it.",
     "plain": "These results are used.",
     "allowed": "You may use these results.",
@@ -185,7 +185,7 @@ class Preamble:
             yield Paragraph(["Here ", deltas[0], " is one if its two indices are equal, and zero otherwise."])
         yield from aim
         if lemmas and self._lemma_list != "omitted":
-            yield Paragraph(_INTRODUCTIONS[self._lemma_list])
+            yield Paragraph(INTRODUCTIONS[self._lemma_list])
             yield Items([self._lemma(lemma, written(lemma.statement)) for lemma in lemmas])
 
     def _means(self, terms: Sequence[Term]) -> list[Inline]:
