@@ -25,7 +25,7 @@ from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term
 
 # How many edits are tried where a repair would be the evidence of a slip, by the number of doubts about the step.
-_FEW_TRIES = (30, 30, 30, 16)
+_FEW_TRIES = (30, 30, 18, 12)
 # How many are tried for a step that is reported anyway.
 _MANY_TRIES = 70
 # A definition with one of these was given in words, as a quantity of some least-squares fit.
