@@ -260,7 +260,8 @@ class Argument:
         cites_results = self._remarks.cites_near(line)
         if not self._is_earned(relation, cites_results):
             return False
-        if line not in self._remarks.trusting_lines or relation.op != Op.EQ or self._is_quoted(relation):
+        is_trusted = step.typed.is_taken_on_trust or line in self._remarks.vague_lines
+        if not is_trusted or relation.op != Op.EQ or self._is_quoted(relation):
             return True
         options = SizeOptions(_LONGEST_TRUSTED_STEP, cites_results, self._names_assumptions)
         return StepSize(self._tools, self._known, options).is_within_limit(relation)

@@ -1,6 +1,7 @@
 """How a step stands to the claims: whether it only says one again, ends in its result, or shows some working."""
 
 from collections import Counter
+from itertools import combinations
 
 from derivations.marking.problem import is_starting_point
 from derivations.marking.proofs.comparison import ARITHMETIC, mean_as_sum
@@ -25,6 +26,10 @@ def _leaves(term: Term) -> list[Term]:
     if term.op in (*ARITHMETIC, Op.SQRT, Op.TRANSPOSE):
         return [leaf for arg in term.args for leaf in _leaves(arg)]
     return [term]
+
+
+def _count_terms(side: Term) -> int:
+    return len(side.args) if side.op == Op.ADD else 1
 
 
 class Claims:
@@ -168,6 +173,8 @@ class Claims:
         """
         if relation.op != Op.EQ:
             return self.claim_restated_by(relation) is not None
+        if not is_asserted and self._has_more_terms(relation):
+            return False
         spelled, *goals = map(self._without_abbreviations, (relation, *self.equations))
         rules = self._tools.levels.rules
         return (is_asserted or not self.shows_working(relation)) and any(
@@ -175,6 +182,13 @@ class Claims:
             and (self._amounts_to(spelled, goal, ROUTINE) or self._amounts_to(spelled, goal, rules))
             for goal in goals
         )
+
+    def _has_more_terms(self, equation: Term) -> bool:
+        """True if a side has more terms than a claim has in all, and no two of them are a − a, as an expansion has."""
+        value = self._comparison.value
+        most = max((sum(map(_count_terms, goal.args)) for goal in self.equations), default=0)
+        longer = [side.args for side in equation.args if _count_terms(side) > most > 0]
+        return any(all(value(one) != value(-other) for one, other in combinations(terms, 2)) for terms in longer)
 
     def only_moves_terms(self, relation: Term) -> bool:
         """True if a student's relation is just one of the claims to be proved, rearranged by elementary algebra.

@@ -100,7 +100,7 @@ class GivenFacts:
         A lemma that is a formula for a symbol, such as β̂₁ = Σkᵢyᵢ, does not count.
         """
         lemmas = [each for each in self.lemmas if each.args[0].op != Op.SYM and len(self._difference(each)) > 1]
-        return self._difference(relation) in map(self._difference, lemmas)
+        return self._difference(relation) in map(self._difference, lemmas) and not self.is_definition(relation)
 
     def is_on_the_sheet(self, equation: Term) -> bool:
         """True if the equation is a result that the question sheet prints, up to algebra and terms moved across."""

@@ -171,6 +171,7 @@ class Levels:
         scale = min(
             (num(sign * each) for each in scales for sign in (1, -1)),
             key=lambda each: self.comparison.fingerprint(varying / each),
+            default=num(1),
         )
         return constant * scale, varying / scale
 

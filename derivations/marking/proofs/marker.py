@@ -270,6 +270,8 @@ class _Verdict:
         if not self._outline.says_more_than_the_claim():
             feedback = "It only states the claim, which the key too shows in one step."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
+        if not self._remarks.ends_by_concluding and (goal := self._outline.claim_not_reached()):
+            return self._for_teacher(ProofOutcome.GAP, ("Its steps imply the result, but do not get to ", goal, "."))
         if self._outline.only_quotes_other_results():
             feedback = "It only puts together results that the question does not offer, and shows none of them."
             return ProofMark(ProofOutcome.GAP, Fraction(0), feedback)

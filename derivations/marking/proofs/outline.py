@@ -166,10 +166,18 @@ class Outline:
         """
         return not all(map(self._argument.only_quotes, self._true.values()))
 
+    def claim_not_reached(self) -> Term | None:
+        """Return the claim whose left side starts the answer's last chain, if no step has its right side; or None."""
+        typed = {step.typed: each for step, each in self._true.items() if not step.typed.chain.source}
+        starts = [each.args[0] for step, each in typed.items() if not step.position]
+        last = [self._value(each) for each in starts[-1:]]
+        missed = (goal for goal in self._claims.equations if self._value(goal.args[0]) in last)
+        return next((goal for goal in missed if not self.ends_at(goal)), None)
+
     def only_quotes_other_results(self) -> bool:
         """True if the answer does no work of its own, and takes on trust a result that the sheet does not print."""
-        facts, trusting = self._tools.facts, self._answer.remarks.trusting_lines
-        trusted = [each for step, each in self._true.items() if step.typed.line in trusting and each.op == Op.EQ]
+        facts = self._tools.facts
+        trusted = [each for step, each in self._true.items() if step.typed.is_taken_on_trust and each.op == Op.EQ]
         return not self.has_work() and any(
             facts.is_result(each) and not facts.is_on_the_sheet(each) for each in trusted
         )

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise, takewhile
 
 from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
+from derivations.marking.typed.remarks import takes_on_trust
 from derivations.terms.operators import Op, Operator
 from derivations.terms.term import Term
 
@@ -97,6 +98,11 @@ class TypedStep:
         """
         words = self.chain.after
         return words[:1] == ["for"] and not _UNIVERSAL.isdisjoint(words[1:2]) and not self.chain.keeps_indices_apart
+
+    @property
+    def is_taken_on_trust(self) -> bool:
+        """True if it opens a chain that words such as "we know" or "the book says" bring in."""
+        return not self.position and takes_on_trust(self.chain.before)
 
     @property
     def is_chosen(self) -> bool:

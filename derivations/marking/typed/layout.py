@@ -32,7 +32,8 @@ _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+/−·×]|(?<!\^)\*|\\cdot|\\times)\s*$
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _INDICES_APART = re.compile(rf"{SIGNS[Op.NE].pattern}|[<>]|\\not|\b(?:not|distinct|differ|other|except)")
 # Words on a line of their own that may make the next line differ from the one before.
-_OPERATION = re.compile("add|summing|divid|multiplying|squaring|tak(?:e|ing)$|total|whole|overall")
+_OPERATION = re.compile("add|sum$|summing|over$|divid|multiplying|squaring|tak(?:e|ing)$|total|whole|overall")
+_LONGEST_PRODUCT = 3  # letters
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
@@ -192,7 +193,10 @@ class _Scanner:
     def _word(self, word: str) -> None:
         word = word.lower()
         if chain := self._current:
-            if word in _MATHS_IN_WORDS or not chain.sides[-1].strip() or _ENDS_WITH_OPERATOR.search(chain.sides[-1]):
+            side = chain.sides[-1]
+            # A word that is typed against a formula, with no space, may be its last factors.
+            is_joined = not side.endswith(" ") and len(word) <= _LONGEST_PRODUCT
+            if word in _MATHS_IN_WORDS or is_joined or not side.strip() or _ENDS_WITH_OPERATOR.search(side):
                 chain.cut_sides.add(len(chain.signs))
             self._current, self._interrupted = None, chain
         for each in self._in_sentence[-1:]:
@@ -294,8 +298,12 @@ class _Scanner:
             return self._begin()
         others = [each.sides[-1] for each in [*self._since_main[-4:], *filter(None, [self._main])] if each is not chain]
         chain.other_starts[len(chain.signs)] = others
-        is_after_an_operation = not self._in_sentence and any(map(_OPERATION.match, self._sentence))
-        if is_under_heading or is_after_words or is_after_an_operation:
+        words_between = [*last.before, *last.after] if last and last is not chain and not last.signs else []
+        words_between += [] if self._in_sentence else self._sentence
+        is_after_an_operation = any(map(_OPERATION.match, words_between))
+        # In "E(unknown name) = …" the bracket was taken for a remark, and what is left of the side is passed over.
+        passes_over_a_formula = last is not None and last is not chain and last.line == self.line and not last.signs
+        if is_under_heading or is_after_words or is_after_an_operation or passes_over_a_formula:
             chain.guessed_starts.add(len(chain.signs))
         self._lead, self._touching, self._is_new_line = [], "", False
         return chain

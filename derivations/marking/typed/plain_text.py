@@ -35,7 +35,7 @@ _OPERATORS = {
 }
 _PAIR = "[w-zW-Z]{2}"
 _SCATTER = re.compile(rf"(?<![A-Za-z\\])(?:SS?|s(?=_?[w-z]{{2}}))_?(?:({_PAIR})|\{{({_PAIR})\}})(?![A-Za-z])")
-_ABBREVIATION = re.compile(rf"[A-Z]?SS[A-Z]{{0,2}}|MS[ER]|[LR]HS|S{_PAIR}|SST?x")
+_ABBREVIATION = re.compile(rf"[A-Z]?SS[A-Z]{{0,2}}|SS(?:[Rr]e[gs]|[Tt]ot)|RegSS|MS[ER]|[LR]HS|S{_PAIR}|SST?x")
 # What is passed over whole: a command with any name that it takes, or a subscript in braces.
 _RUN = re.compile(
     r"\\(?:text[a-z]*|mathrm|operatorname|mbox)\s*\{[^{}]*\}|\\[A-Za-z]+|_\{[^{}]*\}"

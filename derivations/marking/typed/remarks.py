@@ -1,7 +1,7 @@
 """What the words of a typed answer say about its formulas: where it cites a result, and how it ends."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 # Words that say that the student is stuck count only within so many characters of the end.
@@ -45,11 +45,7 @@ _VAGUE = _any_of(
     (?:can|may) (?:be shown|show|check|verify), eas(?:y|ily) (?:to )?(?:see|show|check|verif), straightforward,
     clearly, obvious, turns out, works out, boils down"""
 )
-# Words that bring in the next equation as something that need not be shown.
-_TRUSTING = re.compile(
-    rf"^(?![^=]*\b(?:since|because)\b)[^=]*(?:{_AUTHORITY.pattern}|\bwe know|\bit is known|\bfrom class|\btheorem)",
-    re.IGNORECASE,
-)
+_TRUSTING = re.compile(rf"{_AUTHORITY.pattern}|\b(?:we know|it is known|from class|theorem)", re.IGNORECASE)
 _NAMED_INEQUALITY = _any_of(r"cauchy, schwar, C-?S\b")
 _STEP_OR_VERDICT = _any_of(
     r"""expect, mean, average, formula, definition, same, equal, match, agree, unbiased, follow, hold, shown, left,
@@ -102,8 +98,8 @@ class Remarks:
 
     # The lines that cite an earlier result, as "by (2)" and "by the normal equations" do, counting from 1.
     citing_lines: frozenset[int] = frozenset()
-    # The lines whose steps are taken on trust, as after "the book gives" or "after some algebra".
-    trusting_lines: frozenset[int] = frozenset()
+    # The lines whose working is left to words such as "after some algebra".
+    vague_lines: frozenset[int] = frozenset()
     names_assumptions: bool = False
     # It says that something is zero, as in "the middle term vanishes".
     says_terms_vanish: bool = False
@@ -140,10 +136,17 @@ class Remarks:
         return bool(self.citing_lines) or self.names_assumptions or self.says_terms_vanish
 
 
-def _trusting_lines(lines: list[tuple[int, str]]) -> Iterator[int]:
-    """Yield the number of each line whose steps are taken on trust. Words that no sign follows cover the next one."""
+def takes_on_trust(words: Sequence[str]) -> bool:
+    """True if the words before an equation bring it in as known, as "the book says" does, and give no reason for it."""
+    return bool(_TRUSTING.search(" ".join(words))) and not {"since", "because", "so", "hence", "thus"}.intersection(
+        words
+    )
+
+
+def _vague_lines(lines: list[tuple[int, str]]) -> Iterator[int]:
+    """Yield the number of each line with words such as "after some algebra", and of the next if no sign follows."""
     for number, line in lines:
-        if found := _VAGUE.search(line) or _TRUSTING.search(line):
+        if found := _VAGUE.search(line):
             yield number
             if "=" not in line[found.end() :]:
                 yield number + 1
@@ -164,7 +167,7 @@ def remarks_in(answer: str, ending: str) -> Remarks:
     is_unfinished = _STILL_TO_DO.search(ending) and not may_finish
     return Remarks(
         frozenset(number for number, line in lines if _NUMBERED.search(line) or _CITATION.search(line)),
-        trusting_lines=frozenset(_trusting_lines(lines)),
+        vague_lines=frozenset(_vague_lines(lines)),
         cites_cauchy_schwarz=bool(_NAMED_INEQUALITY.search(answer)),
         ends_with_a_mere_remark=bool(_ENGLISH.search(ending))
         and not any(each.search(ending) for each in steps_in_words),

@@ -64,6 +64,14 @@ def _unboxed(text: str) -> Iterator[str]:
     yield text[at:]
 
 
+def _with_braces_as_brackets(text: str) -> str:
+    """Write E{...} as E[...]. After the name of a moment, braces are brackets and no group of LaTeX's."""
+    for opening in re.finditer(r"(?<![A-Za-z\\{])(?:E|[Vv]ar|[Cc]ov)(?=\{)", text):
+        if closing := closing_bracket(text, opening.end()):
+            text = f"{text[: opening.end()]}[{text[opening.end() + 1 : closing]}]{text[closing + 1 :]}"
+    return text
+
+
 def _as_moment(words: re.Match[str]) -> str:
     """Return Var(b1) for "the variance of b1", and the words as they are if they end in no symbol."""
     is_variance, opening, argument, closing = words.groups()
@@ -146,7 +154,7 @@ def tidied(answer: str) -> str:
     List marks, tags and "QED" go; "equals" becomes =, and "the variance of b1 is" becomes "Var(b1) is". The lines stay
     the same.
     """
-    text = "".join(_unboxed(answer))
+    text = _with_braces_as_brackets("".join(_unboxed(answer)))
     if len(_DASHED_LINE.findall(text)) > 1 and "=" not in _DASHED_LINE.split(text)[0]:
         text = _DASHED_LINE.sub("", text)
     for pattern, replacement in _REWRITES:

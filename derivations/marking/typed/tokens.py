@@ -12,7 +12,7 @@ _AFTER_A_FORMULA = frozenset(["since", "because", "as", "by", "from", "under", "
 # An arrow that points from a remark to its line. In "t <- 2" and "t < -c" there is none.
 _COMMENT_ARROW = r"<-+(?=\s+[A-Za-z(]|\s*[A-Za-z]{3})|<--+|←|⟵"
 # In c-xbar the dash is a minus sign, and no hyphen.
-_NAME_AFTER_MINUS = r"[A-Za-z]{1,2}(?:bar|hat|tilde)|alpha|beta|sigma|epsilon"
+_NAME_AFTER_MINUS = r"[A-Za-z]{1,2}(?:bar|hat|tilde)|alpha|beta|gamma|delta|theta|lambda|sigma|epsilon"
 _SIGN_SPELLINGS = {
     Op.GE: r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])|\\succeq",
     Op.LE: r"<=|≤|⩽|\\leq?(?:slant)?(?![a-z])",
@@ -60,6 +60,8 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
     # In y'My and e = My, M is a matrix.
     is_after_maths = bool(re.search(r"[-+*='’ᵀ(] ?$", text[max(word.start() - 2, 0) : word.start()]))
     if word[0] in ("My", "MY", "Me") and (is_after_maths or not re.match(" [a-z]", following)):
+        return False
+    if len(word[0]) == 2 and word[0][0].isupper() and previous in ("'", "’", "ᵀ"):
         return False
     is_called = re.match(r"[(\[]", following) and not TAG.match(following) and not re.match(r".[a-z]{2,} ", following)
     if word[0] in ("hat", "bar", "tilde") or is_called or (previous == "*" or following.startswith("*")):
