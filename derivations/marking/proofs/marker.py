@@ -119,8 +119,8 @@ class _Verdict:
         self._formulas = {chain: judge.formula(chain, reading.symbols) for chain in self._outline.loose_formulas()}
         for condition in judge.first_order_conditions([step.relation for step in true if step.relation]):
             self._argument.grant_condition(condition)
-        self._values_in_words = list(self._outline.terms_said_to_be(self._formulas))
-        in_words = [*self._outline.terms_said_to_vanish(), *self._values_in_words]
+        self._values_in_words = list(self._outline.values_in_words.terms_said_to_be(self._formulas))
+        in_words = [*self._outline.values_in_words.terms_said_to_vanish(), *self._values_in_words]
         unearned = self._argument.earn([*in_words, *true])
         self._gaps = [step for step in unearned if step in true]
         self._missing = [goal for goal in self._goals if not self._is_shown(goal)]
