@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from derivations.errors import InputError
 from derivations.latex.claim_vocabulary import stated_range, vocabulary_for_claim
 from derivations.latex.lowering.expressions import Lowering
 from derivations.latex.lowering.relations import conjunction
@@ -13,12 +14,15 @@ from derivations.latex.lowering.symbols import compares_indices
 from derivations.latex.survey import learn, learn_from_terms
 from derivations.latex.syntax.chains import DisplayChain, split
 from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, bold_letters, joined
+from derivations.latex.underlining import symbols_written_both_ways
 from derivations.latex.unknown_calls import read_unknown_calls
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
+from derivations.terms.events import hidden_dependence_in_derivatives
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
 from derivations.terms.opaque import KRONECKER, is_function_of_values
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.printing.names import member_name
 from derivations.terms.series import with_time_indices
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import capitals_as_matrices
@@ -246,7 +250,8 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
 
     `setting` has the symbols that are already defined, and `choices` the option to take at a kind of ambiguous
     notation. Several relations in one text are joined by `Op.AND`. A given that defines a function, or a layout's range
-    i = 1, …, a, is applied and has no term of its own. Raises LatexError if a text cannot be read.
+    i = 1, …, a, is applied and has no term of its own. Raises LatexError if a text cannot be read, and
+    InputError if the texts may give one symbol two meanings or hide a dependence in a subscript.
     """
     endings = [_DECLARATION.search(text[-100:]) if at else None for at, text in enumerate(texts)]
     trees = []
@@ -255,6 +260,8 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
             trees.append(_parse_relations(text.removesuffix(ending[0]) if ending else text))
     if not trees:
         return ClaimAndGivens([], setting, [], {}, {})
+    if written := symbols_written_both_ways(tree for text in trees for tree in text):
+        raise InputError(f"{written[0]} is written with and without an underline: use one spelling, or two letters")
     vocabulary = vocabulary_for_claim(setting, trees, choices or {})
     if vocabulary.layout:  # A given such as i = 1, …, a has done its work.
         kept = [at for at, text in enumerate(trees) if not at or not all(map(stated_range, text))]
@@ -281,6 +288,9 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
     sizes = lowered[0][0].context.vocabulary.sizes
+    subjects = {each.args[0].data for each in terms[1:] if each.op == Op.EQ and each.args[0].op == Op.SYM}
+    if (name := hidden_dependence_in_derivatives(terms[0], setting)) and name not in subjects:
+        raise InputError(f"{member_name(name)} may vary with the variable of the derivative: define it in a given")
     terms = with_time_indices(terms)
     if layout := vocabulary.layout:
         setting = replace(setting, ranges={**setting.ranges, **layout.limits, **layout.ranges(terms[:1])})

@@ -126,7 +126,8 @@ ACCENTS = _spellings(
 COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
 FONTS = _spellings(
     {
-        r"\mathbf": r"\mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \vec \underline",
+        r"\mathbf": r"\mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \vec",
+        r"\underline": r"\underline",
         r"\mathbb": r"\mathbb \mathbbm \mathds \Bbb",
         r"\mathcal": r"\mathcal \mathscr \mathfrak",
         r"\mathrm": r"\mathrm \mathit \mathsf \mathtt \operatorname \mathnormal",

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from derivations.latex.commands import FUNCTION_OF_WORD
-from derivations.latex.tree import EMPTY, SyntaxNode, joined
+from derivations.latex.tree import BOLD_FONTS, EMPTY, SyntaxNode, joined
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.symbol import Symbol
 
@@ -144,7 +144,7 @@ def as_symbol(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | None:
         kept = node.text in (r"\mathbb", r"\mathcal") or (node.text == r"\mathbf" and inner.letter in vocabulary.bold)
         kept = kept and inner.letter not in _NAMED_OPERATORS and not inner.letter.startswith(node.text)
         letter = f"{node.text}{{{inner.letter}}}" if kept else inner.letter
-        return inner._replace(letter=letter, bold=inner.bold or node.text == r"\mathbf")
+        return inner._replace(letter=letter, bold=inner.bold or node.text in BOLD_FONTS)
     _, below, above = node.children
     if below is not EMPTY:
         if inner.below is not EMPTY:  # \hat{\beta_1}_{OLS}

@@ -12,7 +12,7 @@ from derivations.latex.lowering.expressions import Lowering
 from derivations.latex.lowering.law_subscripts import law_subscripts
 from derivations.latex.lowering.symbols import compares_indices, index_name, subscript_cells
 from derivations.latex.names import as_symbol, spell
-from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, scripts
+from derivations.latex.tree import BOLD_FONTS, EMPTY, LatexError, SyntaxNode, scripts
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
@@ -108,7 +108,7 @@ def _shows_matrices(part: SyntaxNode) -> bool:
                 return True
             if _is_product_of_blocks(first, second):
                 return True
-            if _is_outer_product(first, second) or (above.is_("mark", "'") and base.is_("font", r"\mathbf")):
+            if _is_outer_product(first, second) or (above.is_("mark", "'") and base.is_("font", *BOLD_FONTS)):
                 return True
     return part.kind == "matrix" or part.is_("word", "tr", "trace", "det")
 

@@ -135,6 +135,9 @@ class SyntaxNode(NamedTuple):
 
 
 EMPTY = SyntaxNode("empty", "", (), 0, 0)
+# An underline is the handwritten form of bold.
+UNDERLINE = r"\underline"
+BOLD_FONTS = (r"\mathbf", UNDERLINE)
 
 
 def joined(kind: NodeKind, parts: Sequence[SyntaxNode]) -> SyntaxNode:
@@ -151,7 +154,7 @@ def scripts(node: SyntaxNode) -> tuple[SyntaxNode, SyntaxNode, SyntaxNode]:
 
 def bold_letters(tree: SyntaxNode) -> frozenset[str]:
     r"""Return the letters that are written in bold: X and y for \mathbf{X_n}'\mathbf{y}."""
-    bold = (part for part in tree.walk() if part.is_("font", r"\mathbf"))
+    bold = (part for part in tree.walk() if part.is_("font", *BOLD_FONTS))
     return frozenset(
         each.text for part in bold for each in scripts(part.children[0])[0].walk() if each.kind == "letter"
     )

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Generic, Literal, TypeAlias, TypeVar
+from typing import Generic, Literal, Self, TypeAlias, TypeVar
 
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide, Span
 from derivations.notes.parsing.term_forms import names_a_solution
@@ -94,6 +94,9 @@ Topic: TypeAlias = Literal[
     "balanced",
     "missing_moments",  # A mean or a variance may not exist.
     "coding",  # The data take special values, as ranks do.
+    "new_data",  # Data that the model was not fitted to.
+    "training_data",
+    "joint_normality",
     # These are inferred from cue words or from formulas.
     "random_effects",
     "omission",  # The sentence leaves some terms out.
@@ -138,6 +141,10 @@ class ScopedFact:
             return "stated"
         return "guess" if self.span.start <= position < self.guessed_until else None
 
+    def ended_at(self, position: int) -> Self:
+        """Return the fact as one that is only a guess from `position` on."""
+        return replace(self, span=Span(self.span.start, position), guessed_until=max(self.span.end, self.guessed_until))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelFact(ScopedFact):
@@ -164,6 +171,8 @@ class DefinitionFact(ScopedFact):
     is_checked: bool = False
     # True if the text defines only the symbol's square, and the body is the positive root, though it may be negative.
     has_unknown_sign: bool = False
+    # The conditions on a function's parameters under which the formula is given; None if they could not be read.
+    domain: tuple[Term, ...] | None = ()
     # If there are any, the definition is only customary, and applies to a step that has one of these symbols.
     applies_beside: frozenset[str] = frozenset()
 

@@ -122,12 +122,33 @@ def hidden_dependence_in_integrand(integral: Term, setting: Setting) -> Symbol |
     """
     body, letter = integral.args[0], written_name(integral.args[1].data)
     used = setting.names_used_by(body)
-    if letter not in ("u", "v", "w", "x", "y", "z"):
-        for name in sorted([*used, *unknown_functions(body)]):
-            if is_in_subscript(letter, name):
-                return name
+    if name := min(_subscripted_by(letter, body, [*used, *unknown_functions(body)]), default=None):
+        return name
     tied = _tied_to(letter, setting, setting.names_used_by(body, sym(letter), *setting.constraints)) - {letter}
     return min(tied & body.names or tied & used, default=None)
+
+
+def hidden_dependence_in_derivatives(term: Term, setting: Setting) -> Symbol | None:
+    """Return an undefined symbol that the term differentiates by a letter of its subscript, as y_t by t; else None.
+
+    As under an integral, the letters u to z are only labels.
+    """
+    for part in term.walk() if Op.DIFF in term.ops else ():
+        if part.op == Op.DIFF:
+            used = setting.names_used_by(part.args[0])
+            found = (name for letter in part.args[1].names for name in _subscripted_by(letter, part.args[0], used))
+            if name := min((each for each in found if not setting.meaning(each)), default=None):
+                return name
+    return None
+
+
+def _subscripted_by(letter: Symbol, body: Term, names: Iterable[Symbol]) -> list[Symbol]:
+    """Return those of `names` that have the letter in a subscript, and the sequences that it indexes in `body`."""
+    if letter in ("u", "v", "w", "x", "y", "z"):
+        return []
+    members = (part for part in body.walk() if part.op == Op.SYM and part.args)
+    indexed = [each.data for each in members if any(at.data == letter for arg in each.args for at in arg.walk())]
+    return [*[name for name in names if is_in_subscript(letter, name)], *indexed]
 
 
 def _tied_to(letter: Symbol, setting: Setting, names: frozenset[Symbol]) -> frozenset[Symbol]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from derivations.errors import InputError
 from derivations.terms.events import NAMED_EVENT, indicator, probability, relations_in_events
 from derivations.terms.laws import assume_law
-from derivations.terms.lettering import USUALLY_NUMBERS
+from derivations.terms.lettering import USUALLY_NUMBERS, is_never_negative
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
@@ -138,7 +138,7 @@ def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Se
     if old and not head.args and (not has_data or (right.op == Op.SYM and right.data in setting.definitions)):
         return None
     # s² = … defines s only if s is known to be the root that is not negative.
-    is_a_root = old.body.op == Op.SQRT if old else has_data and not head.args
+    is_a_root = old.body.op == Op.SQRT if old else has_data and not head.args and is_never_negative(name)
     if squared and not (name in setting.positive or is_a_root):
         return None
     defined = setting.defining(Definition(head, body, origin))

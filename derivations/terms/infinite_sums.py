@@ -1,26 +1,13 @@
 """The two infinite sums that have a finite form: a geometric series, and the moving average of an autoregression."""
 
-import math
-from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from derivations.terms.operators import Op, Operator
+from derivations.terms.floats import approximately, is_arithmetic
+from derivations.terms.operators import Op
 from derivations.terms.series import PERIOD, Autoregression, shifted
 from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
 
 INFINITY = r"\infty"
-_ARITHMETIC: Mapping[Operator, Callable[..., float]] = {
-    Op.ADD: lambda *summands: math.fsum(summands),
-    Op.MUL: lambda *factors: math.prod(factors),
-    Op.NEG: lambda value: -value,
-    Op.DIV: lambda above, below: above / below,
-    Op.POW: math.pow,
-    Op.SQRT: math.sqrt,
-    Op.EXP: math.exp,
-    Op.LOG: math.log,
-    Op.ABS: abs,
-    Op.PI: lambda: math.pi,
-}
 # A ratio that is nearer to ±1 than this may be ±1 but for rounding.
 _ROUNDING = 1e-9
 
@@ -81,19 +68,10 @@ def has_geometric_weights(body: Term, variable: Term) -> bool:
     return _ratio(mul(*weights), variable) not in (None, ONE)
 
 
-def _is_a_number(term: Term) -> bool:
-    """True if the term is arithmetic on numbers alone, as 3/2 and √2 are."""
-    return term.ops <= {Op.NUM, *_ARITHMETIC}
-
-
-def _approximately(number: Term) -> float:
-    return float(number.data) if number.op == Op.NUM else _ARITHMETIC[number.op](*map(_approximately, number.args))
-
-
 def _may_converge(ratio: Term) -> bool:
     """True if the common ratio has letters in it, or is a number that is clearly between −1 and 1."""
     try:
-        return not _is_a_number(ratio) or abs(_approximately(ratio)) < 1 - _ROUNDING
+        return not is_arithmetic(ratio) or abs(approximately(ratio)) < 1 - _ROUNDING
     except (ArithmeticError, ValueError):
         return False
 
@@ -112,7 +90,7 @@ def finite_form(total: Term, series: Autoregression | None) -> FiniteForm | None
     if ratio := _ratio(body, variable):
         if not _may_converge(ratio):
             return None
-        condition = None if _is_a_number(ratio) else _is_below_one(ratio)
+        condition = None if is_arithmetic(ratio) else _is_below_one(ratio)
         return FiniteForm(substitute(body, {variable: first}) / (1 - ratio), condition)
     if series is None or not _may_converge(series.coefficient) or body.op != Op.MUL:
         return None

@@ -1,4 +1,4 @@
-"""What the spelling of a letter, and its place in a formula, suggest of its shape."""
+"""What the spelling of a letter, and its place in a formula, suggest of its shape and its sign."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -14,6 +14,10 @@ _MATRICES = frozenset([*"ABCDEGHIJKLMOPQRUVWXYZ", r"\Sigma", r"\Omega", r"\Lambd
 BESIDE_A_DESIGN = frozenset({"y", "u", "e", r"\varepsilon"})
 ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
 USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
+# The letters of standard deviations, standard errors and the multiple correlation.
+NEVER_NEGATIVE = ("s", "S", "R", "SE", "se", r"\sigma")
+# The scripts that mark an estimate or an optimum.
+SOLUTION_LABELS = ("", "*", "n", "ml", "mle", "mv", "emv", "opt", "min", "max")
 
 
 def is_capital(name: str) -> bool:
@@ -112,3 +116,12 @@ def uses_in(term: Term) -> LetterUses:
 
 def _looks_like_a_matrix(term: Term) -> bool:
     return Op.TRANSPOSE in term.ops or any(map(is_capital, term.names))
+
+
+def is_never_negative(name: Symbol) -> bool:
+    """True if by convention the symbol is the positive root of its square, as σ is.
+
+    False for a correlation r, and for a covariance, which has two subscripts as s_xy has.
+    """
+    subscript = name.below.replace(",", "")
+    return name.letter in NEVER_NEGATIVE and not (len(subscript) == 2 and subscript.lower() not in SOLUTION_LABELS)

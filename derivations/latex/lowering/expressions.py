@@ -20,7 +20,7 @@ from derivations.latex.lowering.superscripts import apply_scripts, apply_supersc
 from derivations.latex.names import WrittenSymbol, as_symbol, spell
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
-from derivations.terms.operators import Op
+from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num
 
 MAX_STEPS = 30_000
@@ -206,6 +206,10 @@ class Lowering(LoweringContext):
         cells = symbols.split_digits(cells[0]) if len(cells) == 1 else cells
         if len(cells) > 2 or not all(symbols.index_name(c) or c.kind in ("number", "add") for c in cells):
             raise below.error("a subscript on a bracket is read only as a row and a column")
+        if not self.vocabulary.matrices and MATRIX_OPS.isdisjoint(matrix.ops):
+            members = {name.with_below("#" * len(cells)) for name in matrix.names}
+            if members & self.vocabulary.sequences or not any(name.is_capital for name in matrix.names):
+                raise below.error("a subscript on a bracket is read only among matrices")
         return node(Op.ENTRY, matrix, *[symbols.index_term(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
 
     def constant_vector(self, at: SyntaxNode) -> Term | None:

@@ -99,6 +99,10 @@ def _diagonal(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]]) ->
     is_diagonal = places == sorted(set(places)) and not any(
         row[at].is_("number", "0") for at, row in enumerate(before_the_dots) if row[at:]
     )
+    after_the_dots = takewhile(lambda row: not is_gap(row), rows[:0:-1])
+    is_diagonal &= not any(
+        is_gap([row[-1 - at]]) or row[-1 - at].is_("number", "0") for at, row in enumerate(after_the_dots) if row[at:]
+    )
     if len(places) > 1 and is_diagonal and all(row[0].same(nonzero[0][0]) for row in nonzero):
         scale = context.term(nonzero[0][0])
         return node(Op.IDENTITY) if scale is ONE else scale * node(Op.IDENTITY)
@@ -112,7 +116,8 @@ def _constant(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]]) ->
     """Return c11' for a matrix with dots that shows c in its four corners and all other entries; or else None."""
     corners = [row[at] for row in (rows[0], rows[-1]) for at in (0, -1)]
     shown = [cell for row in rows for cell in row if not is_gap([cell])]
-    if is_gap(corners[:1]) or not all(cell.same(corners[0]) for cell in (*corners, *shown)):
+    has_blanks = any(cell is EMPTY for row in rows if not is_gap(row) for cell in row)  # They may stand for zeros.
+    if has_blanks or is_gap(corners[:1]) or not all(cell.same(corners[0]) for cell in (*corners, *shown)):
         return None
     entry, ones = context.term(corners[0]), node(Op.ONES) * node(Op.TRANSPOSE, node(Op.ONES))
     if entry is ZERO:

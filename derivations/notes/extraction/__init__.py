@@ -17,6 +17,7 @@ from derivations.notes.extraction.auxiliary_fits import AuxiliaryFitReader
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.nested_models import read_restrictions
 from derivations.notes.extraction.prose import tokenise_sentences
+from derivations.notes.extraction.withdrawals import WithdrawalReader
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import ParsedDocument
 from derivations.notes.report import CheckedStep, CheckOptions
@@ -33,10 +34,11 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
     found.assumed_models = model_forms.assumed_models(text, any("regression" in each.topics for each in sentences))
     unreadable = directives.apply_directives(found, options)
     reader = roles.RoleReader(found, sentences)
-    auxiliary_fits = AuxiliaryFitReader(found)
+    auxiliary_fits, withdrawals = AuxiliaryFitReader(found), WithdrawalReader(found)
     for prose in sentences:
         topics.record_topics(found, prose, has_word_list)
         try:
+            withdrawals.read(prose)
             matrix_words.record_matrix_relations(found, prose)
             reader.read(prose)
             estimate_names.record_estimate_names(found, prose)

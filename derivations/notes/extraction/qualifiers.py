@@ -51,11 +51,27 @@ def is_excepted(prose: TokenisedSentence, at: int) -> bool:
     return any("deny" in each.cues or each.cues >= {"if", "hedge"} for each in before[-1:])
 
 
-def is_for_some_indices(prose: TokenisedSentence, formula: ParsedFormula, indices: Collection[Term]) -> bool:
-    """True if what follows the formula limits it to some values of these indices: "for odd i", "for i ≤ m"."""
+def may_not_hold_as_written(prose: TokenisedSentence, formula: ParsedFormula, indices: Collection[Term]) -> bool:
+    """True if the words straight after a formula change its value, or limit it to some cases.
+
+    Examples are "million", "plus a bonus" and "with probability p"; and, if it has the free `indices`, "for odd i",
+    "if x_i > 0" and "for women".
+    """
+    at = next(at for at, each in prose.formulas() if each is formula)
+    first, second = (*prose.tokens[at + 1 : at + 3], ProseToken(), ProseToken())[:2]
+    if first.cues & {"unit", "operation"} or (first.text == "with" and "chance" in second.cues):
+        return True
     if not indices:
         return False
-    at = next(at for at, each in prose.formulas() if each is formula)
+    is_for_a_group = first.text == "for" and second.text.isalpha() and not second.cues
+    conditions = second.formula.links if second.formula and ("if" in first.cues or first.text == "for") else ()
+    sides = [side.term for link in conditions for side in (link.left, link.right) if side.term]
+    is_on_the_data = any(each.op == Op.SYM and not each.free.isdisjoint(indices) for each in sides)
+    return is_for_a_group or is_on_the_data or _is_for_some_indices(prose, at, formula, indices)
+
+
+def _is_for_some_indices(prose: TokenisedSentence, at: int, formula: ParsedFormula, indices: Collection[Term]) -> bool:
+    """True if what follows the formula at token `at` limits it to some of these indices: "for odd i", "for i ≤ m"."""
     sizes = formula.section.vocabulary.size.names | {"n", "N", "T"}
     match prose.tokens[at + 1 : at + 4]:
         case [lead, word, letter] if "where" in lead.cues and "some" in word.cues:

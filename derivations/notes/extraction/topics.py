@@ -10,7 +10,7 @@ from derivations.terms.regression import ERROR_LETTERS
 
 # These topics last for a sentence, a passage or a paragraph. Any other lasts to the end of its section.
 _SENTENCE_TOPICS = frozenset({"approximation", "unbiased", "omission"})
-_PASSAGE_TOPICS = frozenset({"change", "centring", "matrices", "missing_moments"})
+_PASSAGE_TOPICS = frozenset({"change", "centring", "matrices", "missing_moments", "new_data"})
 _PARAGRAPH_TOPICS = frozenset({"coding"})
 _INDEPENDENCE_CUES = frozenset({"independent", "independence", "identical", "uncorrelated"})
 _PROPERTY_CUES = _INDEPENDENCE_CUES | {"normal", "constant", "random", "symmetric", "idempotent", "homoskedastic"}

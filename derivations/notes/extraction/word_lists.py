@@ -125,6 +125,13 @@ Cue: TypeAlias = Literal[
     "deviations",
     "one",
     "terms",
+    "otherwise",
+    "contradiction",
+    "case",
+    "arbitrary",
+    "operation",
+    "chance",
+    "purpose",
 ]
 
 ENGLISH = "english"

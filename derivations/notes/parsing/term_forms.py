@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from derivations.latex.commands import OPAQUE_FUNCTIONS
 from derivations.terms.distributions import NORMAL
 from derivations.terms.events import is_event, relations_in_events
+from derivations.terms.lettering import NEVER_NEGATIVE, SOLUTION_LABELS, is_never_negative
 from derivations.terms.mass_functions import relates_densities
 from derivations.terms.opaque import EXTREMA, KRONECKER, UNREAD_CASES
 from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
@@ -20,14 +21,11 @@ COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
 _LIKELIHOOD_LETTERS = ("L", "l", r"\ell", r"\mathcal{L}")
 # The usual letter of the distribution function that has each of these letters for its density.
 DISTRIBUTION_FUNCTIONS = {"f": "F", "g": "G", r"\phi": r"\Phi", r"\varphi": r"\Phi", r"\lambda": r"\Lambda"}
-_SOLUTION_LABELS = ("", "*", "n", "ml", "mle", "mv", "emv", "opt", "min", "max")
 TWO = num(2)
 _ARITHMETIC = frozenset({Op.NUM, Op.PI, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.LOG, Op.EXP, Op.ABS})
 _WITHOUT_VALUE = frozenset({Op.LIST, Op.DOTS, Op.AND, Op.HAS_LAW, Op.INDEPENDENT})
-# The letters of standard deviations, standard errors and the multiple correlation.
-_NEVER_NEGATIVE = ("s", "S", "R", "SE", "se", r"\sigma")
 # Letters that are usually defined by their squares.
-_DEFINED_BY_SQUARES = (*_NEVER_NEGATIVE, "r", r"\tau")
+_DEFINED_BY_SQUARES = (*NEVER_NEGATIVE, "r", r"\tau")
 
 
 def has_moments(term: Term) -> bool:
@@ -99,15 +97,6 @@ def is_only_squared(name: str, term: Term) -> bool:
     return term.op != Op.SYM and all(is_only_squared(name, arg) for arg in term.args)
 
 
-def is_never_negative(name: Symbol) -> bool:
-    """True if by convention the symbol is the positive root of its square, as σ is.
-
-    False for a correlation r, and for a covariance, which has two subscripts as s_xy has.
-    """
-    subscript = name.below.replace(",", "")
-    return name.letter in _NEVER_NEGATIVE and not (len(subscript) == 2 and subscript.lower() not in _SOLUTION_LABELS)
-
-
 def is_root_of_either_sign(head: Term, *written: Term | None) -> bool:
     """True if a definition's `written` sides give only the square of the symbol `head`, which may be negative."""
     is_by_square = head not in written and any(each and unsquared(each) is head for each in written)
@@ -175,7 +164,7 @@ def names_a_solution(name: Symbol, unknown: Symbol) -> bool:
     is_marked = name.accents in ((HAT,), (TILDE,)) or name.above == "*"
     labels = (name.below.removeprefix(unknown.below).strip(", "), name.above)
     is_alike = name.letter == unknown.letter and name.below.startswith(unknown.below) and name != unknown
-    return is_alike and is_marked and all(each.lower() in _SOLUTION_LABELS for each in labels)
+    return is_alike and is_marked and all(each.lower() in SOLUTION_LABELS for each in labels)
 
 
 def is_first_derivative(term: Term) -> bool:

@@ -9,7 +9,6 @@ from derivations.notes.facts import FactSource, PremiseFact
 from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_value,
-    is_never_negative,
     is_number,
     is_numeral,
     is_only_squared,
@@ -20,6 +19,7 @@ from derivations.notes.scope.interpretation import Dependency, Interpretation, S
 from derivations.notes.scope.relations import premises
 from derivations.notes.solving.calculations import Calculation
 from derivations.notes.solving.proofs import Budget
+from derivations.terms.lettering import is_never_negative
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption

@@ -58,6 +58,7 @@ def _first_faithful_fit(claim: Term, setting: Setting, terms: Sequence[Term], ma
             fitted, shaped = _with_shapes(setting, fitted_terms, guess, taken)
             objection = _shrunk_letter(claim, setting, terms, shaped.shapes, shapes_by_side)
             objection = objection or _shrunk_identity_or_ones(claim, fitted) or _shrunk_determinant(claim, shaped)
+            objection = objection or _shrunk_matrix_of_an_entry(claim, shaped)
             if not objection:
                 return _with_degrees_as_a_size(fitted, shaped, taken)
             objections.append(objection)
@@ -136,6 +137,14 @@ def _shrunk_determinant(claim: Term, shaped: Setting) -> str:
     parts = claim.walk() if Op.DET in claim.ops else ()
     names = (name for part in parts if part.op == Op.DET for name in lone_summands(part.args[0]))
     shrunk = [name for name in names if is_capital(name) and shaped.meaning(name) and name not in shaped.shapes]
+    return f"{member_name(shrunk[0])} is a number" if shrunk else ""
+
+
+def _shrunk_matrix_of_an_entry(claim: Term, shaped: Setting) -> str:
+    """Return "x is a number" if the claim takes an entry of what has only numbers in it, as in (x + y)_1, or ""."""
+    parts = claim.walk() if Op.ENTRY in claim.ops else ()
+    plain = (part.args[0] for part in parts if part.op == Op.ENTRY and MATRIX_OPS.isdisjoint(part.args[0].ops))
+    shrunk = [min(each.names) for each in plain if each.names and each.names.isdisjoint(shaped.shapes)]
     return f"{member_name(shrunk[0])} is a number" if shrunk else ""
 
 

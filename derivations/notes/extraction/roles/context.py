@@ -5,7 +5,12 @@ from collections.abc import Iterable
 from derivations.latex.syntax.sign_labels import LIMIT_SIGNS
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
-from derivations.notes.extraction.qualifiers import is_about_errors_alone, is_excepted, is_for_some_indices, is_limited
+from derivations.notes.extraction.qualifiers import (
+    is_about_errors_alone,
+    is_excepted,
+    is_limited,
+    may_not_hold_as_written,
+)
 from derivations.notes.extraction.roles.definitions import DefinitionReader
 from derivations.notes.facts import PremiseFact, PremiseKind
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
@@ -73,14 +78,14 @@ class LinkContext:
         return next(at for at, formula in self.prose.formulas() if formula is self.formula)
 
     def _is_one_of_several_cases(self, relation: Term) -> bool:
-        """True for a = ±2, and for the relation of "a = 3 or …", "unless a = 3" or "x_i = 0 for some i"."""
+        """True for a = ±2, and for the relation of "a = 3 or …", "unless a = 3", "a = 3 million" and the like."""
         link, prose, at = self.link, self.prose, self._token_index
         if link.left.has_two_signs or link.right.has_two_signs:
             return True
         return (
             prose.is_an_alternative(at)
             or is_excepted(prose, at)
-            or is_for_some_indices(prose, self.formula, relation.free)
+            or may_not_hold_as_written(prose, self.formula, relation.free)
         )
 
     def is_defined(self, symbol: Term) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.domains import stated_domain
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
-from derivations.notes.extraction.qualifiers import is_for_some_indices
+from derivations.notes.extraction.qualifiers import may_not_hold_as_written
 from derivations.notes.facts import FOREVER, DefinitionFact, Role, definition_key
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, ParsedSide, Span
 from derivations.notes.parsing.term_forms import (
@@ -322,8 +323,8 @@ class DefinitionReader:
         """Record the definition with its scope. After the end of its span it remains a guess.
 
         One in a theorem, an example or an "if" sentence is stated for that block. Any other is stated for the rest of
-        the document if it is introduced or has no rival, and otherwise for its section. One for only some values of
-        its index is a guess from the start.
+        the document if it is introduced or has no rival, and otherwise for its section. One that the next words
+        change or limit is a guess from the start.
         """
         extents, link = possible.formula.extents, possible.link
         if possible.prose.sentence.is_set_apart or "if" in possible.prose.cues:
@@ -333,7 +334,7 @@ class DefinitionReader:
         else:
             written_in, end = extents.passage, extents.division.end
         start = extents.sentence.start if possible.is_introduced else link.position
-        if is_for_some_indices(possible.prose, possible.formula, possible.head.free):
+        if may_not_hold_as_written(possible.prose, possible.formula, possible.head.free):
             end = start
         self._found.add_definition(
             DefinitionFact(
@@ -346,6 +347,7 @@ class DefinitionReader:
                 side=possible.side,
                 written_in=written_in,
                 is_checked=is_checked,
+                domain=stated_domain(possible.prose, possible.formula, possible.head),
                 has_unknown_sign=is_root_of_either_sign(possible.head, link.left.term, link.right.term),
             )
         )

@@ -1,11 +1,8 @@
 """Recognise the relations that later steps may use: hypotheses, values, equations to solve, and conclusions."""
 
-from dataclasses import replace
-from typing import TypeVar
-
 from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
-from derivations.notes.facts import PremiseKind, Role, ScopedFact
+from derivations.notes.facts import PremiseKind, Role
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
 from derivations.notes.parsing.term_forms import (
     factors,
@@ -19,7 +16,6 @@ from derivations.notes.parsing.term_forms import (
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal, index, node
 
-_Fact = TypeVar("_Fact", bound=ScopedFact)
 _INDEX_LETTERS = frozenset("ij") | SPARE_INDICES
 # How many premises back a new supposition may end one.
 _MAX_WITHDRAWN = 40
@@ -35,25 +31,20 @@ def withdraw_replaced_hypotheses(context: LinkContext) -> None:
     After "Suppose a > 0. Now suppose a < 0", the first is only a guess.
     """
     relation, premises, start = context.link.relation, context.found.premises, context.extents.sentence.start
-    is_a_change = not context.lead and "change" in context.prose.topics
+    is_a_change = not context.lead and ("change" in context.prose.topics or "case" in context.prose.tokens[0].cues)
     if relation is None or not (is_a_change or context.lead in ("suppose", "define")):
         return
     for at in range(max(len(premises) - _MAX_WITHDRAWN, 0), len(premises)):
         each = premises[at]
         is_earlier = each.link is not None and each.link.position < start and each.span.covers(start)
         if is_earlier and each.kind in ("hypothesis", "value") and _may_conflict(each.relation, relation):
-            premises[at] = _ended_at(each, start)
+            premises[at] = each.ended_at(start)
     # "Suppose a = b" is recorded as a definition of a.
     subject, other = relation.args
     definitions = context.found.definitions.get(subject.data, []) if subject.op == Op.SYM else []
     latest = definitions[-1] if definitions and 0 not in _ORDERS_ALLOWED[relation.op] else None
     if latest and latest.link and latest.body is other and latest.span.covers(start):
-        definitions[-1] = _ended_at(latest, start)
-
-
-def _ended_at(fact: _Fact, position: int) -> _Fact:
-    """Return the fact as one that is only a guess from `position` on."""
-    return replace(fact, span=Span(fact.span.start, position), guessed_until=max(fact.span.end, fact.guessed_until))
+        definitions[-1] = latest.ended_at(start)
 
 
 def _may_conflict(old: Term, new: Term) -> bool:

@@ -3,7 +3,7 @@
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments
-from derivations.terms.events import written_name
+from derivations.terms.events import hidden_dependence_in_derivatives, written_name
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.series import lagged_positions, letter_for_a_member
@@ -19,11 +19,14 @@ def reason_a_letter_may_vary(text: ParsedDocument, facts: DocumentFacts, step: C
 
     For example, the notes say w = t², and the step then integrates or differentiates w in t, while the proof's
     `setting` has no definition of w. Or they say z = x_t, and the step has z together with a lag. The message names the
-    letter and the line of that equation. Partial derivatives do not count.
+    letter and the line of that equation. Partial derivatives do not count, except by a letter of a subscript, as of y_t
+    by t.
     """
     claim = step.relation
     if claim is None:
         return ""
+    if name := hidden_dependence_in_derivatives(claim, setting):
+        return f"{member_name(name)} may vary with the variable of the derivative, which is in its subscript"
     operators = (Op.INTEGRAL,) if r"\partial" in step.text or "∂" in step.text else (Op.INTEGRAL, Op.DIFF)
     calculus = [] if claim.ops.isdisjoint(operators) else [part for part in claim.walk() if part.op in operators]
     has_lags = bool(claim.free) and bool(lagged_positions([claim]))
