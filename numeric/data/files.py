@@ -222,9 +222,15 @@ def _to_columns(table: _RawTable, decimal: str | None, are_labels: Sequence[bool
     numbers = [column for column, is_label in zip(columns, are_labels, strict=True) if not is_label]
     totals = summary_rows(numbers, cells.labels, cells.rows) if numbers else []
     gaps = {at for values in columns if None in values for at, value in enumerate(values) if value is None}
-    if rows := [str(cells.rows[at]) for at in sorted(gaps.difference(totals))[:11]]:
-        more = ", and more" if len(rows) > 10 else ""
-        notes.append(f"Rows with a missing value: {', '.join(rows[:10])}{more}.{table.gaps}")
+    if incomplete := sorted(gaps.difference(totals)):
+        rows = ", ".join(str(cells.rows[at]) for at in incomplete[:10]) + (", and more" if incomplete[10:] else "")
+        lacking = [
+            name
+            for name, values in zip(cells.names, columns, strict=True)
+            if any(values[at] is None for at in incomplete)
+        ]
+        names = " or ".join(map(repr, lacking))
+        notes.append(f"Rows with no value for {names} are left out of any fit that needs it: {rows}.{table.gaps}")
     for at in totals[:10]:
         notes.append(f"Row {cells.rows[at]} ({cells.labels[at].text!r}) summarises other rows and was left out.")
     if totals[10:]:

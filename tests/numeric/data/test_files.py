@@ -182,7 +182,8 @@ def test_every_subtotal_of_a_long_table_is_left_out(read):
 
 def test_missing_values_are_counted(read):
     fit = read(CLEAN + "6,NA\n,1\n7,#N/A\n8,.\n")
-    assert (fit.dropped, fit.exact.slope, fit.notes) == (4, SLOPE, ["Rows with a missing value: 7, 8, 9, 10."])
+    note = "Rows with no value for 'x' or 'y' are left out of any fit that needs it: 7, 8, 9, 10."
+    assert (fit.dropped, fit.exact.slope, fit.notes) == (4, SLOPE, [note])
 
 
 def test_a_long_file_is_fitted_in_floats(read):
