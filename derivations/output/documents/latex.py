@@ -50,16 +50,28 @@ _ESCAPES = str.maketrans(
         "’": "'",
     }
 )
+# Without Latin Modern, the fonts of T1 and TS1 may be bitmaps, so they set only the letters that OT1 lacks.
+_FONTS = r"""  \makeatletter
+  \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{
+    \usepackage[T1,OT1]{fontenc}
+    \DeclareTextCommand{\textdollar}{OT1}{{\upshape\char36}}
+    \DeclareTextSymbolDefault{\textbullet}{OMS}\DeclareTextSymbolDefault{\textperiodcentered}{OMS}
+    \DeclareTextAccentDefault{\k}{T1}
+    \@tfor\letter:=\DH\dh\DJ\dj\NG\ng\TH\th\guillemetleft\guillemetright\guillemotleft\guillemotright
+      \guilsinglleft\guilsinglright\quotedblbase\quotesinglbase\textquotedbl\textogonekcentered
+      \do{\expandafter\DeclareTextSymbolDefault\letter{T1}}}
+  \makeatother
+"""
 _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \usepackage[textwidth=6.55in,vmargin=1in]{geometry}
 \usepackage{amsmath,amssymb,booktabs,color,graphicx,iftex,longtable,parskip}
 \ifPDFTeX
   \ifdefined\pdftrailerid\pdftrailerid{}\pdfinfoomitdate=1\fi
-  \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 %s\fi
 \setlength{\mathindent}{1em}
 \setlength{\emergencystretch}{4em}
 \allowdisplaybreaks
+\clubpenalty=10000 \widowpenalty=10000
 \begin{document}
 """
 
@@ -74,7 +86,7 @@ def to_latex_document(document: Document) -> str:
     opening = [rf"{{\LARGE\raggedright {to_latex_text(document.title)}\par}}"] if document.title else []
     opening += [rf"{{\large\raggedright {to_latex_text(document.subtitle)}\par}}"] if document.subtitle else []
     body = _body(opening, document.blocks, _PAGE_WIDTH)
-    return _PREAMBLE % missing_character_definitions(body) + "\n" + body + "\n\\end{document}\n"
+    return _PREAMBLE % font_setup(body) + "\n" + body + "\n\\end{document}\n"
 
 
 def to_latex_fragment(document: Document) -> str:
@@ -85,20 +97,18 @@ def to_latex_fragment(document: Document) -> str:
     return "\\begingroup\\allowdisplaybreaks\n" + _body([], document.blocks, _ARTICLE_WIDTH) + "\\endgroup\n"
 
 
-def missing_character_definitions(body: str) -> str:
-    """Return LaTeX preamble lines that keep pdfTeX from stopping at a Unicode character in `body` that it cannot print.
+def font_setup(body: str) -> str:
+    """Return LaTeX preamble lines that choose pdfTeX's fonts, and keep it from stopping at a character of `body`.
 
-    Each such character is printed as its code point instead, such as [U+4E2D]. The result is "" if `body` is all ASCII.
+    One that it cannot print is set as its code point instead, such as [U+4E2D].
     """
     signs = sorted({sign for sign in body if not sign.isascii()})
-    if not signs:
-        return ""
-    lines = [r"\usepackage[T1]{fontenc}"] + [
+    lines = [
         rf"\ifcsname u8:\detokenize{{{sign}}}\endcsname\else"
         rf"\DeclareUnicodeCharacter{{{ord(sign):04X}}}{{{{[}}U+{ord(sign):04X}]}}\fi"
         for sign in signs
     ]
-    return "".join(f"  {line}\n" for line in lines)
+    return _FONTS + "".join(f"  {line}\n" for line in lines)
 
 
 def _body(opening: list[str], blocks: Sequence[Block], page: float) -> str:
@@ -134,8 +144,9 @@ def text_width(text: Text) -> float:
 def _block(block: Block, page: float) -> str:
     match block:
         case Heading(text, level, _, room):
-            keep = rf"\par\penalty0\ifdim\dimexpr\pagegoal-\pagetotal\relax<{room}\baselineskip\newpage\fi" + "\n"
-            return (keep if room else "") + rf"\{'sub' * min(level - 1, 2)}section*{{{to_latex_text(text)}}}"
+            # \relax ends the penalty's number, so that a full page is shipped out before the room is measured.
+            keep = rf"\par\penalty0\relax\ifdim\dimexpr\pagegoal-\pagetotal\relax<{room}\baselineskip\newpage\fi"
+            return (f"{keep}\n" if room else "") + rf"\{'sub' * min(level - 1, 2)}section*{{{to_latex_text(text)}}}"
         case Paragraph(text):
             # A fragment has no preamble in which to let its lines stretch around long formulas.
             loose = page != _PAGE_WIDTH and any(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derivations.document import Chain, Citation, Document, Heading, Inline, Items, Line, Text, inlines
 from derivations.output.documents.alignment import Row
-from derivations.output.documents.latex import escape, missing_character_definitions, to_latex_text
+from derivations.output.documents.latex import escape, font_setup, to_latex_text
 from derivations.output.documents.slides.measuring import SlideSize, lay_out_chain
 from derivations.output.documents.slides.pagination import Slide, SlideBlock, paginate
 
@@ -16,7 +16,6 @@ _PREAMBLE = r"""\documentclass[aspectratio=169,fleqn]{beamer}
 \usepackage{iftex}
 \ifPDFTeX
   \ifdefined\pdftrailerid\pdftrailerid{}\pdfinfoomitdate=1\fi
-  \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 %s\fi
 \usefonttheme[onlymath]{serif}
 \setbeamertemplate{navigation symbols}{}
@@ -37,7 +36,7 @@ def to_beamer(document: Document) -> str:
     body = "\n\n".join(
         _section(part) if isinstance(part, Heading) else _frame(part) for part in paginate(document, _SIZE)
     )
-    return _PREAMBLE % missing_character_definitions(body) + "\n" + body + "\n\n\\end{document}\n"
+    return _PREAMBLE % font_setup(body) + "\n" + body + "\n\n\\end{document}\n"
 
 
 def _section(heading: Heading) -> str:
