@@ -70,7 +70,7 @@ def command(
     inputs = [path for path in (problem_set, answers, students, problems.source.file, Path(problems.notation)) if path]
     refuse_inputs([output] if output else [], inputs)
     marks = grade(papers_or_exit(problems, students_of(variants, students, warn), problem_set), answers)
-    for note in marks.warnings:
+    for note in [*marks.warnings, *marks.other_papers]:
         warn(note)
     written = write_grades(marks, output, f".{pages}", inputs) if output else []
     click.echo(as_json(marks) if form == "json" else render(summary(marks, lists_answers=not output)).rstrip())

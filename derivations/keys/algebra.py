@@ -175,7 +175,7 @@ class _AlgebraQuestion:
 
     def to_find(self, asked: Term, answer: Term) -> QuestionDraft:
         """Return the question "Find ...", which asks for a formula for `asked`. `answer` is the key's formula."""
-        criteria: list[Text] = ["the working", ["the answer ", answer]]
+        criteria: list[Text] = ["the working, which a right answer also earns", ["the answer ", answer]]
         return self._draft(["Find ", asked, "."], [self._formula("formula", asked, answer, criteria)])
 
     def about(self, properties: Sequence[EstimatorProperty]) -> QuestionDraft:

@@ -1,12 +1,13 @@
 """The questions of one paper that need data: each goes to the model that it is about, by hand or from output."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from derivations.document import Block, Heading, Paragraph, Table, Text, inlines
 from derivations.errors import InputError
 from derivations.keys import rounding
 from derivations.keys.calculation.answers import EarlierWork
+from derivations.keys.fields import FormulaField, ProofField
 from derivations.keys.interpretation import ColumnWords, Interpreter, named_logarithms
 from derivations.keys.line import description
 from derivations.keys.line.exercise import LISTED_ROWS, LineExercise
@@ -14,8 +15,9 @@ from derivations.keys.line.questions import LineQuestions
 from derivations.keys.line.topics import LINE_TOPICS
 from derivations.keys.marks import QuestionDraft
 from derivations.keys.paper import DataFile, PaperData, PosedQuestion
+from derivations.keys.phrases import plural
 from derivations.keys.problem_set import ModelSpec, ProblemSet, QuestionSpec
-from derivations.keys.regression.code import Analysis, code_appendix
+from derivations.keys.regression.code import Analysis, code_appendix, interval_levels
 from derivations.keys.regression.one_way import one_way_anova
 from derivations.keys.regression.questions import RegressionQuestions, usual_regression_questions
 from derivations.keys.regression.symbols import RegressionSymbols
@@ -50,6 +52,8 @@ class DataQuestions:
         # By model, and by whether it is a line through the origin that is worked by hand.
         self._regressions: dict[tuple[ModelSpec, bool], RegressionQuestions] = {}
         self._one_way: list[Analysis] = []
+        # The questions on each line, by number.
+        self._line_specs: dict[LineQuestions, dict[int, QuestionSpec]] = {}
         self._decimals = problems.decimals
         self._warnings: list[str] = []
 
@@ -70,8 +74,8 @@ class DataQuestions:
         key = (model, self._is_origin(spec))
         if key not in self._regressions:
             own = [each for each in specs if each.needs_data and self._regression_key(each) == key]
-            self._regressions[key] = RegressionQuestions(self._worked_regression(*key), own)
             subjects = {each.subject for each in own}
+            self._regressions[key] = RegressionQuestions(self._worked_regression(*key, subjects), own)
             if "blanks" in subjects and len(subjects) > 1:
                 self._warnings.append("Another question shows the output that fills the blanks; use another model.")
         return self._regressions[key].question(spec, number)
@@ -103,12 +107,15 @@ class DataQuestions:
                 raise InputError(f"column {fit.design.response!r} is constant, so there is nothing to explain")
         return self._fits[model]
 
-    def _worked_regression(self, model: ModelSpec, by_hand: bool) -> WorkedRegression:
+    def _worked_regression(self, model: ModelSpec, by_hand: bool, subjects: Collection[str] = ()) -> WorkedRegression:
         fit = self._fit(model)
         if not fit.exact and fit.ss_residual < _NOISE_SHARE * fit.ss_total:
             raise InputError("the model fits perfectly, so its standard errors would be only rounding")
-        work = regression_through_origin if by_hand and fit.exact else regression_from_output
-        regression = work(fit, fit.model, self._symbols, self._words, self._problems.decimals)
+        arguments = fit, fit.model, self._symbols, self._words, self._problems.decimals
+        if by_hand and fit.exact:
+            regression = regression_through_origin(*arguments, only_slope=set(subjects) == {"slope"})
+        else:
+            regression = regression_from_output(*arguments)
         self._decimals = max(self._decimals, regression.sheet.decimals)
         return regression
 
@@ -140,6 +147,7 @@ class DataQuestions:
         """A line other than the problem set's own is described with its questions, and has its tables in a solution."""
         questions = self._line(self._problems.source.model_for(spec))
         draft = questions.question(spec, number)
+        self._line_specs.setdefault(questions, {})[number] = spec
         if questions.is_answered_by_the_sheet(spec.subject):
             self._warnings.append(f"The sheet prints the answers to question {number}, since the data is long.")
         if questions is self._main_line():
@@ -166,8 +174,8 @@ class DataQuestions:
         """
         main, dataset = self._main_line(), self._data.dataset
         blocks, file = self._description()
-        rule = f"Show your working, and {rounding.rule(self._decimals)}."
-        definitions = description.definitions_of_symbols(self._notation, _symbols_in(questions))
+        rule = f"Show your working, and {rounding.rule(self._decimals)}. {rounding.final_rule(self._problems.decimals)}"
+        definitions = description.definitions_of_symbols(self._notation, _symbols_in(questions) if self._lines else ())
         first_fit = next(iter(self._fits.values()))
         is_listed = dataset is not None and first_fit.df_model == 1 and first_fit.exact and first_fit.n <= LISTED_ROWS
         x, y = first_fit.columns if is_listed and len(self._fits) == 1 else ((), ())
@@ -202,19 +210,22 @@ class DataQuestions:
         dataset, handout = self._data.dataset, self._data.handout
         if dataset is None or handout is None:
             return
-        whose = "your own sample" if self._problems.source.sample else "the data"
+        whose = "the sample to use" if self._problems.source.sample else "the data"
         yield Paragraph(f"The file {handout.file_name} holds {whose}, which has {len(dataset.rows):,} rows.")
         rows: list[list[Text]] = []
         for column, name in handout.names.items():
             unit = self._words.units.get(column)
-            rows.append([name, self._words.name(column) + (f", in {unit}s" if unit else "")])
-        if any(name != meaning for name, meaning in rows):
+            meaning = self._words.name(column) + (f", in {plural(unit)}" if unit else "")
+            if meaning != name:
+                rows.append([name, meaning])
+        if rows:
             yield Table(["Column", "Meaning"], rows, align="ll")
         if changed := [f"“{old}” is written “{new}”" for old, new in handout.labels.items() if old != new]:
             yield Paragraph(f"In the file, {'; '.join(changed)}.")
 
     def _all_warnings(self, columns: Sequence[str]) -> Iterator[str]:
-        yield from self._data.dataset.notes if self._data.dataset else ()
+        if self._data.dataset and (file := self._problems.source.file):
+            yield from (f"{file}: {note}" for note in self._data.dataset.notes)
         for line in self._lines.values():
             yield from line.warnings_about_units()
         for column in {**self._words.labels, **self._words.units}:
@@ -223,9 +234,15 @@ class DataQuestions:
         yield from self._warnings
 
     def _code(self) -> list[Block]:
-        analyses = [each.analysis() for each in self._regressions.values() if not each.regression.is_by_hand]
-        analyses += self._one_way
-        return code_appendix(analyses, self._data.handout) if analyses and self._data.handout else []
+        """The scripts for every model of the paper, or none if all its regressions are worked by hand."""
+        regressions = self._regressions.values()
+        if not self._data.handout or not (self._one_way or any(not each.regression.is_by_hand for each in regressions)):
+            return []
+        analyses = [*[each.analysis() for each in regressions], *self._one_way]
+        for questions, specs in self._line_specs.items():
+            fit = questions.line.exercise.fit
+            analyses.append(Analysis(list(specs), fit, levels=interval_levels(specs.values(), fit)))
+        return code_appendix(analyses, self._data.handout)
 
 
 def _column_words(problems: ProblemSet, data: StudentData) -> ColumnWords:
@@ -246,5 +263,7 @@ def _column_words(problems: ProblemSet, data: StudentData) -> ColumnWords:
 
 
 def _symbols_in(questions: Sequence[PosedQuestion]) -> set[Term]:
-    formulas = [part for question in questions for part in inlines(question.prompt) if isinstance(part, Term)]
+    """The terms in the questions' prompts. A proof or a formula defines its own symbols, so it is passed over."""
+    others = [each for each in questions if not any(isinstance(one, FormulaField | ProofField) for one in each.fields)]
+    formulas = [part for question in others for part in inlines(question.prompt) if isinstance(part, Term)]
     return {part for formula in formulas for part in formula.walk()}

@@ -31,13 +31,25 @@ class _Field:
 
 @dataclass(frozen=True)
 class AcceptedRange:
-    """The numbers that lie within `tolerance` of `value`. Test one with `in`."""
+    """The numbers that lie within `tolerance` of `value`, and those in `also`. Test one with `in`."""
 
     value: Fraction
     tolerance: Fraction
+    also: Sequence[Fraction] = ()
 
     def __contains__(self, number: Fraction) -> bool:
-        return abs(number - self.value) <= self.tolerance
+        return abs(number - self.value) <= self.tolerance or number in self.also
+
+    @property
+    def intervals(self) -> list["AcceptedRange"]:
+        """The same numbers as ranges that have only a value and a tolerance, the main one first."""
+        return [AcceptedRange(self.value, self.tolerance), *[AcceptedRange(each, Fraction(0)) for each in self.also]]
+
+    @property
+    def ends(self) -> tuple[Fraction, Fraction]:
+        """The lowest and the highest of the numbers."""
+        numbers = [self.value - self.tolerance, self.value + self.tolerance, *self.also]
+        return min(numbers), max(numbers)
 
 
 @dataclass(frozen=True)
@@ -65,13 +77,15 @@ class NumberField(_Field):
     # The decimal that the key prints. The tolerance is measured from it.
     key_answer: str
     tolerance: Fraction
+    # Rightly rounded answers that lie outside the tolerance, as decimals.
+    roundings: Sequence[str] = ()
     mistakes: Sequence[CommonMistake]
     follow_through: FollowThrough = field(repr=False, compare=False)
 
     @property
     def accepted(self) -> AcceptedRange:
-        """The range of answers that earn the points: the key's printed value ± the tolerance."""
-        return AcceptedRange(Fraction(self.key_answer), self.tolerance)
+        """The range of answers that earn the points: the key's printed value ± the tolerance, and its roundings."""
+        return AcceptedRange(Fraction(self.key_answer), self.tolerance, tuple(map(Fraction, self.roundings)))
 
 
 @dataclass(frozen=True)

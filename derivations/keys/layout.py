@@ -21,10 +21,13 @@ from derivations.document import (
 )
 from derivations.keys import rounding
 from derivations.keys.fields import NumberField, TextField
-from derivations.keys.paper import Paper, PosedQuestion
+from derivations.keys.marks import or_rounded
+from derivations.keys.paper import Paper, PosedQuestion, RubricItem
 from derivations.keys.phrases import counted, separated
 
 _LINES_ON_A_PAGE, _LINES_OF_A_HEADING = 42, 3
+# A question whose wording is longer may run over a page, since to move it would leave much of a page empty.
+_MOST_LINES_KEPT_TOGETHER = 21
 _LETTERS_ON_A_LINE, _LETTERS_IN_A_FORMULA = 90, 8
 # A longer rubric is set as a table.
 _MOST_ITEMS_IN_A_SENTENCE = 7
@@ -124,7 +127,7 @@ def points_in_words(points: Fraction) -> str:
 
 
 def _posed(question: PosedQuestion, paper: Paper, lines_below: int) -> list[Block]:
-    """The question's heading and wording, which stay on one page with so many lines below them."""
+    """The question's heading and wording. Unless that is long, they stay on one page with so many lines below them."""
     first = next(each for each in paper.questions if each.background == question.background)
     background = question.background
     if background and first is not question:
@@ -132,7 +135,9 @@ def _posed(question: PosedQuestion, paper: Paper, lines_below: int) -> list[Bloc
         what = "The model and its figures are those" if has_figures else "The model is that"
         background = [Paragraph(f"{what} of Question {first.number}.")]
     blocks = [*background, *question.setup, Paragraph(question.prompt)]
-    room = min(_LINES_OF_A_HEADING + sum(map(_height, blocks)) + lines_below, _LINES_ON_A_PAGE)
+    height = sum(map(_height, blocks))
+    kept = height + lines_below if height <= _MOST_LINES_KEPT_TOGETHER else sum(map(_height, blocks[:2]))
+    room = min(_LINES_OF_A_HEADING + kept, _LINES_ON_A_PAGE)
     title = [f"Question {question.number}. ", *inlines(question.title), f" ({points_in_words(question.points)})"]
     return [Heading(title, 2, room=room), *blocks]
 
@@ -151,24 +156,24 @@ def _solved(question: PosedQuestion) -> list[Block]:
     blocks = list(question.solution) or [Paragraph("This is given.")]
     if isinstance(blocks[0], Paragraph):
         blocks[0] = Paragraph([Strong("Solution. "), *inlines(blocks[0].text)])
-    blocks += marking_scheme(question)
+    blocks += marking_scheme(question.rubric)
     if question.mistakes:
         blocks.append(Paragraph([Strong("Common mistakes. "), *inlines(question.mistakes)]))
     return blocks
 
 
-def marking_scheme(question: PosedQuestion) -> list[Block]:
-    """Return the question's rubric for the key: a list of one block, which says what earns each of its points.
+def marking_scheme(rubric: Sequence[RubricItem]) -> list[Block]:
+    """Return a rubric for the key: a list of one block, which says what earns each of its points.
 
-    The block is a paragraph, or a table if there are more than seven items. The list is empty if the question is worth
+    The block is a paragraph, or a table if there are more than seven items. The list is empty if the rubric is worth
     no points.
     """
-    if not question.points:
+    if not any(item.points for item in rubric):
         return []
-    if len(question.rubric) > _MOST_ITEMS_IN_A_SENTENCE:
-        rows: list[list[Text]] = [[item.text, rounding.as_typed(item.points)] for item in question.rubric]
+    if len(rubric) > _MOST_ITEMS_IN_A_SENTENCE:
+        rows: list[list[Text]] = [[item.text, rounding.as_typed(item.points)] for item in rubric]
         return [Table([Strong("Marking"), "Points"], rows, align="l")]
-    items = [[f"{rounding.as_typed(item.points)} for ", *inlines(item.text)] for item in question.rubric]
+    items = [[f"{rounding.as_typed(item.points)} for ", *inlines(item.text)] for item in rubric]
     return [Paragraph([Strong("Marking. "), *separated(items, "; "), "."])]
 
 
@@ -177,14 +182,14 @@ def _answers_at_a_glance(paper: Paper) -> Iterator[Block]:
     previous = None
     for number, each in _numbers(paper):
         tolerance = numeral(rounding.as_typed(each.tolerance))
-        rows.append(["" if number == previous else str(number), each.label, numeral(each.key_answer), tolerance])
+        answer = [numeral(each.key_answer), *or_rounded(each)]
+        rows.append(["" if number == previous else str(number), each.label, answer, tolerance])
         previous = number
     if rows:
-        last = rounding.final_decimals(paper.data.decimals)
         yield Heading("The answers at a glance")
         yield Paragraph(
             f"Students are asked to {rounding.rule(paper.data.decimals)}. Each tolerance covers rounding or cutting "
-            "every step in that way, by the working above or by another usual route, and then the answer to "
-            f"{last} decimals and {last} digits, or a large one to {rounding.final_digits(paper.data.decimals)} digits."
+            "every step in that way, by the working above or by another usual route, and then rounding the answer. "
+            + rounding.final_rule(paper.problems.decimals)
         )
         yield Table(["Question", "Quantity", "Answer", "Tolerance (±)"], rows, align="ll")

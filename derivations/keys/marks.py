@@ -65,6 +65,8 @@ def pose_question(draft: QuestionDraft, spec: QuestionSpec, number: int, prose: 
     """
     points = Fraction(draft.points) if spec.points is None else spec.points
     rubric = _rubric(points, [criterion for marked in draft.marked for criterion in marked.criteria])
+    columns = [marked.field.column for marked in draft.marked for _ in marked.criteria]
+    rubric = [replace(item, column=column) for item, column in zip(rubric, columns, strict=True)]
     items = iter(rubric)
     fields = [
         replace(marked.field, points=sum((next(items).points for _ in marked.criteria), Fraction(0)))
@@ -94,11 +96,19 @@ def _rubric(points: Fraction, criteria: Sequence[Text]) -> list[RubricItem]:
     return list(map(RubricItem, shares(points, len(criteria)), criteria))
 
 
+def or_rounded(field: NumberField) -> list[Inline]:
+    """Return " (or 0.14)" for the rounded answers that are right though outside the tolerance; [] if there are none."""
+    roundings = separated([[numeral(each)] for each in field.roundings], " or ")
+    return [" (or ", *roundings, ")"] if roundings else []
+
+
 def _accepted_numbers(fields: Sequence[AnswerField]) -> list[Block]:
-    """A sentence with the tolerances, which an instructor's own rubric does not give."""
+    """A sentence with the tolerances and the numbers' points, which an instructor's own rubric does not give."""
     ranges: list[list[Inline]] = [
-        [numeral(each.key_answer), " ± ", numeral(rounding.as_typed(each.tolerance))]
+        [numeral(each.key_answer), " ± ", numeral(rounding.as_typed(each.tolerance)), *or_rounded(each)]
         for each in fields
         if isinstance(each, NumberField)
     ]
-    return [Paragraph(["Accept ", *separated(ranges, " and "), "."])] if ranges else []
+    points = rounding.as_typed(sum((each.points for each in fields if isinstance(each, NumberField)), Fraction(0)))
+    earned = f". Where they are marked automatically, right numbers earn {points} of the points."
+    return [Paragraph(["Accept ", *separated(ranges, " and "), earned])] if ranges else []

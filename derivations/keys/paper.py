@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from derivations.document import Block, Text
+from derivations.document import Block, Text, inlines
 from derivations.keys.fields import AnswerField
+from derivations.keys.phrases import separated
 from derivations.keys.problem_set import ProblemSet
 from derivations.keys.roster import Student
 
@@ -16,6 +17,8 @@ class RubricItem:
 
     points: Fraction
     text: Text
+    # The column of the answer that earns them. It is empty in an instructor's own rubric, which is for all the answers.
+    column: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,17 @@ class PosedQuestion:
     room: int
     # True if it is answered from the paper's data.
     uses_data: bool
+
+    def rubric_for(self, fields: Sequence[AnswerField]) -> list[RubricItem]:
+        """Return the rubric of some of the question's answers, whose points add up to theirs.
+
+        An instructor's own rubric cannot be split, so for a part of the question it becomes one item.
+        """
+        if len(fields) == len(self.fields) or all(item.column for item in self.rubric):
+            return [item for item in self.rubric if item.column in ("", *[each.column for each in fields])]
+        whole = separated([list(inlines(item.text)) for item in self.rubric], "; ")
+        points = sum((each.points for each in fields), Fraction(0))
+        return [RubricItem(points, ["this part of a question whose whole rubric is: ", *whole])]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
 from derivations.keys.regression.blanks import BLANKS
 from derivations.keys.regression.topics import REGRESSION_TOPICS
 from derivations.keys.variants import DataRanges
+from derivations.terms.models import MODELS
 from numeric.data.typed_numbers import required
 
 FORMAT = 1
@@ -159,6 +160,11 @@ def _question(table: Any) -> QuestionSpec:
     spec = QuestionSpec(kind, table[kind], **fields)
     if not 0 <= (spec.points or 0) <= 1000:
         raise InputError("points must be from 0 to 1000")
+    if spec.model not in MODELS:
+        raise InputError(
+            f"there is no model {spec.model!r}; choose one of {', '.join(MODELS)}. "
+            "An equation of your own goes in `given`, as in given = ['y_i = \\beta x_i + \\varepsilon_i']"
+        )
     for name in spec.find:
         _require_one_of(PROPERTIES, name, "property")
     if kind == "answer" and not spec.text.strip():

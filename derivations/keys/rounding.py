@@ -109,12 +109,12 @@ def rounded_up(value: Fraction) -> Fraction:
 
 
 def final_decimals(decimals: int) -> int:
-    """Return the decimals to which a final answer may be rounded: one fewer than the working keeps, and at least 2."""
+    """Return the decimals to which a final answer may be rounded: one fewer than the problem set's, and at least 2."""
     return max(2, decimals - 1)
 
 
 def final_digits(decimals: int) -> int:
-    """Return the significant digits to which a large final answer may be rounded, if the working keeps `decimals`.
+    """Return the significant digits to which a large final answer may be rounded, given the problem set's `decimals`.
 
     It is one more than `decimals`, and at least 4.
     """
@@ -122,7 +122,7 @@ def final_digits(decimals: int) -> int:
 
 
 def final_places(answer: Fraction, decimals: int) -> int:
-    """Return the fewest decimal places to which a student may round this final answer, if the working keeps `decimals`.
+    """Return the fewest decimal places to which a student may round this final answer, given the set's `decimals`.
 
     It is usually one fewer than `decimals`, and at least 2. A small answer needs more. A large one needs fewer, and −1
     means to the nearest ten. For a whole number, such as a count, it is never negative, so that no digit is lost.
@@ -134,3 +134,12 @@ def final_places(answer: Fraction, decimals: int) -> int:
 def rule(decimals: int) -> str:
     """Return the sheet's instruction on rounding: "keep at least 3 decimals, and at least 3 significant digits, …"."""
     return f"keep at least {decimals} decimals, and at least {decimals} significant digits, at every step"
+
+
+def final_rule(decimals: int) -> str:
+    """Return the sheet's sentence on rounding a final answer, given the problem set's `decimals`."""
+    places = final_decimals(decimals)
+    return (
+        f"A final answer needs at least {places} decimals and at least {places} significant digits; "
+        f"from 100 up, {final_digits(decimals)} significant digits are enough."
+    )

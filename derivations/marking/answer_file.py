@@ -19,6 +19,7 @@ from derivations.keys.roster import (
     SUMMARY_NAMES,
     columns_headed,
 )
+from derivations.marking.rich_text import without_html
 from numeric.data.delimited import split_rows, top_rows_by_separator
 from numeric.data.text import decode
 from numeric.errors import DataError
@@ -33,7 +34,7 @@ class AnswerRow:
     """One student's row of a CSV file of answers: the name, IDs, variant of the paper, and typed answers.
 
     `number` is the row's number in the file, counting from 1. `answers` maps the name of each answer column, as the
-    problem set spells it, to the text typed there.
+    problem set spells it, to the text typed there, without any HTML.
     """
 
     number: int
@@ -104,7 +105,8 @@ class _Header:
 
         name = " ".join(unicodedata.normalize("NFC", " ".join(map(at, self.names))).split())
         ids, variant = tuple(filter(None, map(at, self.ids))), "".join(map(at, self._variant))
-        return AnswerRow(number, name, ids, variant, {column: at(place) for column, place in self.answers})
+        answers = {column: without_html(at(place)) for column, place in self.answers}
+        return AnswerRow(number, name, ids, variant, answers)
 
 
 def _find_header(text: str, columns: Sequence[str]) -> tuple[str, int, _Header]:

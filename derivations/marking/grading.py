@@ -1,20 +1,24 @@
 """Marking a class: each answer by its kind, with the marks that follow from a student's own earlier answers."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 
+from derivations.document import inlines
 from derivations.keys import rounding
-from derivations.keys.fields import AnswerField, FormulaField, NumberField, ProofField
+from derivations.keys.fields import AcceptedRange, AnswerField, FormulaField, NumberField, ProofField
 from derivations.keys.paper import Paper, PosedQuestion
 from derivations.marking.answer_file import read_answers
 from derivations.marking.formulas import FormulaMarker
 from derivations.marking.marks import AnswerMark, AnswerStatus, ClassMarks, Feedback, QuestionMarks, StudentMarks
 from derivations.marking.matching import Submission, match_rows
-from derivations.marking.numbers import read_number
+from derivations.marking.numbers import NumberInAnswer, every_number, read_number
+from derivations.marking.other_papers import answers_to_other_papers
 from derivations.marking.problem import problem_of
 from derivations.marking.proofs.marker import ProofMarker, ProofOutcome
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
 from derivations.terms.term import Term, substitute
 
 # What students and learning systems put for an answer that is not given.
@@ -23,6 +27,7 @@ _BLANKS = frozenset(["", "-", "--", "–", "—", "?", "na", "n/a", "nan"])
 _SMALLEST_PART = Fraction(1, 4)
 # With fewer right than this share of at least so many numbers, the papers are probably not those that were set.
 _SUSPECT_SHARE, _ENOUGH_NUMBERS = Fraction(1, 10), 10
+_CHANGES_OF_UNIT = [Fraction(1000) ** power for power in (1, -1, 2, -2, 3, -3)]
 
 
 def _all_or_nothing(field: AnswerField, typed: str, outcome: AnswerStatus, feedback: Feedback) -> AnswerMark:
@@ -43,13 +48,34 @@ def _why_wrong(field: NumberField, number: Fraction) -> str:
     return answer
 
 
+def _names(field: NumberField) -> set[str]:
+    """Return what a student may call the quantity, in lower case: "residual df" and "df" for "Q1 residual df"."""
+    name = field.column.partition(" ")[2].casefold()
+    symbols = [to_text(part).casefold() for part in inlines(field.label) if isinstance(part, Term)]
+    # "t of age" is a t, and not an age.
+    return {name, name.partition(" of ")[0].split()[-1], *symbols}
+
+
+def _doubt(typed: str, number: NumberInAnswer, earning: Sequence[AcceptedRange]) -> str:
+    """Return why an answer may be right though its number is in none of the `earning` ranges, or else ""."""
+
+    def any_earns(values: Iterable[Fraction]) -> bool:
+        return any(value in each for value in values for each in earning)
+
+    if number.has_unit and any_earns(value * factor for value in number.values for factor in _CHANGES_OF_UNIT):
+        return "It is right if its unit differs from the key's by a power of 1000."
+    if re.search(r"\||\babs", typed, re.IGNORECASE) and any_earns(-value for value in number.values):
+        return "It is right as an absolute value, but does not give the sign."
+    return "It has several numbers, and one of them is right." if any_earns(every_number(typed)) else ""
+
+
 def mark_number(field: NumberField, typed: str, earlier: dict[str, Fraction]) -> AnswerMark:
     """Mark a typed number: right, wrong, following from the student's earlier numbers, or for the teacher if unclear.
 
     Both a right number and one that follows get full points. `earlier` has the student's numbers so far, by column;
-    this one is added to it if it can be read.
+    this one is added to it unless it is in doubt.
     """
-    number = read_number(typed)
+    number = read_number(typed, _names(field))
     if number is None:
         return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, "It could not be read as one number.")
     if right := [value for value in number.values if value in field.accepted]:
@@ -63,6 +89,8 @@ def mark_number(field: NumberField, typed: str, earlier: dict[str, Fraction]) ->
         return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, "It is right only without its percent sign.")
     following = field.follow_through(earlier)
     follows = [value for value in number.values if any(value in each for each in following)]
+    if not follows and (doubt := _doubt(typed, number, [field.accepted, *following])):
+        return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, doubt)
     earlier[field.column] = (follows or number.values)[0]
     if follows:
         feedback = f"It follows rightly from your earlier answers. From the key's, it is {field.key_answer}."
@@ -110,7 +138,7 @@ class ClassMarker:
         """
         numbers: dict[str, Fraction] = {}
         questions = [self._question(each, submission.row.answers, numbers) for each in submission.paper.questions]
-        return StudentMarks(submission.student, submission.paper, questions)
+        return StudentMarks(submission.student, submission.paper, questions, numbers)
 
     def _question(
         self, question: PosedQuestion, answers: Mapping[str, str], numbers: dict[str, Fraction]
@@ -183,4 +211,5 @@ def grade(papers: Sequence[Paper], path: Path) -> ClassMarks:
     present = {each.student for each in submissions}
     roster = [paper.student for paper in papers if paper.student and not paper.student.is_numbered]
     absent = [student for student in roster if student not in present]
-    return ClassMarks(students, absent, [*answers.warnings, *_doubts_about_papers(students)])
+    warnings = [*answers.warnings, *_doubts_about_papers(students)]
+    return ClassMarks(students, absent, warnings, list(answers_to_other_papers(students, papers)))

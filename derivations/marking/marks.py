@@ -1,6 +1,6 @@
 """Marks as data: those of one answer, one question and one student."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -77,6 +77,8 @@ class StudentMarks:
     student: Student
     paper: Paper
     questions: Sequence[QuestionMarks]
+    # The student's numbers as they were read, by column.
+    numbers: Mapping[str, Fraction]
 
     @property
     def points(self) -> Fraction:
@@ -106,6 +108,8 @@ class ClassMarks:
     absent: Sequence[Student] = ()
     # What the teacher should know about the file.
     warnings: Sequence[str] = ()
+    # A sentence on each student whose numbers are right for another student's paper.
+    other_papers: Sequence[str] = ()
 
     @property
     def for_teacher(self) -> list[tuple[StudentMarks, AnswerMark]]:

@@ -13,6 +13,9 @@ from derivations.keys.roster import Student, plain_id
 from derivations.marking.answer_file import AnswerFile, AnswerRow
 
 _MOST_ERRORS_SHOWN = 10
+# Unicode's name for a letter such as ł, ø or æ spells the plain letters. Those for ð and þ do not.
+_LATIN_LETTER = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})(?: WITH .*)?")
+_ETH_AND_THORN = str.maketrans({"ð": "d", "þ": "th"})
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,15 @@ class Submission:
     paper: Paper
 
 
+def _plain_letter(letter: str) -> str:
+    latin = _LATIN_LETTER.fullmatch(unicodedata.name(letter, ""))
+    return latin[1].lower() if latin else letter.translate(_ETH_AND_THORN)
+
+
 def _name_key(name: str) -> str:
     """Return a name's words in alphabetical order, without case or accents, so that "Li, Wei" is "wei li"."""
     letters = [each for each in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(each)]
-    return " ".join(sorted(re.findall(r"[^\W_]+", re.sub("['’]", "", "".join(letters)))))
+    return " ".join(sorted(re.findall(r"[^\W_]+", re.sub("['’]", "", "".join(map(_plain_letter, letters))))))
 
 
 class _Roster:

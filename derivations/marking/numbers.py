@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
+
+from derivations.marking.statements import statement_of
 
 LONGEST_NUMBER = 200  # characters, with its label and unit
 _DIGITS = r"(?:[0-9]{1,3}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?|[0-9][0-9.,]*(?<![.,])|[.,][0-9]+)"
@@ -16,6 +19,7 @@ _NUMBER = re.compile(
 # Words before the number, such as "the slope is", and words after it, such as "points per hour".
 _LABEL = re.compile(r"(?:[^\W\d]\w*[ ,]+)*")
 _UNIT = re.compile(r"(?:\.{3}|\.)?(?:\s*[$€£¥°]|(?:\s*[,/]\s*|\s*)[^\W\d_]{2}|\s+[^\W\d_]|$)(?:[^\d=]|(?<=[a-z^])2)*")
+_SIGN_OF_A_UNIT = re.compile(r"[$€£¥]|[0-9][ ,(]*[^\W\d_]+(?![0-9])\b")
 _REMARK = re.compile(r"\s*\((?:[^\W\d]|[0-9] ?(?:d\.?p|s\.?f|dec|sig))[^()]*\)\.?$")
 # Words that may change the number's value or deny it; and the months, into which a spreadsheet turns 1/2.
 _DOUBTFUL_WORDS = re.compile(
@@ -26,6 +30,7 @@ _DOUBTFUL_WORDS = re.compile(
 _LATEX = {
     r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}": r"\1/\2",
     r"\\(?:text|mathrm|boxed)\s*\{([^{}]*)\}": r" \1 ",
+    r"\^\{([0-9])\}": r"^\1",
     r"\\approx": "=",
     r"\\times|\\cdot": "×",
     r"\{,\}": ",",
@@ -45,6 +50,8 @@ class NumberInAnswer:
     values: tuple[Fraction, ...]
     # True if it has a percent sign. The values are then shares: 5% is 1/20.
     is_percentage: bool = False
+    # True if it has a currency sign or words after it, which may put it on another scale than the key's.
+    has_unit: bool = False
 
 
 def _decimals(digits: str) -> list[Fraction]:
@@ -77,25 +84,31 @@ def _plain(typed: str) -> str:
     return text.strip()
 
 
-def read_number(typed: str) -> NumberInAnswer | None:
-    """Return the number in a typed answer, or None unless the answer plainly gives just one.
+def read_number(typed: str, names: Collection[str] = ()) -> NumberInAnswer | None:
+    """Return the number in a typed answer, or None unless the answer plainly gives just one for what was asked.
 
-    After working, as in "b1 = 9.75/10 = 0.975", the number is what follows the last equals sign.
+    `names` are what the quantity may be called, in lower case. After working, as in "b1 = 9.75/10 = 0.975", the number
+    is what follows the last equals sign. In "t = 2.5, p = 0.03, so reject" it is 2.5.
     """
-    if len(typed) > LONGEST_NUMBER:
+    if len(typed) > LONGEST_NUMBER or (found := statement_of(_REMARK.sub("", _plain(typed)), names)) is None:
         return None
-    text = _REMARK.sub("", _plain(typed))
-    *labels, last = re.split(r"(?<![<>!])=|(?<![0-9]):|:(?![0-9])", text)
-    # In "t = 2.5, p = 0.03" the last number is not the only answer.
-    if any(re.search(r"[0-9]\S*(?:[,;]\s| and | or |\n)", label) for label in labels[1:]):
-        return None
-    last = last.strip()
+    statement, other_words = found
+    last = re.split(r"(?<![<>!])=|(?<![0-9]):|:(?![0-9])", _REMARK.sub("", statement))[-1].strip()
     label = _LABEL.match(last)
     number = _NUMBER.match(last, label.end() if label else 0)
     if number is None or (
         not _UNIT.fullmatch(last, number.end()) and not _UNIT.fullmatch(last, len(last[: number.end()].rstrip()))
     ):
         return None
-    if _DOUBTFUL_WORDS.search(f"{last[: number.start()]} {last[number.end() :]}") or not (values := _values(number)):
+    words = f"{last[: number.start()]} {last[number.end() :]} {other_words}"
+    if _DOUBTFUL_WORDS.search(words) or not (values := _values(number)):
         return None
-    return NumberInAnswer(tuple(values), bool(number["percent"]))
+    has_unit = _SIGN_OF_A_UNIT.search(_plain(typed)) is not None
+    return NumberInAnswer(tuple(values), bool(number["percent"]), has_unit)
+
+
+def every_number(typed: str) -> list[Fraction]:
+    """Return the value of each number anywhere in a typed answer, whatever it stands for."""
+    text = _plain(typed)
+    numbers = [each for each in _NUMBER.finditer(text) if not re.search(r"[\w^{]$", text[: each.start("above")])]
+    return [value for number in numbers for value in _values(number)]

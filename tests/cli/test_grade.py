@@ -270,5 +270,43 @@ def test_the_teachers_list_has_only_the_numbers_of_the_student_whose_answer_it_s
     save(HEADER[:3], ["1", first, ""], ["2", "no idea", "It rises."])
     run("grade", "set.toml", "answers.csv", "--variants", 2, "-o", "marks.csv", "--pages", "txt")
     listed = Path("marks-teacher.txt").read_text(encoding="utf-8").replace("−", "-")
-    assert re.findall(r"within \S+ of (\S+)", listed) == [second]
-    assert f"The key has {second}," in listed
+    assert re.findall(r"The key has (\S+),", listed) == [second]
+
+
+@pytest.mark.parametrize(
+    ("typed", "outcome"),
+    [
+        ("<p>slope = 0.975 with df = 3</p>", "right"),
+        ("slope = 0.5 with df = 3", "wrong"),
+        ("$975 per hour", "teacher"),
+        ("975", "wrong"),
+        ("b1 = 0.975 giving y = 3", "teacher"),
+        ("|b1| = -0.975", "teacher"),
+    ],
+)
+def test_an_answer_that_may_be_right_is_not_marked_wrong(typed, outcome):
+    save(HEADER[:2], ["A", typed])
+    assert answers_of(graded()["students"][0])["Q1 slope"]["outcome"] == outcome
+
+
+def test_a_name_is_matched_without_its_strokes_and_ligatures():
+    Path("set.toml").write_text(SEEDED)
+    Path("class.txt").write_text("Łukasz Kowalski\nSøren Weiß\nÞóra Æsa Yıldız\n", encoding="utf-8")
+    save(HEADER[:2], ["Kowalski, Lukasz", "1"], ["Soren Weiss", "1"], ["Thora Aesa Yildiz", "1"])
+    assert graded("--students", "class.txt")["absent"] == []
+
+
+def test_the_teacher_is_told_of_numbers_that_fit_another_paper():
+    Path("set.toml").write_text(SEEDED + '[[question]]\nask = "sums"\n[[question]]\nask = "anova"\n')
+    run("key", "set.toml", "--variants", 3, "-o", "key.md")
+    header, first, second, _ = rows_of("key.csv")
+    save(header, first, second, ["Variant 3", *first[1:]])
+    warnings = run("grade", "set.toml", "answers.csv", "--variants", 3, "-o", "marks.csv").stderr
+    assert re.findall("'(.*)' has .* right for the paper of '(.*)'", warnings) == [("Variant 3", "Variant 1")]
+    assert "Numbers that fit another paper" in Path("marks-teacher.html").read_text(encoding="utf-8")
+
+
+def test_the_teacher_sees_only_the_rubric_of_the_answer_to_be_marked():
+    save(HEADER[:3], ["A", "0.975", "y rises with x"])
+    run("grade", "set.toml", "answers.csv", "-o", "marks.csv", "--pages", "txt")
+    assert re.findall(r"\d for .*", Path("marks-teacher.txt").read_text(encoding="utf-8")) == ["1 for its meaning"]

@@ -16,6 +16,7 @@ from derivations.keys.build import build_papers
 from derivations.keys.fields import NumberField
 from derivations.keys.interpretation import ColumnWords, Interpreter
 from derivations.keys.layout import answer_key, question_sheet
+from derivations.keys.phrases import plural
 from derivations.keys.problem_file import read_problem_set
 from derivations.keys.regression.one_way import one_way_quantities
 from derivations.keys.regression.symbols import RegressionSymbols
@@ -304,18 +305,23 @@ def test_a_level_keeps_its_harmless_signs_and_the_sheet_says_if_it_loses_others(
     assert '== "retail & food"' in text(answer_key(made))
 
 
-def test_the_estimates_errors_and_limits_of_a_table_have_the_same_decimals(paper):
-    sheet = render(question_sheet(paper(MODEL, "ask = 'interpret'")))
+def test_the_rows_of_a_table_have_the_same_decimals_unless_one_is_tiny(paper):
+    sheet = render(question_sheet(paper(MODEL.replace("'wage'", "'log(wage)'"), "ask = 'interpret'")))
     rows = [re.findall(r"\d\.(\d+)", line) for line in sheet.splitlines() if line.strip().startswith("β̂")]
     assert len(rows) == 6
-    assert len({len(row[column]) for row in rows for column in (0, 1, 4, 5)}) == 1
+    assert [{len(row[column]) for column in (0, 1, 4, 5)} for row in rows] == [{6}, {6}, {6}, {7}, {6}, {6}]
 
 
 def test_the_room_kept_for_a_question_covers_its_tables_and_its_wrapped_words(paper):
-    sheet = question_sheet(paper(MODEL, "ask = 'interval'"))
+    sheet = question_sheet(paper(MODEL.partition("\nx =")[0], "ask = 'one-way-anova'\nby = 'region'"))
     [at] = [at for at, block in enumerate(sheet.blocks) if isinstance(block, Heading) and block.room]
     printed = render(replace(sheet, blocks=sheet.blocks[at:-1])).splitlines()
     assert sheet.blocks[at].room >= len(printed)
+
+
+def test_a_long_question_may_start_on_a_page_that_is_half_full(paper):
+    sheet = question_sheet(paper(MODEL, "ask = 'interval'"))
+    assert [block.room <= 21 for block in sheet.blocks if isinstance(block, Heading) and block.room] == [True]
 
 
 def test_a_column_may_be_named_in_two_letter_cases():
@@ -323,3 +329,60 @@ def test_a_column_may_be_named_in_two_letter_cases():
     assert fit.design.regressors == ("X", "log(X)")
     with pytest.raises(numeric.DataError, match="'X' is given twice"):
         numeric.fit_file(FIVE, "Y", ["x", "X"])
+
+
+def test_the_rule_for_final_answers_stays_when_the_data_needs_more_decimals(paper):
+    made = paper("summary = { n = 50, mean_x = 3, mean_y = 3, sxx = 900, sxy = 946.359, syy = 996 }", "ask = 'slope'")
+    assert made.data.decimals > 3
+    assert Fraction("1.05") in made.fields[0].accepted
+    assert "A final answer needs at least 2 decimals and at least 2 significant digits" in text(question_sheet(made))
+
+
+def test_an_effect_may_be_rounded_but_may_not_leave_out_a_small_interaction(paper, tmp_path):
+    rows = [f"{x},{d},{(0.1425 - 0.005 * d) * x + e}" for x in (1, 2, 3) for d in (0, 1) for e in (-1, 1)]
+    (tmp_path / "near.csv").write_text("\n".join(["x,d,y", *rows]))
+    made = paper("file = 'near.csv'\ny = 'y'\nx = ['x', 'd', 'x:d']", "ask = 'effect'\nof = 'x'\nat = { d = 1 }")
+    effect = made.fields[0]
+    assert [each for each in ("0.13", "0.136", "0.14", "0.1425") if Fraction(each) in effect.accepted] == [
+        "0.136",
+        "0.14",
+    ]
+    assert [each.name for each in effect.mistakes] == ["Taking the coefficient of x alone"]
+
+
+def test_an_instructors_decimals_stay_decimals(paper):
+    made = paper(LINE, "ask = 'slope'", top=r"instructions = 'Use $\alpha = 0.05$ and $c = -0.10$.'")
+    assert "Use α = 0.05 and c = −0.10." in text(question_sheet(made))
+
+
+def test_units_have_their_english_plurals():
+    units = ["square foot", "mile per gallon", "inch", "penny", "day", "thousand dollars", "kg", "%", "percent"]
+    assert list(map(plural, units)) == ["square feet", "miles per gallon", "inches", "pennies", "days", *units[5:]]
+
+
+def test_only_a_sheet_with_a_line_defines_the_lines_symbols(paper):
+    made = paper(MODEL, "ask = 'interpret'", r"claim = '\sum e_i = 0'")
+    assert "Here " not in text(question_sheet(made))
+
+
+def test_a_one_way_solution_uses_the_figures_of_the_sheet(paper):
+    made = paper(f"file = '{WAGES}'", "ask = 'one-way-anova'\ny = 'wage'\nby = 'region'")
+    squared = re.findall(r"· (\d+\.\d+)²", text(answer_key(made)))
+    assert squared
+    assert set(squared) <= set(text(question_sheet(made)).split())
+
+
+def test_degrees_of_freedom_have_no_tolerance(paper):
+    assert "df equal to 594" in text(answer_key(paper(MODEL, "ask = 'blanks'\nblanks = ['df']")))
+
+
+def test_the_scripts_fit_every_model_at_its_questions_level(paper):
+    made = paper(MODEL, "ask = 'interval'\nlevel = 0.9", "ask = 'slope'\nx = 'educ'\nintercept = false")
+    key = text(answer_key(made))
+    assert "region_west, data = d) V <- vcov(m) summary(m) confint(m, level = 0.9) " in key
+    assert "lm(wage ~ educ + 0, data = d)" in key
+
+
+def test_an_equation_as_the_model_is_sent_to_given(paper):
+    with pytest.raises(InputError, match="goes in `given`"):
+        paper(LINE, "claim = 'E[y_i]'\nmodel = 'y_i = b x_i'")

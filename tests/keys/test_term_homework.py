@@ -89,7 +89,11 @@ def expected_numbers(data):
 def test_every_number_agrees_with_statsmodels(papers):
     for paper in papers:
         numbers, expected = numbers_of(paper), expected_numbers(sample_of(paper))
-        assert {column: float(each.value) for column, each in numbers.items()} == pytest.approx(expected, rel=1e-8)
+        # The analysis of variance starts from the rounded figures of the sheet.
+        assert {column: float(each.value) for column, each in numbers.items()} == {
+            column: pytest.approx(value, rel=1e-4 if column.startswith("Q12") else 1e-8)
+            for column, value in expected.items()
+        }
         assert all(Fraction(expected[column]) in each.accepted for column, each in numbers.items())
 
 

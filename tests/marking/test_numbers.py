@@ -41,7 +41,19 @@ UNCLEAR = [
         "1.2.3",
         "1e999",
     ),
-    *("t = 2.5, p = 0.03", "#VALUE!", "=SUM(A1:A3)", "9" * 300, "0.5 squared", "2 + 0.5x", "1:2"),
+    *(
+        "b0 = 2.5, b1 = 0.03",
+        "p = 0.5",
+        "t = 0.5, 0.7",
+        "t = 0.5, reject or 0.7",
+        "0.5, negative",
+        "#VALUE!",
+        "=SUM(A1:A3)",
+        "9" * 300,
+        "0.5 squared",
+        "2 + 0.5x",
+        "1:2",
+    ),
 ]
 
 
@@ -74,3 +86,21 @@ def test_signs_and_separators(typed, values):
 @pytest.mark.parametrize("typed", UNCLEAR)
 def test_what_is_not_plainly_one_number_is_not_read(typed):
     assert read_number(typed) is None
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("t = 0.5 with df = 72", "t = 0.5 so p = 0.0001", "t = 0.5, p = 0.03", "t=0.5,p=0.03", "t = 0.5 df = 72"),
+        *("s = 0.5 with df = 77", "df = 72; t = 0.5", "F = 0.25 and t = 0.5", "0.5 (df = 77)", "t = 0.5 (p < 0.01)"),
+        *("t = 0.5, reject H0", "t = 0.5 reject H0", "t = 0.5 < 1.96, so we do not reject H0 at the 5% level"),
+        *("F(3, 72) = 0.5 > 0.12", "F = 0.5 on 3 and 76 df", "t = 0.5 > tc = 0.2", "t = 0.5, critical value = 1.96"),
+        *("t = 1/2\n= 0.5\np-value = 0.6", "0.5, which is a minimum", "t = 0.5 => not significant", "t* = 0.5"),
+    ],
+)
+def test_other_quantities_and_conclusions_are_passed_over(typed):
+    assert read_number(typed, {"t"}).values == (Fraction(1, 2),)
+
+
+def test_degrees_of_freedom_are_the_answer_where_they_are_asked_for():
+    assert read_number("s = 100.3 with df = 77", {"df"}).values == (77,)

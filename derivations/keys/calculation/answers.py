@@ -10,7 +10,7 @@ from derivations.keys import rounding
 from derivations.keys.calculation.arithmetic import NO_VALUE
 from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.fields import AcceptedRange, CommonMistake, NumberField, TextField, column_name
-from derivations.keys.marks import MarkedField
+from derivations.keys.marks import MarkedField, or_rounded
 from derivations.keys.phrases import separated
 from derivations.terms.term import Term
 
@@ -77,7 +77,7 @@ def number_fields(
     fields = []
     for name in asked:
         column = column_name(number, sheet.graph.quantities[name].label or name)
-        right = AcceptedRange(Fraction(sheet.digits(name)), sheet.tolerance(name))
+        right = sheet.accepted(name)
         fields.append(
             NumberField(
                 column=column,
@@ -85,8 +85,9 @@ def number_fields(
                 value=sheet.value(name),
                 key_answer=sheet.digits(name),
                 tolerance=right.tolerance,
+                roundings=tuple(map(rounding.as_typed, right.also)),
                 mistakes=_mistakes(sheet, name, right, methods),
-                follow_through=partial(_follow_through, sheet, name, right, dict(earlier.columns)),
+                follow_through=partial(_follow_through, sheet, name, dict(earlier.columns)),
             )
         )
         earlier.columns[name] = column
@@ -114,10 +115,13 @@ def _mistakes(sheet: Worksheet, name: str, right: AcceptedRange, methods: Sequen
 
 
 def _follow_through(
-    sheet: Worksheet, name: str, right: AcceptedRange, columns: Mapping[str, str], answers: Mapping[str, Fraction]
+    sheet: Worksheet, name: str, columns: Mapping[str, str], answers: Mapping[str, Fraction]
 ) -> list[AcceptedRange]:
     own = {each: answers[column] for each, column in columns.items() if column in answers}
-    return [_near(value, right) for value in sheet.graph.outcomes(name, own)] if own else []
+    if not own:
+        return []
+    right = AcceptedRange(Fraction(sheet.digits(name)), sheet.tolerance(name))
+    return [_near(value, right) for value in sheet.graph.outcomes(name, own)]
 
 
 def _phrase(answer: NumberField) -> list[Inline]:
@@ -131,10 +135,11 @@ def marked_numbers(fields: Sequence[NumberField], for_method: str = "") -> list[
     """
     marked: list[MarkedField] = []
     for each in fields:
-        tolerance = numeral(rounding.as_typed(each.tolerance))
-        criteria: list[Text] = [[*_phrase(each), " within ", tolerance, " of ", numeral(each.key_answer)]]
+        nearness: list[Inline] = [" within ", numeral(rounding.as_typed(each.tolerance)), " of "]
+        margin = nearness if each.tolerance else [" equal to "]
+        criteria: list[Text] = [[*_phrase(each), *margin, numeral(each.key_answer), *or_rounded(each)]]
         if for_method and not marked:
-            criteria.insert(0, for_method)
+            criteria.insert(0, f"{for_method}, which a right number also earns")
         marked.append(MarkedField(each, criteria))
     return marked
 

@@ -31,6 +31,10 @@ class Quantity:
     has_symbol: bool = True
     # The decimals to which it is customary to round it, if those are fewer than a sheet asks for.
     customary_decimals: int | None = None
+    # True for a whole number that is counted, such as degrees of freedom, and so has no tolerance.
+    is_count: bool = False
+    # True if a common mistake is apt to come as near to it as a rounded final answer does.
+    has_near_miss: bool = False
 
 
 def unnamed(label: str, formula: Term, other_end: Term | None = None) -> Quantity:

@@ -1,12 +1,15 @@
 """How far a student's answer can lie from the exact one, if every step is rounded or cut."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
 from derivations.keys import rounding
 from derivations.keys.calculation.arithmetic import NO_VALUE
 from derivations.keys.calculation.quantities import QuantityGraph
+from derivations.keys.fields import AcceptedRange
+from derivations.terms.operators import Op
 from derivations.terms.term import Term
 
 _MOST_DECIMALS = 40
@@ -111,16 +114,41 @@ class RoundingBounds:
         orders = {name: ordered(name) if ends[name][1:] else ends[name] for name in ends}
         return [{name: order[position] for name, order in orders.items()} for position in (0, -1)]
 
-    def tolerance(self, name: str, shown: Fraction, decimals: int) -> Fraction:
+    def tolerance(self, name: str, shown: Fraction, decimals: int, set_decimals: int) -> Fraction:
         """Return how far a right answer for the named quantity may lie from the key's printed value, `shown`.
 
-        It covers keeping only `decimals` at each step, and rounding the final answer.
+        It covers keeping only `decimals` at each step, and rounding the final answer as a problem set with
+        `set_decimals` allows.
         """
+        if self.graph.quantities[name].is_count:
+            return Fraction(0)
         low, high = self.of(name, decimals)
         farthest = max(high - shown, shown - low)
-        places = rounding.final_places(shown, decimals)
+        places = rounding.final_places(shown, set_decimals)
         if (customary := self.graph.quantities[name].customary_decimals) is not None:
             # Even so, a small answer keeps two significant digits.
             places = min(places, max(customary, 1 - rounding.magnitude(shown)))
         final = Fraction(10) ** -places / 2
         return rounding.rounded_up(max(farthest, final) if low == high else farthest + final)
+
+    def narrow_range(self, name: str, shown: Fraction, decimals: int, set_decimals: int) -> AcceptedRange:
+        """Return the right answers for the named quantity, with the same arguments as `tolerance`.
+
+        The most roughly rounded answers are listed one by one, so the numbers between them and `shown` are left out.
+        """
+        formula, (low, high) = self.graph.formula(name), self.of(name, decimals)
+        if formula is not None and formula.op == Op.ADD:
+            # Each product in a sum may be rounded before it is added.
+            terms = [self._extremes(name, term, decimals) for term in formula.args]
+            lows, highs = zip(*[rounding.outward(min(each), max(each), decimals) for each in terms], strict=True)
+            low, high = min(low, Fraction(sum(lows))), max(high, Fraction(sum(highs)))
+        ends, fewest = (low, high), rounding.final_places(shown, set_decimals)
+
+        def rounded_ends(places: int) -> list[Fraction]:
+            unit = Fraction(10) ** -places
+            return [rounding.rounded(end / unit, 0) * unit for end in ends]
+
+        finer = range(fewest + 1, rounding.places_for(shown, decimals) + 1)
+        reached = [*ends, *[end for places in finer for end in rounded_ends(places)]]
+        near = AcceptedRange(shown, rounding.rounded_up(max(abs(each - shown) for each in reached)))
+        return replace(near, also=tuple(each for each in dict.fromkeys(rounded_ends(fewest)) if each not in near))

@@ -9,6 +9,7 @@ from derivations.keys import rounding
 from derivations.keys.calculation.arithmetic import Equality, joined, sign_for, worked
 from derivations.keys.calculation.quantities import Quantity, QuantityGraph
 from derivations.keys.calculation.tolerances import RoundingBounds
+from derivations.keys.fields import AcceptedRange
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.term import Term, node
@@ -32,6 +33,8 @@ class Worksheet:
     given: Collection[str]
     # The decimals that a student must keep.
     decimals: int
+    # The problem set's own decimals. They fix the rule for final answers, which is thus the same on every paper.
+    set_decimals: int
     # Turns a term into the course's notation.
     written: Callable[[Term], Term] = _unchanged
 
@@ -94,7 +97,14 @@ class Worksheet:
 
     def tolerance(self, name: str) -> Fraction:
         """Return how far a right answer for the named quantity can lie from the value that the key prints."""
-        return self.bounds.tolerance(name, Fraction(self.digits(name)), self.decimals)
+        return self.bounds.tolerance(name, Fraction(self.digits(name)), self.decimals, self.set_decimals)
+
+    def accepted(self, name: str) -> AcceptedRange:
+        """Return the right answers for the named quantity: those within its tolerance, or fewer near a mistake."""
+        shown = Fraction(self.digits(name))
+        if self.graph.quantities[name].has_near_miss:
+            return self.bounds.narrow_range(name, shown, self.decimals, self.set_decimals)
+        return AcceptedRange(shown, self.tolerance(name))
 
     def steps_to(self, name: str) -> Iterator[str]:
         """Yield the names of the quantities that must be worked out to reach this one, in order and with it last.

@@ -97,7 +97,7 @@ def work_line(exercise: LineExercise) -> WorkedLine:
     typed = {*exercise.statistics, "n", "sum_x", "sum_y"}
     bounds = RoundingBounds(graph, typed, ("ssr", "sse", "mse"), partial(_table_error, exercise))
     decimals = bounds.fewest_decimals(exercise.decimals, _LOOSEST)
-    return WorkedLine(exercise, Worksheet(bounds, given.keys(), decimals, exercise.written))
+    return WorkedLine(exercise, Worksheet(bounds, given.keys(), decimals, exercise.decimals, exercise.written))
 
 
 def _from_rows(exercise: LineExercise) -> dict[str, Fraction]:

@@ -6,13 +6,14 @@ order. Only the names and labels of a `Handout` reach the code, and those hold n
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from derivations.document import Block, Code, Heading, Paragraph
 from derivations.keys.handout import Handout, distinct_names, identifier, is_plain_number
 from derivations.keys.phrases import in_a_list
+from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression.languages import PYTHON, STATA, R, ScriptLanguage
 from derivations.keys.regression.restrictions import Restriction
 from numeric.fitting.formula import Factor, Transform, Variable
@@ -55,6 +56,14 @@ class Analysis:
     commands: Sequence[Combination | JointTest] = ()
     # For an analysis of variance, the column of the groups.
     groups: str = ""
+    # The levels at which the questions need the coefficients' intervals. With none, they are printed at the fit's.
+    levels: Sequence[float] = ()
+
+
+def interval_levels(specs: Iterable[QuestionSpec], fit: Fit) -> list[float]:
+    """Return the different levels at which these questions on a fit ask for intervals of its coefficients."""
+    asking = [spec for spec in specs if spec.subject in ("interval", "blanks", "output")]
+    return list(dict.fromkeys(spec.level or fit.level for spec in asking))
 
 
 def code_appendix(analyses: Sequence[Analysis], handout: Handout) -> list[Block]:
@@ -72,6 +81,10 @@ def code_appendix(analyses: Sequence[Analysis], handout: Handout) -> list[Block]
 
 def _number(value: Fraction | float) -> str:
     return f"{float(value):.10g}"
+
+
+def _level_fields(level: float) -> dict[str, str]:
+    return {"level": _number(level), "percent": _number(100 * level), "alpha": _number(1 - level)}
 
 
 class _Script:
@@ -134,8 +147,8 @@ class _Script:
         slopes = [self._names[variable.name] for variable in fit.model.regressors]
         names |= enumerate(slopes)
         ending, options = ("", "") if fit.design.intercept else language.no_intercept
-        fields = {"level": _number(fit.level), "percent": _number(100 * fit.level), "alpha": _number(1 - fit.level)}
-        fields |= {
+        level, *other_levels = analysis.levels or [fit.level]
+        fields = _level_fields(level) | {
             "y": self._names[fit.design.response],
             "xs": language.joint.join(slopes) + ending,
             "options": options,
@@ -143,12 +156,14 @@ class _Script:
         noun = "Questions" if analysis.numbers[1:] else "Question"
         yield f"{language.comment} {noun} {in_a_list(map(str, analysis.numbers))}"
         yield from (language.robust_fit if fit.robust else language.fit).format(**fields).split("\n")
+        yield from (language.intervals.format(**_level_fields(each)) for each in other_levels)
         if analysis.groups:
             yield language.group_summary.format(y=fields["y"], by=self._names[analysis.groups])
         for command in analysis.commands:
             yield f"{language.comment} Question {command.number}"
             if isinstance(command, Combination):
-                yield from language.combination.format(**fields, **_parts(command.restriction, names)).split("\n")
+                parts = _level_fields(fit.level) | _parts(command.restriction, names)
+                yield from language.combination.format(**parts).split("\n")
             else:
                 each = [language.restriction.format(**_parts(one, names)) for one in command.restrictions]
                 yield language.joint_test.format(restrictions=language.restriction_joint.join(each))

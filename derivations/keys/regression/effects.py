@@ -146,7 +146,8 @@ def effect_at(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQues
         raise InputError(f'the effect of {factor.name} is the same everywhere; use ask = "interpret"')
     point = spec.point(list(dict.fromkeys(each.column for each in held)))
     values = {_place_of(regression, each): regression.model.value_at(Variable((each,)), point) for each in held}
-    sheet, putting = _at_point(regression, {"effect": unnamed("effect", derivative)}, values)
+    effect = replace(unnamed("effect", derivative), has_near_miss=True)
+    sheet, putting = _at_point(regression, {"effect": effect}, values)
     interpreter, response, where = regression.interpreter, regression.model.response.name, _point_in_words(point)
     meaning = f"{interpreter.opening()}, where {where}, {interpreter.effect(factor, float(sheet.value('effect')))}."
     kind = (

@@ -25,6 +25,7 @@ class ScriptLanguage:
     no_intercept: tuple[str, str]
     fit: str
     robust_fit: str
+    intervals: str
     intercept: str
     combination: str
     group_summary: str
@@ -48,6 +49,7 @@ R = ScriptLanguage(
     fit="m <- lm({y} ~ {xs}, data = d)\nV <- vcov(m)\nsummary(m)\nconfint(m, level = {level})\nanova(m)",
     robust_fit='m <- lm({y} ~ {xs}, data = d)\nV <- sandwich::vcovHC(m, type = "HC1")\nsummary(m)$r.squared\n'
     "lmtest::coeftest(m, vcov. = V)\nlmtest::coefci(m, vcov. = V, level = {level})",
+    intervals="lmtest::coefci(m, vcov. = V, level = {level})",
     intercept="(Intercept)",
     combination="w <- c({weights})\nestimate <- sum(w * coef(m)){less}\nse <- sqrt(drop(w %*% V %*% w))\n"
     "c(estimate = estimate, se = se, t = estimate / se)",
@@ -70,6 +72,7 @@ STATA = ScriptLanguage(
     no_intercept=("", " noconstant"),
     fit="regress {y} {xs}, level({percent}){options}",
     robust_fit="regress {y} {xs}, level({percent}) vce(robust){options}",
+    intervals="regress, level({percent})",
     intercept="_cons",
     combination="lincom {sum}{less}, level({percent})",
     group_summary="oneway {y} {by}, tabulate",
@@ -92,6 +95,7 @@ PYTHON = ScriptLanguage(
     no_intercept=(" + 0", ""),
     fit='m = smf.ols("{y} ~ {xs}", d).fit()\nprint(m.summary(alpha={alpha}), m.ssr)',
     robust_fit='m = smf.ols("{y} ~ {xs}", d).fit(cov_type="HC1", use_t=True)\nprint(m.summary(alpha={alpha}), m.ssr)',
+    intervals="print(m.conf_int(alpha={alpha}))",
     intercept="Intercept",
     combination="print(m.t_test(([{weights}], {value})).summary(alpha={alpha}))",
     group_summary='print(d.groupby("{by}")["{y}"].agg(["count", "mean", "std"]))',

@@ -1,8 +1,8 @@
 """One-way analysis of variance, from each group's size, mean and standard deviation."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -80,13 +80,24 @@ def one_way_quantities(count: int, symbols: RegressionSymbols) -> dict[str, Quan
 
 
 def _worksheet(groups: Sequence[_Group], symbols: RegressionSymbols, decimals: int) -> Worksheet:
+    """The worksheet, which starts from the means and standard deviations as the sheet prints them."""
     sizes = {f"n{number}": Fraction(group.size) for number, group in enumerate(groups, 1)}
     sizes["n"] = Fraction(sum(group.size for group in groups))
-    known = dict(sizes)
+    exact: dict[str, Fraction] = {}
     for number, group in enumerate(groups, 1):
-        known |= {f"mean{number}": group.mean, f"sd{number}": group.sd}
-    bounds = RoundingBounds(QuantityGraph(one_way_quantities(len(groups), symbols), known), sizes, ("between",))
-    return Worksheet(bounds, known.keys(), bounds.fewest_decimals(decimals, _LOOSEST))
+        exact |= {f"mean{number}": group.mean, f"sd{number}": group.sd}
+    quantities = one_way_quantities(len(groups), symbols)
+
+    def bounds_from(figures: Mapping[str, Fraction]) -> RoundingBounds:
+        def printing_error(_graph: QuantityGraph, name: str, _decimals: int) -> Fraction:
+            return abs(figures[name] - exact[name]) if name in exact else Fraction(0)
+
+        return RoundingBounds(QuantityGraph(quantities, {**sizes, **figures}), sizes, ("between",), printing_error)
+
+    bounds = bounds_from(exact)
+    sheet = Worksheet(bounds, {*sizes, *exact}, bounds.fewest_decimals(decimals, _LOOSEST), decimals)
+    printed = {name: Fraction(sheet.digits(name)) for name in exact}
+    return replace(sheet, bounds=bounds_from(printed))
 
 
 def one_way_anova(fit: Fit, symbols: RegressionSymbols, decimals: int, level: float) -> NumericalQuestion:

@@ -76,28 +76,36 @@ def output_tables(
 
 
 def _aligned_figures(regression: WorkedRegression) -> dict[str, Text]:
-    """The cells of estimates, errors and limits with one number of decimals, and those of sums of squares with one."""
+    """The cells of estimates, errors and limits with one number of decimals, and those of sums of squares with one.
+
+    A coefficient so small that it needs many decimals has them in its own row only.
+    """
     fit, digits = regression.fit, regression.sheet.decimals + _SPARE_DIGITS
-    estimates, limits = dict[str, float](), dict[str, float]()
+    inputs = [figure for each in fit.coefficients for figure in (each.estimate, each.se)]
+    common = min(_places(inputs, digits), digits + 1)
+    coefficients: dict[str, tuple[float, int]] = {}
     for row, each in enumerate(fit.coefficients):
-        estimates |= {f"estimate {row}": each.estimate, f"se {row}": each.se}
-        limits |= {f"low {row}": each.ci_low, f"high {row}": each.ci_high}
+        places = max(common, _places((each.estimate, each.se), digits - 1))
+        figures = {"estimate": each.estimate, "se": each.se, "low": each.ci_low, "high": each.ci_high}
+        coefficients |= {f"{column} {row}": (figure, places) for column, figure in figures.items()}
     squares: dict[str, float] = {}
     sums, dfs = (fit.ss_model, fit.ss_residual, fit.ss_total), (fit.df_model, fit.df_residual)
     for source, ss, df in zip(_SOURCES, sums, (*dfs, sum(dfs)), strict=True):
         squares |= {f"{source} ss": ss, f"{source} ms": ss / df}
-    return {
-        **_with_common_decimals(estimates | limits, estimates.values(), digits),
-        **_with_common_decimals(squares, squares.values(), digits),
-    }
+    places = _places(squares.values(), digits)
+    return _written(coefficients) | _written({name: (figure, places) for name, figure in squares.items()})
 
 
-def _with_common_decimals(figures: Mapping[str, float], inputs: Iterable[float], digits: int) -> dict[str, Text]:
-    """The figures with the decimals that give each of the `inputs` so many digits, or none if some would be long."""
-    if not all(map(math.isfinite, figures.values())):
+def _places(figures: Iterable[float], digits: int) -> int:
+    """The decimals that give each of the figures so many digits."""
+    return max((rounding.places_for(Fraction(each), digits) for each in figures if math.isfinite(each)), default=0)
+
+
+def _written(figures: Mapping[str, tuple[float, int]]) -> dict[str, Text]:
+    """Each figure with the decimals that are paired with it, or none of them if some would be long."""
+    if not all(math.isfinite(figure) for figure, _ in figures.values()):
         return {}
-    places = max(rounding.places_for(Fraction(each), digits) for each in inputs)
-    written = {name: rounding.digits(Fraction(figure), places) for name, figure in figures.items()}
+    written = {name: rounding.digits(Fraction(figure), places) for name, (figure, places) in figures.items()}
     if max(map(len, written.values())) > _LONGEST_FIGURE:
         return {}
     return {name: numeral(text) for name, text in written.items()}

@@ -11,7 +11,7 @@ from derivations.keys.line.exercise import LISTED_ROWS
 from derivations.keys.marks import QuestionDraft
 from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression import output
-from derivations.keys.regression.code import Analysis, Combination, JointTest
+from derivations.keys.regression.code import Analysis, Combination, JointTest, interval_levels
 from derivations.keys.regression.restrictions import Restriction, restrictions_of
 from derivations.keys.regression.topics import REGRESSION_TOPICS
 from derivations.keys.regression.worked_regression import WorkedRegression
@@ -53,7 +53,7 @@ class RegressionQuestions:
         self.regression = regression
         self._earlier = EarlierWork()
         self._background = _background(regression, specs)
-        self._numbers: list[int] = []
+        self._asked: dict[int, QuestionSpec] = {}
         self._commands: list[Combination | JointTest] = []
 
     def question(self, spec: QuestionSpec, number: int) -> QuestionDraft:
@@ -65,9 +65,9 @@ class RegressionQuestions:
         if spec.subject not in REGRESSION_TOPICS:
             raise InputError(f"{spec.subject!r} is worked by hand, and needs one plain regressor and an intercept")
         question = REGRESSION_TOPICS[spec.subject](regression, spec)
-        if regression.is_by_hand and not self._numbers:
+        if regression.is_by_hand and not self._asked:
             question = replace(question, opening=[*output.origin_working_table(regression), *question.opening])
-        self._numbers.append(number)
+        self._asked[number] = spec
         self._note_command(spec, number)
         if spec.subject == "blanks":
             draft = question.draft(number, EarlierWork(), ())
@@ -90,7 +90,8 @@ class RegressionQuestions:
 
     def analysis(self) -> Analysis:
         """Return the fit and the tests that the key's R, Stata and Python scripts must run for the questions so far."""
-        return Analysis(self._numbers, self.regression.fit, self._commands)
+        fit = self.regression.fit
+        return Analysis(list(self._asked), fit, self._commands, levels=interval_levels(self._asked.values(), fit))
 
 
 def _background(regression: WorkedRegression, specs: Sequence[QuestionSpec]) -> list[Block]:

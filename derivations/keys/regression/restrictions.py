@@ -170,7 +170,7 @@ def _test_by_sums(regression: WorkedRegression, spec: QuestionSpec, f: float, co
 
 def _robust_test(regression: WorkedRegression, f: float, count: int) -> NumericalQuestion:
     """A robust F cannot be found from sums of squares, so the sheet gives it and asks for its degrees of freedom."""
-    quantities = {"count": Quantity(sym("q"), label="restrictions")}
+    quantities = {"count": Quantity(sym("q"), label="restrictions", is_count=True)}
     sheet = regression.sheet.extended(quantities, {"count": Fraction(count)})
     prompt: list[Inline] = ["The robust statistic is ", equal(sym("F"), rounding.shown(f, 3)), ". "]
     prompt += sheet.filled("Give the number of restrictions {$count}, the residual {$df}, and your conclusion.", {})

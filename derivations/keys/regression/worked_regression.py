@@ -155,7 +155,7 @@ def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quanti
     adjusted, by_sums = 1 - (1 - r2) * (total_df / residual_df), 1 - (sse / residual_df) / (sst / total_df)
     return {
         "n": Quantity(n),
-        "df": Quantity(residual_df, n - len(fit.coefficients), "residual df"),
+        "df": Quantity(residual_df, n - len(fit.coefficients), "residual df", is_count=True),
         "sst": Quantity(sst, label="total SS"),
         "sse": Quantity(sse, label="residual SS"),
         "ssr": Quantity(ssr, sst - sse, "regression SS"),
@@ -185,7 +185,7 @@ def printed_worksheet(
     Its tolerances allow for that output's rounding, and for a student who keeps `decimals`.
     """
     graph = QuantityGraph(quantities, printed)
-    return Worksheet(RoundingBounds(graph, ("n",), ("ssr",), _printing_error), printed.keys(), decimals)
+    return Worksheet(RoundingBounds(graph, ("n",), ("ssr",), _printing_error), printed.keys(), decimals, decimals)
 
 
 def _printing_error(graph: QuantityGraph, name: str, _decimals: int) -> Fraction:
@@ -230,17 +230,19 @@ def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantit
 
 
 def regression_through_origin(
-    fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
+    fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int, only_slope: bool
 ) -> WorkedRegression:
     """Return the fit with a worksheet, for students to work a line through the origin by hand from Σx², Σxy and Σy².
 
     `fit` must be exact, with one regressor and no intercept. Students keep `decimals`, or more if the data needs them.
+    With `only_slope`, no question needs the error variance, so it has no say in that.
     """
     scatter = fit.solution.scatter
     known = {"n": Fraction(fit.n), "sum_xx": scatter(0, 0), "sum_xy": scatter(0, 1), "sum_yy": scatter(1, 1)}
     graph = QuantityGraph(origin_quantities(fit, symbols), known)
     bounds = RoundingBounds(graph, ("n",), ("sse", "mse"), partial(_products_error, fit))
-    sheet = Worksheet(bounds, known.keys(), bounds.fewest_decimals(decimals, _LOOSEST))
+    loosest = {"b0": _LOOSEST["b0"]} if only_slope else _LOOSEST
+    sheet = Worksheet(bounds, known.keys(), bounds.fewest_decimals(decimals, loosest), decimals)
     return WorkedRegression(fit, model, symbols, words, sheet, is_by_hand=True)
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from derivations.document import Block, Document, Heading, Inline, Items, Paragraph, Strong, Table, Text, inlines
 from derivations.keys import rounding
 from derivations.keys.fields import AnswerField, FormulaField, NumberField, TextField
+from derivations.keys.marks import or_rounded
 from derivations.keys.paper import PosedQuestion
 from derivations.marking.marks import AnswerMark, AnswerStatus, ClassMarks, QuestionMarks, StudentMarks
 from derivations.output.documents.terminal import plain
@@ -103,7 +104,8 @@ def _name(marks: StudentMarks) -> str:
 def _key_answer(field: AnswerField) -> Iterator[Block]:
     """Yield the key's answer where it is short. It may differ from student to student."""
     if isinstance(field, NumberField):
-        yield Paragraph(f"The key has {field.key_answer}, and accepts {rounding.as_typed(field.tolerance)} either way.")
+        margin = f", and accepts {rounding.as_typed(field.tolerance)} either way" if field.tolerance else ""
+        yield Paragraph([f"The key has {field.key_answer}", *or_rounded(field), f"{margin}."])
     elif isinstance(field, FormulaField):
         yield Paragraph(["The key has ", field.answer, "."])
     elif isinstance(field, TextField):
@@ -112,8 +114,8 @@ def _key_answer(field: AnswerField) -> Iterator[Block]:
                 yield Paragraph(["The key has: ", *inlines(block.text)])
 
 
-def _rubric(question: PosedQuestion) -> Block:
-    return Items([[f"{points_text(item.points)} for ", *inlines(item.text)] for item in question.rubric])
+def _rubric(question: PosedQuestion, field: AnswerField) -> Block:
+    return Items([[f"{points_text(item.points)} for ", *inlines(item.text)] for item in question.rubric_for([field])])
 
 
 def _for_teacher(student: StudentMarks, answer: AnswerMark) -> Iterator[Block]:
@@ -127,20 +129,23 @@ def _for_teacher(student: StudentMarks, answer: AnswerMark) -> Iterator[Block]:
 def teacher_list(marks: ClassMarks) -> Document:
     """Return the answers that the teacher must mark, by question, each with the reason and the key's answer."""
     paper = marks.students[0].paper
-    questions = {field.column: question for question in paper.questions for field in question.fields}
+    questions = {field.column: (question, field) for question in paper.questions for field in question.fields}
     blocks: list[Block] = []
     for column, pairs in groupby(marks.for_teacher, key=lambda pair: pair[1].field.column):
-        question = questions[column]
+        question, field = questions[column]
         blocks.append(Heading([f"{column}: ", *inlines(question.title)], 2))
         # Where each student has their own numbers, a rubric may stand only by its own student's answer.
         is_shared = all(each.paper.questions[question.number - 1] is question for each in marks.students)
-        blocks += [Paragraph(question.prompt), _rubric(question)] if is_shared else []
+        blocks += [Paragraph(question.prompt), _rubric(question, field)] if is_shared else []
         for student, answer in pairs:
             blocks += _for_teacher(student, answer)
             if not is_shared and isinstance(answer.field, TextField):
-                blocks.append(_rubric(student.paper.questions[question.number - 1]))
-    nothing = [Paragraph("No answer in the file is left for you to mark.")]
-    return Document(paper.problems.title or "Homework", blocks or nothing, "Answers for the teacher to mark")
+                blocks.append(_rubric(student.paper.questions[question.number - 1], answer.field))
+    blocks = blocks or [Paragraph("No answer in the file is left for you to mark.")]
+    if marks.other_papers:
+        notes = Items([f"{_printable(each)}." for each in marks.other_papers])
+        blocks = [Heading("Numbers that fit another paper", 2), notes, *blocks]
+    return Document(paper.problems.title or "Homework", blocks, "Answers for the teacher to mark")
 
 
 def summary(marks: ClassMarks, lists_answers: bool) -> Document:

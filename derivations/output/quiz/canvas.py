@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from derivations.document import Block, Items, Paragraph, Strong, Text, inlines, numeral
 from derivations.keys import rounding
-from derivations.keys.fields import NumberField
+from derivations.keys.fields import AcceptedRange, NumberField
 from derivations.keys.paper import Paper
 from derivations.output.documents.terminal import plain
 from derivations.output.quiz.items import QuizItem, QuizSlot, quiz_slots
@@ -78,7 +78,8 @@ class _AssessmentWriter:
         add_element(processing, "outcomes/decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
         self._add_feedback(item, processing, "general_fb", [*variant.solution, *([] if number else variant.marking)])
         if number:
-            _add_right_answer(processing, number)
+            for answers in number.accepted.intervals:
+                _add_right_answer(processing, answers)
         # Canvas gives full marks for every range that is listed, so the mistakes go in the feedback for a wrong answer.
         if number and number.mistakes:
             self._add_feedback(item, processing, "general_incorrect_fb", _common_mistakes(number))
@@ -109,8 +110,8 @@ def _add_metadata(item: Element, question_type: str, points: Fraction) -> None:
         add_element(field, "fieldentry", entry)
 
 
-def _add_right_answer(processing: Element, number: NumberField) -> None:
-    value, margin = number.accepted.value, number.tolerance + _ROUNDING_BY_CANVAS
+def _add_right_answer(processing: Element, answers: AcceptedRange) -> None:
+    value, margin = answers.value, answers.tolerance + _ROUNDING_BY_CANVAS
     condition = add_element(processing, "respcondition", **{"continue": "No"})
     either = add_element(condition, "conditionvar/or")
     add_element(either, "varequal", rounding.as_typed(value), respident=_RESPONSE)

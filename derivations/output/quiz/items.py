@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derivations.document import Block, Inline, Paragraph, Strong, inlines
+from derivations.document import Block, Paragraph, Strong, inlines
 from derivations.keys.fields import AnswerField, NumberField, TextField
 from derivations.keys.layout import marking_scheme, points_in_words
 from derivations.keys.paper import Paper, PosedQuestion
@@ -64,8 +64,9 @@ def quiz_slots(papers: Sequence[Paper], numbers_together: bool) -> Iterator[Quiz
         for positions in _field_groups(first, numbers_together):
             is_joined = len(positions) > 1
             name = f"Q{first.number} {plain(first.title)}" if is_joined else first.fields[positions[0]].column
+            varies = len(variants) > 1
             items = [
-                _item(f"{name}, variant {number}" if len(variants) > 1 else name, paper, question, positions)
+                _item(f"{name}, variant {number}" if varies else name, paper, question, positions, varies)
                 for number, (paper, question) in enumerate(variants, 1)
             ]
             yield QuizSlot(name, sum((first.fields[at].points for at in positions), Fraction(0)), items)
@@ -78,17 +79,25 @@ def _field_groups(question: PosedQuestion, numbers_together: bool) -> list[list[
     return [numbers, *others] if numbers else others
 
 
-def _item(name: str, paper: Paper, question: PosedQuestion, positions: Sequence[int]) -> QuizItem:
+def _item(name: str, paper: Paper, question: PosedQuestion, positions: Sequence[int], varies: bool) -> QuizItem:
     fields = [question.fields[at] for at in positions]
     data = [*paper.data.description, *paper.data.directions] if question.uses_data else []
+    if data and varies:
+        data.insert(0, Paragraph("Use only the data given here. Other parts of the quiz may have other data."))
     wording = [*data, *question.background, *question.setup, Paragraph(question.prompt)]
     if len(fields) < len(question.fields):
-        wording.append(Paragraph([Strong("In this part, give only: "), *_labels(fields), "."]))
+        wording.append(_part_asked(fields))
     if not isinstance(fields[0], NumberField | TextField):
         wording.append(Paragraph(r"Type the maths in LaTeX, such as \sum (x_i - \bar{x})^2."))
     working = paper.data.working if question.uses_data else ()
-    return QuizItem(name, wording, fields, [*working, *question.solution], marking_scheme(question))
+    return QuizItem(name, wording, fields, [*working, *question.solution], marking_scheme(question.rubric_for(fields)))
 
 
-def _labels(fields: Sequence[AnswerField]) -> list[Inline]:
-    return separated([list(inlines(each.label)) for each in fields], ", ")
+def _part_asked(fields: Sequence[AnswerField]) -> Paragraph:
+    """Return the paragraph that says which of a question's answers an item is for."""
+    opening = "This question is answered in several parts. "
+    if isinstance(fields[0], TextField):
+        words = "Say what you conclude or what the result means, and quote any number that this rests on."
+        return Paragraph([opening, Strong("In this part, answer in words. "), words])
+    labels = separated([list(inlines(each.label)) for each in fields], ", ")
+    return Paragraph([opening, Strong("In this part, give only: "), *labels, "."])

@@ -83,13 +83,17 @@ def _add_html(parent: Element, tag: str, blocks: Sequence[Block], more_html: str
 
 
 def _ranges(number: NumberField) -> list[tuple[AcceptedRange, str]]:
-    """Return the right answers, then each common mistake's, with their feedback. Moodle takes the first that fits."""
-    return [(number.accepted, ""), *[(each.answers, f"{each.name} gives this answer.") for each in number.mistakes]]
+    """Return the right answers, then each common mistake's, with their feedback. Moodle takes the first that fits.
+
+    Only the right answers have no feedback.
+    """
+    right = [(each, "") for each in number.accepted.intervals]
+    return [*right, *[(each.answers, f"{each.name} gives this answer.") for each in number.mistakes]]
 
 
 def _add_answers(question: Element, number: NumberField) -> None:
-    for position, (answers, feedback) in enumerate(_ranges(number)):
-        answer = add_element(question, "answer", fraction="0" if position else "100")
+    for answers, feedback in _ranges(number):
+        answer = add_element(question, "answer", fraction="0" if feedback else "100")
         add_element(answer, "text", rounding.as_typed(answers.value))
         add_element(answer, "tolerance", rounding.as_typed(answers.tolerance))
         _add_html(answer, "feedback", [Paragraph(feedback)] if feedback else [])
@@ -101,11 +105,12 @@ def _gaps(numbers: Sequence[NumberField]) -> str:
     gaps = []
     for number in numbers:
         alternatives = [
-            f"{rounding.as_typed(answers.value)}:{rounding.as_typed(answers.tolerance)}#{_gap_feedback(feedback)}"
+            ("" if feedback else "=")
+            + f"{rounding.as_typed(answers.value)}:{rounding.as_typed(answers.tolerance)}#{_gap_feedback(feedback)}"
             for answers, feedback in _ranges(number)
         ]
         weight = max(number.points * scale, 1)
-        gaps.append(f"\n<p>{inline_html(number.label)}: {{{weight}:NUMERICAL:={'~'.join(alternatives)}}}</p>")
+        gaps.append(f"\n<p>{inline_html(number.label)}: {{{weight}:NUMERICAL:{'~'.join(alternatives)}}}</p>")
     return "".join(gaps)
 
 
