@@ -174,9 +174,13 @@ def _slopes_of_other_regressors(setting: Setting, notation: Notation) -> Iterato
 
 
 def _projections(setting: Setting, statements: Sequence[Term], notation: Notation) -> list[Term]:
-    """Return ŷ = Hy and e = (I − H)y in a model of matrices, unless a formula for ŷ or for e is asked for."""
-    y, hat, identity = sym("y"), sym("H"), node(Op.IDENTITY, setting.size)
-    formulas = [equal(sym(r"\hat{y}"), hat * y), equal(sym("e"), (identity - hat) * y)] if setting.shapes else []
+    """Return ŷ = Hy, e = (I − H)y and e = y − Xβ̂ in a model of matrices, unless a formula for ŷ or e is asked for.
+
+    Textbooks differ on which of these is the definition, so any proof may start from them.
+    """
+    y, e, hat, identity = sym("y"), sym("e"), sym("H"), node(Op.IDENTITY, setting.size)
+    residuals = [equal(e, (identity - hat) * y), equal(e, y - sym("X") * sym(r"\hat{\beta}"))]
+    formulas = [equal(sym(r"\hat{y}"), hat * y), *residuals] if setting.shapes else []
     found = [each for each in map(notation.term, formulas) if each.names <= setting.names]
     asked = {side for statement in statements for side in statement.args}
     return found if asked.isdisjoint(each.args[0] for each in found) else []
@@ -188,16 +192,15 @@ def is_starting_point(lemma: Lemma) -> bool:
 
 
 def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool) -> list[Lemma]:
-    if not offers_lemmas:
-        return [each for each in derivation.citable if is_starting_point(each)]
-    setting = derivation.setting
-    customary = [*_averaged_model(setting, statements), *_estimates_in_errors(derivation.citable, derivation.notation)]
-    customary += _projections(setting, statements, derivation.notation)
-    customary += _slopes_of_other_regressors(setting, derivation.notation)
-    return [
-        *[each for each in derivation.citable if not is_claim_of(derivation, each.statement)],
-        *[Lemma(CUSTOMARY, each, home=setting) for each in customary if prover.holds(each, setting)],
-    ]
+    setting, notation = derivation.setting, derivation.notation
+    customary = _projections(setting, statements, notation)
+    if offers_lemmas:
+        citable = [each for each in derivation.citable if not is_claim_of(derivation, each.statement)]
+        customary += [*_averaged_model(setting, statements), *_estimates_in_errors(derivation.citable, notation)]
+        customary += _slopes_of_other_regressors(setting, notation)
+    else:
+        citable = [each for each in derivation.citable if is_starting_point(each)]
+    return [*citable, *[Lemma(CUSTOMARY, each, home=setting) for each in customary if prover.holds(each, setting)]]
 
 
 def _earlier_claims(derivation: Derivation, claims: Sequence[Term]) -> list[Lemma]:

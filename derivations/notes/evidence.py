@@ -26,8 +26,8 @@ from derivations.terms.term import Term
 
 # How many edits are tried where a repair would be the evidence of a slip, by the number of doubts about the step.
 _FEW_TRIES = (30, 30, 18, 12)
-# How many are tried for a step that is reported anyway.
-_MANY_TRIES = 70
+# How many are tried for a step that is reported anyway, with no doubt and with some.
+_MANY_TRIES, _MANY_TRIES_IN_DOUBT = 70, 45
 # A definition with one of these was given in words, as a quantity of some least-squares fit.
 _FITS = frozenset({Op.COEF, Op.DESIGN})
 _DEPARTURES: tuple[Topic, ...] = (
@@ -132,8 +132,8 @@ class UnprovedStep:
             return None  # A large edit can turn a new meaning into the old one.
         if len(self.doubts) > 1 and not self.is_standard_result:
             return None
-        largest = EditSize.FACTOR if self.doubts else EditSize.OTHER
-        return repair_step(self.solver, largest, _MANY_TRIES, self._rejected_edits)
+        largest, tries = (EditSize.FACTOR, _MANY_TRIES_IN_DOUBT) if self.doubts else (EditSize.OTHER, _MANY_TRIES)
+        return repair_step(self.solver, largest, tries, self._rejected_edits)
 
     @cached_property
     def is_rearrangement(self) -> bool:

@@ -19,7 +19,7 @@ from derivations.latex.lowering.superscripts import apply_scripts, apply_supersc
 from derivations.latex.lowering.symbols import bound_indices, index_name, symbol_term, whole_sequence
 from derivations.latex.names import WrittenSymbol, as_symbol, count_primes, spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
-from derivations.terms.operators import MOMENTS, Op, Operator
+from derivations.terms.operators import FUNCTIONS, MOMENTS, Op, Operator
 from derivations.terms.printing import to_latex
 from derivations.terms.term import ONE, ZERO, Term, node, substitute
 
@@ -246,7 +246,7 @@ def _apply_operator(
     if bracket:
         term = apply_scripts(context, term, factors[0])
     for power in head.powers:
-        if op in (Op.LOG, Op.EXP) and power.is_("signed", "-"):
+        if op in FUNCTIONS and power.is_("signed", "-"):
             raise power.error(f"this power of {op} could be an inverse function or a reciprocal")
         term = apply_superscript(context, term, power)
     return term, count

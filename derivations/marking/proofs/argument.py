@@ -263,7 +263,7 @@ class Argument:
         is_trusted = step.typed.is_taken_on_trust or line in self._remarks.vague_lines
         if not is_trusted or relation.op != Op.EQ or self._is_quoted(relation):
             return True
-        options = SizeOptions(_LONGEST_TRUSTED_STEP, cites_results, self._names_assumptions)
+        options = SizeOptions(_LONGEST_TRUSTED_STEP, cites_results, self._names_assumptions, counts_each_lemma=True)
         return StepSize(self._tools, self._known, options).is_within_limit(relation)
 
     def _is_earned(self, relation: Term, cites_results: bool) -> bool:

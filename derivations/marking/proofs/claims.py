@@ -259,6 +259,8 @@ class Claims:
             (right, start)
             for start, result in (goal.args for goal in self.equations)
             if self._comparison.value(left) == self._comparison.value(result) and self._is_routine(equal(right, start))
+            # Terms that are added and taken away again come from no formula.
+            if right.op != Op.ADD
         ]
         return any(self._is_unsimplified(*pair) for pair in (*self._results(equation), *backwards))
 

@@ -142,8 +142,9 @@ class GivenFacts:
 
     def _gives_a_goal(self, lemma: Term, is_unfolded: Callable[[Term], bool], level: Level) -> bool:
         """True if, with some symbols written out, the result gives a goal at this level, which nothing else does."""
+        written_out = self._comparison.written_out
         spelled, *goals = (
-            self._comparison.written_out(self._problem.unfolded(each, is_unfolded))
+            written_out(self._problem.unfolded(written_out(each), is_unfolded))
             for each in (lemma, *self._problem.goals)
         )
         size = self._problem.setting.size.names

@@ -110,6 +110,8 @@ class Knowledge:
         constants out of sums and moments. Neither the equation nor the lemmas are recorded.
         """
         follows = self._tools.consequences.in_setting
+        if self._are_joined(equation):
+            return True
         if level.setting is None or not self._tools.problem.setting.shapes:
             rest = self.remainder(equation, level, lemmas)
             # Whether two indices may be equal, as 1 and n, depends on where the equation is defined.
@@ -125,6 +127,15 @@ class Knowledge:
         alone = [each for each in premises if each.names <= equation.names]
         choices = dict.fromkeys([(), tuple(alone), tuple(premises)])
         return any(follows(equation, level.setting, *each, *lemmas) for each in choices)
+
+    def _are_joined(self, equation: Term) -> bool:
+        """True if a chain of the recorded equations leads from one side of this equation to the other."""
+        value = self._tools.comparison.value
+        start, end = map(value, equation.args)
+        links, reached = [set(map(value, each.args)) for each in self.equations], {start}
+        while touching := [each for each in links if each & reached and each - reached]:
+            reached = reached.union(*touching)
+        return start != end and end in reached
 
     def _premultiplied(self, equation: Term) -> list[Term]:
         """Return the equivalent equations that have an invertible matrix, such as X′X, before each side."""

@@ -231,8 +231,11 @@ class _Verdict:
         """True for the likes of "unbiased if β₀ = 0" and of solving f′(c) = 0, on which a proof does not rest."""
         if supposed.relation is None or is_assumed(supposed.typed.chain):
             return False
-        if not self._missing and _first(self._steps[self._steps.index(supposed) :], Truth.TRUE) is None:
+        at = self._steps.index(supposed)
+        if not self._missing and _first(self._steps[at:], Truth.TRUE) is None:
             return True
+        if supposed.relation.args[1].op == Op.NUM and _first(self._steps[:at], Truth.TRUE) is None:
+            return False  # All the work is done in that case.
         left, right = supposed.relation.args
         is_a_value = right.op in (Op.NUM, Op.SYM, Op.MEAN) or left.names.isdisjoint(self._tools.problem.setting.names)
         return is_a_value or any(Op.DIFF in each.ops for each in self._outline.relations)

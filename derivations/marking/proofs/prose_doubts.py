@@ -63,11 +63,11 @@ def _is_random_in_a_moment(formula: Term, tools: ProblemTools) -> bool:
 
 
 def _is_a_part(formula: Term | None, relations: Sequence[Term], tools: ProblemTools) -> bool:
-    """True if the formula equals a part of a true step or of a claim, or is a count or an unknown letter."""
+    """True if the formula equals a part of a true step or of a claim, or is a count or has only unknown letters."""
     problem, value = tools.problem, tools.comparison.value
     if formula is None:
         return False
-    if formula.names <= problem.setting.size.names or (formula.op == Op.SYM and formula.data not in problem.names):
+    if formula.names <= problem.setting.size.names or formula.names.isdisjoint(problem.names):
         return True
     lines = [side for each in (*relations, *problem.goals) for side in each.args]
     parts = list(dict.fromkeys(part for line in lines for part in line.walk() if part.names))

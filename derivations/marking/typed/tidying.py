@@ -112,6 +112,8 @@ _REWRITES: tuple[tuple[str | re.Pattern[str], str | Callable[[re.Match[str]], st
     (r"\b([Ft])(?:\^?\*|\^\{\*\})(?= ?=|\$|[.,]| [a-z]{2})", r"\1"),
     # A quotient in words is likely the claim's left side. After "value", a step with it is never called false.
     (r"(?i)\b(?:top ?/ ?bottom|numerator ?/ ?denominator)(?= ?=)", "value LHS"),
+    # A bar or dots may lead to a reason: "| by A1", "…(2)".
+    (r"(?<=\S)[ \t]{2,}(?:\|(?![^\n]*\|)|(?:…|\.{3,})(?= ?\())", "  -- "),
     (r"(?<=\s)w/(?=\s)", "with"),
     (r"(?<=[\s(])b/c(?=\s+\w)", "because"),
     (_DASH_BEFORE_WORD, lambda dash: dash[0] if is_maths_word(dash[1]) else " -- "),

@@ -33,6 +33,8 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
     """
     budget = Budget(_WORK_FOR_THE_SEARCH)
     for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
+        if any(Op.MATRIX in each.relation.ops for each, _ in reading.suppositions.premises):
+            budget.left += _WORK_FOR_THE_SEARCH  # An equation between blocks is several equations.
         if not reading.one_sided_unknowns and proofs.holds(reading, budget) and not _is_degenerate(reading):
             return proofs.prove(reading, Budget(5 * _WORK))
         if budget.is_spent:

@@ -21,7 +21,7 @@ from numeric.judge import find_counterexample
 
 _WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 9_000
 # For each search on a step that has a meaningless symbol on one side. It is seldom proved, and then with little work.
-_WORK_FOR_A_LONG_SHOT = 4_000
+_WORK_FOR_A_LONG_SHOT = 3_000
 _MAX_CANDIDATES = 6
 _CHAIN_REACH = 4
 
@@ -146,7 +146,7 @@ class StepSolver:
         scope, reading = self.scope, self.scope.likeliest_reading
         if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
             return None
-        is_long_shot = len(reading.one_sided_unknowns) > 2 or reading.claims[0].op not in (Op.EQ, Op.HAS_LAW)
+        is_long_shot = len(reading.one_sided_unknowns) > 1 or reading.claims[0].op not in (Op.EQ, Op.HAS_LAW)
         if is_usual and is_long_shot:
             return None
         if has_limits(reading.claims[0]):  # Its own readings make what guesses are safe.
