@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from derivations.notes.doubts import DoubtWeight, find_doubts
-from derivations.notes.doubts.step_kinds import any_unsure, has_work, is_formula
-from derivations.notes.facts import DefinitionFact, Topic, definition_key
+from derivations.notes.doubts.step_kinds import any_unsure, has_work, is_about_authors_symbol, is_formula
+from derivations.notes.facts import DefinitionFact, Topic
 from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_moments,
@@ -94,17 +94,8 @@ class UnprovedStep:
 
     @property
     def is_about_authors_symbol(self) -> bool:
-        """True if the step opens its chain, and its left side is a symbol or function that the text itself defines.
-
-        The symbol may be squared. One that has its meaning only by convention does not count.
-        """
-        left = self.link.left.term
-        subject = (
-            self.reading.dependencies.get(definition_key(unsquared(left)))
-            if left and unsquared(left).op in (Op.SYM, Op.CALL)
-            else None
-        )
-        return self.link.is_first and subject is not None and subject.fact is not None
+        """True if the step opens its chain with a symbol or function that the text itself defines."""
+        return is_about_authors_symbol(self.link, self.reading)
 
     @property
     def is_about_a_defined_function(self) -> bool:

@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
-from derivations.notes.doubts.step_kinds import any_unsure
+from derivations.notes.doubts.step_kinds import any_unsure, is_about_authors_symbol
 from derivations.notes.facts import DefinitionFact, Topic, TopicMention
-from derivations.notes.parsing.term_forms import (
-    unsquared,
-)
 from derivations.notes.phrasing import name_list
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.contested import contested_notation, contested_symbols
@@ -15,7 +12,6 @@ from derivations.notes.scope.interpretation import Interpretation
 from derivations.terms.operators import Op
 from derivations.terms.sampling import has_limits
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ZERO
 
 _TOPICS: dict[Topic, str] = {
     "unread": "the words around it are in a language that is not read",
@@ -73,10 +69,7 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         yield doubt(DoubtWeight.GRAVE, f"no model is stated, and {name_list([further])} shows that it is not one line")
     if known := _never_estimated(scope, reading):
         yield doubt(DoubtWeight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
-    subject = link.left.term if link.stands_alone and link.left.term else ZERO
-    is_defined = any(
-        dependency.fact and unsquared(subject).data == name for name, dependency in reading.dependencies.items()
-    )
+    is_defined = link.stands_alone and is_about_authors_symbol(link, reading)
     is_a_bar = link.left.term is not None and link.left.term.op == Op.MEAN and "sum" not in link.left.tex
     if facts.roles[link.number] in ("naming", "announced") or is_defined or is_a_bar:
         yield doubt(DoubtWeight.SLIGHT, "it may give its symbol a new meaning")

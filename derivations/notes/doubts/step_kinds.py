@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
-from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact, ScopedFact
+from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact, ScopedFact, definition_key
+from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.parsing.term_forms import (
     factors,
     has_measured_decimal,
     is_formula_subject,
     summands,
+    unsquared,
 )
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency, Interpretation
@@ -54,6 +56,16 @@ def _has_factors_to_cancel(side: Term) -> bool:
     parts = factors(side)
     inverses = [each for each in parts if each.op == Op.POW and each.args[1] is num(-1)]
     return any(each.names & other.names for each in inverses for other in parts if other is not each)
+
+
+def is_about_authors_symbol(link: ChainLink, reading: Interpretation) -> bool:
+    """True if the step opens its chain, and its left side is a symbol or function that the text itself defines.
+
+    The symbol may be squared. One that has its meaning only by convention does not count.
+    """
+    left = unsquared(link.left.term or ZERO)
+    subject = reading.dependencies.get(definition_key(left)) if left.op in (Op.SYM, Op.CALL) else None
+    return link.is_first and subject is not None and subject.fact is not None
 
 
 def is_formula(scope: StepScope, reading: Interpretation) -> bool:

@@ -19,7 +19,7 @@ from derivations.terms.printing.names import member_name
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import HAT
-from derivations.terms.term import ONE, Term
+from derivations.terms.term import ONE, ZERO, Term
 
 # A letter with no accent, and a dot in its subscript.
 _PLAIN_DOT = re.compile(r"(?<![a-zA-Z])[a-zA-Z]_\s*(?:\.|\{[^{}]*(?:\.|\\cdot|\\bullet))")
@@ -138,12 +138,13 @@ def _is_of_new_data(facts: DocumentFacts, position: int) -> bool:
 
 
 def _sums_over_a_fit(terms: Sequence[Term], used: Iterable[Dependency]) -> bool:
-    """True if a step with no moment uses the formula of an estimate, and has a sum, a mean or an inner product."""
+    """True if a step with no moment uses the formula of an estimate, and has a sum, a mean or a zero inner product."""
     definitions = [each.content for each in used if isinstance(each.content, Definition)]
     has_an_estimate = any(
         Op.COEF in each.body.ops or (each.head.op == Op.SYM and HAT in each.head.data.accents) for each in definitions
     )
-    has_a_sum = any(not term.ops.isdisjoint((Op.SUM, Op.MEAN, Op.TRANSPOSE)) for term in (*terms, *_bodies(used)))
+    has_a_sum = any(not term.ops.isdisjoint((Op.SUM, Op.MEAN)) for term in (*terms, *_bodies(used)))
+    has_a_sum |= ZERO in terms and any(Op.TRANSPOSE in term.ops for term in terms)
     return has_an_estimate and has_a_sum and not any(map(has_moments, terms))
 
 

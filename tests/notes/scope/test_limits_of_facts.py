@@ -1,5 +1,6 @@
 """A fact proves a step only where the text leaves it in force, and only as far as the text states it."""
 
+from derivations import check_text
 from tests.notes.outcomes import LINE, cases, expect_last
 
 DENSITY = "Let $f(x) = 2x$ for $0 < x < 1$. "
@@ -87,3 +88,8 @@ def test_what_is_not_stated_of_the_data_is_a_guess(text, expected):
 )
 def test_a_mark_is_not_dropped(text, expected):
     expect_last(text, expected)
+
+
+def test_a_second_formula_for_the_authors_own_function_is_no_error():
+    text = "- Squared error loss: $L(t, a) = (t - a)^2$\n- Absolute error loss: $L(t, a) = |t - a|$\n"
+    assert check_text(text).steps[1].outcome != "error"
