@@ -234,7 +234,8 @@ class _Verdict:
         at = self._steps.index(supposed)
         if not self._missing and _first(self._steps[at:], Truth.TRUE) is None:
             return True
-        if supposed.relation.args[1].op == Op.NUM and _first(self._steps[:at], Truth.TRUE) is None:
+        is_opening = supposed.relation.args[1].op == Op.NUM and _first(self._steps[:at], Truth.TRUE) is None
+        if is_opening and not self._remarks.may_generalise:
             return False  # All the work is done in that case.
         left, right = supposed.relation.args
         is_a_value = right.op in (Op.NUM, Op.SYM, Op.MEAN) or left.names.isdisjoint(self._tools.problem.setting.names)
