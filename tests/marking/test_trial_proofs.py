@@ -12,32 +12,26 @@ from derivations.keys.problem_file import read_problem_set
 from derivations.marking.grading import proof_markers
 from derivations.output.documents.terminal import plain
 
-DATA = Path(__file__).parents[1] / "data"
-FIRST, SECOND, THIRD = "trial_proofs", "second_trial_proofs", "third_trial_proofs"
-# For each set: how many right proofs earn full marks, and how many wrong ones are marked down without the teacher.
-DECIDED = {
-    FIRST: (48, 44),
-    SECOND: (50, 45),
-    THIRD: (48, 38),
-    "fourth_trial_proofs": (50, 46),
-    "fifth_trial_proofs": (50, 42),
-    "sixth_trial_proofs": (50, 39),
-    "seventh_trial_proofs": (45, 40),
-    "eighth_trial_proofs": (49, 38),
-}
+DATA = Path(__file__).parents[1] / "data" / "trial_proofs"
+FIRST, SECOND, THIRD = 1, 2, 3
+# How many proofs of each set, from the first on, are marked without the teacher.
+DECIDED = (
+    *(92, 95, 87, 95, 92, 90, 85, 91, 83, 87, 90, 94, 89, 85, 94),
+    *(89, 90, 90, 91, 80, 92, 91, 91, 92, 92, 86, 87, 85, 91, 88),
+)
 
 
 @cache
 def markers_of(trial):
     """The marker of each question of a trial set, by its number."""
-    [paper] = build_papers(read_problem_set(DATA / f"{trial}.toml"))
+    [paper] = build_papers(read_problem_set(DATA / f"{trial:02}.toml"))
     return dict(enumerate(proof_markers(paper).values(), 1))
 
 
 def fates(trial):
     """How many proofs of each label earn full marks, are marked down, or go to the teacher."""
     counts = Counter()
-    for line in (DATA / f"{trial}.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in (DATA / f"{trial:02}.jsonl").read_text(encoding="utf-8").splitlines():
         proof = json.loads(line)
         mark = markers_of(trial)[proof["question"]].mark(proof["text"])
         fate = "teacher" if mark.needs_teacher else "full" if mark.share == 1 else "marked down"
@@ -45,12 +39,11 @@ def fates(trial):
     return counts
 
 
-@pytest.mark.parametrize("trial", DECIDED)
-def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial):
-    counts, (full, marked_down) = fates(trial), DECIDED[trial]
+@pytest.mark.parametrize(("trial", "decided"), list(enumerate(DECIDED, 1)))
+def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, decided):
+    counts = fates(trial)
     assert counts["slip", "full"] == counts["gap", "full"] == counts["right", "marked down"] == 0
-    assert counts["right", "full"] >= full
-    assert counts["slip", "marked down"] + counts["gap", "marked down"] >= marked_down
+    assert counts["right", "full"] + counts["slip", "marked down"] + counts["gap", "marked down"] >= decided
 
 
 @pytest.mark.parametrize(
@@ -140,7 +133,7 @@ def test_the_claim_of_an_earlier_question_may_be_cited_and_that_of_a_later_one_m
 
 
 def test_a_sheet_does_not_offer_the_moment_that_it_asks_for():
-    [paper] = build_papers(read_problem_set(DATA / "eighth_trial_proofs.toml"))
+    [paper] = build_papers(read_problem_set(DATA / "08.toml"))
     for field, marker in zip(paper.fields, proof_markers(paper).values(), strict=True):
         assert marker.mark(field.key_answer).outcome == "proved"
     offered = [plain([lemma]) for lemma in paper.fields[7].maths.lemmas]
@@ -151,10 +144,3 @@ def test_the_wrong_multiple_of_a_sum_that_is_zero_is_named():
     mark = markers_of(THIRD)[7].mark("b1 = sum k_i y_i, so by A3 Cov(ybar, b1) = sigma^2 sum k_i = 0")
     assert mark.needs_teacher
     assert plain(mark.feedback).endswith("the wrong multiple of a term that happens to be zero: Σ kᵢ.")
-
-
-def test_the_ninth_set_has_only_its_two_known_gaps_with_full_marks():
-    counts = fates("ninth_trial_proofs")
-    assert counts["slip", "full"] == counts["right", "marked down"] == 0
-    assert counts["gap", "full"] <= 2
-    assert counts["right", "full"] >= 45

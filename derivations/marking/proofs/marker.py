@@ -10,6 +10,7 @@ from derivations.marking.marks import Feedback
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.argument import Argument
 from derivations.marking.proofs.calculus import shows_minimum, with_solving_supposed
+from derivations.marking.proofs.circularity import is_announced
 from derivations.marking.proofs.doubts import doubt_about
 from derivations.marking.proofs.hidden_slips import takes_a_member_out
 from derivations.marking.proofs.outline import Outline
@@ -102,9 +103,20 @@ class ProofMarker:
             reading = self._judge.judged(steps, links)
             if not steps and len(reading.steps) < 2:
                 return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It has no equation that could be checked.")
-            return _Verdict(self._tools, self._judge, answer, reading).mark()
+            return self._marked(answer, reading)
         except (TooMuchWorkError, BudgetSpentError, OutOfReachError, UndefinedError):
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It is too long or too hard to check.")
+
+    def _marked(self, answer: TypedAnswer, reading: JudgedAnswer) -> ProofMark:
+        """Return the mark. An argument that is too much work to follow is followed up to its first false step."""
+        try:
+            return _Verdict(self._tools, self._judge, answer, reading).mark()
+        except TooMuchWorkError:
+            if (false := _first(reading.steps, Truth.FALSE)) is None:
+                raise
+        self._tools.work.start_answer()
+        opening = reading._replace(steps=reading.steps[: reading.steps.index(false) + 1])
+        return _Verdict(self._tools, self._judge, answer, opening).mark()
 
 
 class _Verdict:
@@ -155,8 +167,8 @@ class _Verdict:
         if chosen := outline.only_special_case(is_shown=not self._missing):
             feedback = _about(chosen, ", picks a special case, but the claim must be shown for every value.")
             return ProofMark(ProofOutcome.UNFINISHED, Fraction(0), feedback)
-        # "Cross term = ..." only names a piece, and does not spoil a proof that is complete without it.
-        needed = [step for step in steps if self._missing or all(step.typed.parts)]
+        # "Cross term = ..." and "need bias = 0" do not spoil a proof that is complete without them.
+        needed = [step for step in steps if self._missing or (all(step.typed.parts) and not is_announced(step))]
         if doubtful := _first(needed, Truth.UNCLEAR) or (supposed if false else None):
             return self._for_teacher(ProofOutcome.UNCLEAR, _about(doubtful, f": {doubtful.reason}."))
         if mark := self._circular() or self._with_invalid_step():

@@ -113,7 +113,11 @@ class UnprovedSteps:
         chosen = relation.args[0]
         is_arbitrary = chosen.op == Op.SYM and chosen.data not in self._problem.setting.definitions
         is_constant_of_claim = chosen.data in self._problem.goal_names - self._problem.setting.names
-        is_example = step.chain.lead == ["for"] and step.has_numeric_right_side
+        # No proof derives a number for a parameter, so β₁ = 0 is a hypothesis.
+        is_a_hypothesis = (
+            not chosen.args and len(step.chain.signs) == 1 and chosen.data not in self._problem.setting.random
+        )
+        is_example = (step.chain.lead == ["for"] or is_a_hypothesis) and step.has_numeric_right_side
         return is_arbitrary and (is_constant_of_claim or step.is_chosen or is_example)
 
     def _is_side_condition(self, relation: Term) -> bool:

@@ -163,7 +163,7 @@ class _Scanner:
         is_factor = bool(chain) and (not side.strip() or bool(_ENDS_WITH_OPERATOR.search(side)))
         is_apart = not is_factor and (not chain or side.endswith(" "))
         rest = text[closing + 1 :]
-        opens_a_remark = side.endswith("  ") and re.match(r"[,;:]| [a-z]{2,} ", rest)
+        opens_a_remark = re.match(r"[,;:]| [a-z]{2,} " if side.endswith("  ") else r", ?\([0-9]\)", rest)
         is_last = opens_a_remark or re.match(r"[ \t.,$]*(?:\n|\\\\|$)", rest)
         # After one space, (0) or (1) may be a factor.
         is_tag = TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")

@@ -100,10 +100,11 @@ def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str
     Examples are b₁ to β̂₁, uᵢ to εᵢ, and RSS to SSE. A symbol with no such synonym in the question is left out.
     """
     found: dict[str, str] = {}
+    is_of_random_variables = "X" in problem.goal_names and not problem.setting.shapes
     for name in (name for name in typed if name not in problem.names):
         candidates = [*_by_role(name, _USUAL_NAMES, problem), *_as_coefficient(name, typed)]
         candidates += _as_estimator_in_goal(name, problem)
-        if name.letter in "xyXYsS" and (name.slots or name.letter not in "xX"):
+        if name.letter in "xyXYsS" and (name.slots or name.letter not in "xX" or is_of_random_variables):
             candidates.append(name.other_case)
         if name.letter == "S" and len(name.below) == 2 and name.below.isalpha():
             candidates.append(symbol(f"S_{{{name.below[::-1]}}}"))

@@ -10,8 +10,8 @@ _DECORATION = re.compile(
     r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
     r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
     r"|(?<=\S)[ \t]{2,}[(\[][A-D][)\]](?=[ \t]*(?:\n|$))"
-    r"|(?<=[\w)\]}²])[ \t]+(?:A|[SM]LR\.?)[0-9](?: ?[,&] ?(?:A|[SM]LR\.?)[0-9])*(?=[ \t]*(?:\n|$))"
-    r"|[∎□■✓✔]|\bQ\.?E\.?D\b\.?|(?<![\w)])\*\*(?=[A-Za-z])|(?<=[a-z:.])\*\*(?=\s|$)"
+    r"|(?<=[\w)\]}²])[ \t]+(?:A|(?i:[SM]LR)\.?)[0-9](?: ?[,&] ?(?:A|(?i:[SM]LR)\.?)[0-9])*(?=[ \t]*(?:\n|$))"
+    r"|[∎□■✓✔✅☑\ufe0f\U0001f300-\U0001faff]|\bQ\.?E\.?D\b\.?|(?<![\w)])\*\*(?=[A-Za-z])|(?<=[a-z:.])\*\*(?=\s|$)"
 )
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})[.):][ \t]+(?![-+*/^])|[•*>][ \t]+)")
 _DASHED_LINE = re.compile(r"(?m)^[ \t]*- ")
@@ -157,7 +157,8 @@ def tidied(answer: str) -> str:
     the same.
     """
     text = _with_braces_as_brackets("".join(_unboxed(answer)))
-    if len(_DASHED_LINE.findall(text)) > 1 and "=" not in _DASHED_LINE.split(text)[0]:
+    opening, *items = _DASHED_LINE.split(text)
+    if len(items) > 1 and ("=" not in opening or all("=" in each.partition("\n")[0] for each in items)):
         text = _DASHED_LINE.sub("", text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)

@@ -1,6 +1,7 @@
 """The tokens of a typed answer, and which words and brackets are prose."""
 
 import re
+import unicodedata
 
 from derivations.marking.typed.plain_text import is_maths_word
 from derivations.terms.operators import Op
@@ -41,7 +42,9 @@ TOKEN = re.compile(
 )
 TAG = re.compile(r"[(\[]\s*(?:[A-Z]{1,3}\.?[0-9]|[0-9]{1,2}|\*+|i{1,3})(?:\s*[-,]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
 # A tag that cannot be a factor: a question or an assumption, by its number.
-NAMED_TAG = re.compile(r"[(\[]\s*(?:Q|A|[SM]LR\.?|GM|L)\s?[0-9]{1,2}[a-z]?(?:\s*[-,&]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
+NAMED_TAG = re.compile(
+    r"[(\[]\s*(?:Q|A|(?i:[SM]LR)\.?|GM|L)\s?[0-9]{1,2}[a-z]?(?:\s*[-,&]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]"
+)
 
 
 def is_prose(text: str, word: re.Match[str]) -> bool:
@@ -52,7 +55,7 @@ def is_prose(text: str, word: re.Match[str]) -> bool:
     """
     previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
     if (
-        (previous and previous in "_^")
+        (previous and (previous in "_^" or previous.isalpha() or unicodedata.combining(previous)))
         or (previous.isdigit() and word[0] not in ("st", "nd", "rd", "th"))
         or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼₕₜ²]", following)
     ):
