@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
 from derivations import steps
-from derivations.claims import Maths
+from derivations.claims import Maths, as_list
 from derivations.output.derivation import WorkedDerivation, WorkedEstimator
 from derivations.steps import layout
 
@@ -81,7 +81,7 @@ def derive(
     beta_0/xbar
     """
     layout.DerivationLayout(detail)  # It refuses an unknown detail, before the work is done.
-    given, over = _listed(given), _listed(over)
+    given, over = as_list(given), as_list(over)
     derivation = steps.derive(
         what,
         given,
@@ -96,8 +96,3 @@ def derive(
     asked = [what, estimator, target, minimize, maximize, *given, *over]
     typed = [formula for formula in asked if formula is not None and not isinstance(formula, str)]
     return (WorkedDerivation if estimator is None else WorkedEstimator)([derivation], detail, blanks, typed, preamble)
-
-
-def _listed(formulas: Iterable[Maths] | Maths) -> list[Maths]:
-    """One formula, or several, as a list."""
-    return [formulas] if isinstance(formulas, str) or not isinstance(formulas, Iterable) else list(formulas)

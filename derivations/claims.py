@@ -155,7 +155,7 @@ def read(
     option to take at a kind of ambiguous form, in place of the usual one. Raises InputError if an input cannot be read,
     or the givens contradict each other.
     """
-    found, parsed = _as_terms([*wanted, *_as_list(given)], setting, choices)
+    found, parsed = _as_terms([*wanted, *as_list(given)], setting, choices)
     count = len(wanted)
     terms, givens = found[:count], [link for relation in found[count:] for link in links(relation)]
     meanings = _conventional_meanings(terms, givens, parsed.setting, parsed.sizes)
@@ -205,8 +205,9 @@ def _as_terms(
     return [term for each in terms if (term := each or next(from_latex, None))], parsed
 
 
-def _as_list(given: Iterable[Maths] | Maths) -> list[Maths]:
-    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+def as_list(formulas: Iterable[Maths] | Maths) -> list[Maths]:
+    """Return one formula, or several, as a list."""
+    return [formulas] if isinstance(formulas, str) or not isinstance(formulas, Iterable) else list(formulas)
 
 
 def _by_convention(meaning: ConventionalMeaning) -> str:
@@ -243,7 +244,7 @@ def prove(
     >>> prove(r"\sum k_i^2 = \frac{1}{S_{xx}}").verdict
     'proved'
     """
-    givens, start = _as_list(() if given is None else given), starting_setting(model, notation)
+    givens, start = as_list(() if given is None else given), starting_setting(model, notation)
     reading = read([claim], givens, start)
     if has_limits(reading.terms[0]):
         line = starting_setting("simple", notation)

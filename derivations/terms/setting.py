@@ -190,6 +190,10 @@ class Setting:
         """Return the names that the terms use, directly or through definitions and equations."""
         return names_reached(terms, self.definitions, self.equations if self.assumptions else {})
 
+    def is_random(self, term: Term) -> bool:
+        """True if the term uses a random symbol, even inside a moment or through definitions and equations."""
+        return not self.random.isdisjoint(self.names_used_by(term))
+
     def defining(self, *definitions: Definition) -> Setting:
         """Return the setting with these definitions added. Each replaces any earlier one of its symbol."""
         return replace(self, definitions={**self.definitions, **{new.head.data: new for new in definitions}})

@@ -206,20 +206,20 @@ class Argument:
         short from merely quoting what is given, except that one quoted result may finish a very short claim.
         `cites_results` says that the words beside the step cite an earlier result.
         """
-        setup = SizeOptions(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
-        size = StepSize(self._tools, self._known, setup).of(equation)
+        options = SizeOptions(limit, cites_results, self._names_assumptions, is_closing=True, counts_each_lemma=True)
+        size = StepSize(self._tools, self._known, options).of(equation)
         if size > limit:
             return False
         # Work that only mentions a symbol does not make the claim smaller.
-        setup = replace(setup, limit=size, in_sight=self._known.names)
-        if not StepSize(self._tools, self._quoted, setup).is_within_limit(equation):
+        options = replace(options, limit=size, in_sight=self._known.names)
+        if not StepSize(self._tools, self._quoted, options).is_within_limit(equation):
             return True
         if self._problem.objective is not None:
             return False
         # A short claim may need no more than a result to be quoted, or a definition to be quoted and a result cited.
         definitions = [each for each in self._quoted.equations if self._tools.facts.is_definition(each)]
         idle = Knowledge(self._tools, self._known.letters, [] if cites_results else definitions)
-        return size <= 1 and not StepSize(self._tools, idle, setup).is_within_limit(equation)
+        return size <= 1 and not StepSize(self._tools, idle, options).is_within_limit(equation)
 
     def _is_closing(self, equation: Term) -> bool:
         """True if the equation ends in a claim's result, or finishes a claim that is only a moment to be worked out."""
@@ -283,11 +283,11 @@ class Argument:
         return len(pieces) > 1 and all(self._is_earned(each, cites_results) for each in pieces)
 
     def _is_small(self, relation: Term, cites_results: bool) -> bool:
-        claims, setup = self.claims, SizeOptions(LONGEST_STEP, cites_results, self._names_assumptions)
+        claims, options = self.claims, SizeOptions(LONGEST_STEP, cites_results, self._names_assumptions)
         if claims.claim_restated_by(relation) is None:
             limit, is_closing = self._limit(relation, cites_results), self._is_closing(relation)
             is_closing = is_closing or (self.has_moment_of_deviations(relation) and claims.shows_working(relation))
-            setup = replace(setup, limit=limit, is_closing=is_closing, claims=claims.equations)
+            options = replace(options, limit=limit, is_closing=is_closing, claims=claims.equations)
         elif not claims.shows_working(relation):
             return (
                 self._applies_one_lemma(relation)
@@ -295,8 +295,8 @@ class Argument:
                 or self._solves_one_condition(relation)
             )
         else:
-            setup = replace(setup, is_closing=self.has_moment_of_deviations(relation))
-        return StepSize(self._tools, self._known, setup).is_within_limit(relation)
+            options = replace(options, is_closing=self.has_moment_of_deviations(relation))
+        return StepSize(self._tools, self._known, options).is_within_limit(relation)
 
     def has_moment_of_deviations(self, equation: Term) -> bool:
         """True if the equation has an E, Var or Cov of a Σ that contains the sample mean of something random.
@@ -307,7 +307,7 @@ class Argument:
         setting, spelled = self._problem.setting, self._tools.comparison.written_out(equation)
         sums = [each for part in spelled.walk() if part.op in MOMENTS for each in part.walk() if each.op == Op.SUM]
         means = [part for each in sums for part in each.walk() if part.op == Op.MEAN]
-        return any(not setting.random.isdisjoint(setting.names_used_by(each)) for each in means)
+        return any(map(setting.is_random, means))
 
     def _applies_one_lemma(self, equation: Term) -> bool:
         """True if the equation is one of the lemmas rearranged, and does not have the sides of a claim."""

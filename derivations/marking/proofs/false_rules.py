@@ -94,8 +94,7 @@ def _misstates_what_varies(left: Term, right: Term, tools: ProblemTools) -> bool
 
 
 def _is_random(term: Term, tools: ProblemTools) -> bool:
-    setting = tools.problem.setting
-    return not term.names <= tools.problem.names or not setting.random.isdisjoint(setting.names_used_by(term))
+    return not term.names <= tools.problem.names or tools.problem.setting.is_random(term)
 
 
 def _has_only_a_constants_variance(left: Term, right: Term, tools: ProblemTools) -> bool:

@@ -62,7 +62,7 @@ class Knowledge:
         problem = self._tools.problem
         if problem.setting.shapes or not any(Op.E in goal.ops for goal in problem.goals):
             return False
-        is_random = not problem.setting.random.isdisjoint(problem.setting.names_used_by(equation))
+        is_random = problem.setting.is_random(equation)
         return is_random and not equation.free and equation.args[0].op != Op.SYM and MOMENTS.isdisjoint(equation.ops)
 
     def formulas(self) -> list[Formula]:

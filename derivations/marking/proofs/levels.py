@@ -48,7 +48,7 @@ def bare_setting(problem: ProofProblem) -> Setting:
     setting = problem.setting
     heads = [each.head for each in setting.definitions.values() if each.head not in problem.named_sums]
     data = [each.head for each in setting.equations.values()]
-    random = {head.data for head in (*heads, *data) if not setting.random.isdisjoint(setting.names_used_by(head))}
+    random = {head.data for head in (*heads, *data) if setting.is_random(head)}
     bare = replace(
         problem.with_arbitrary([head.data for head in heads]), assumptions=(), random=setting.random | random
     )
@@ -154,7 +154,7 @@ class Levels:
         if term.op in MOMENTS:
             return len(term.args) > (2 if term.op == Op.COV else 1)
         if term.op in (Op.SYM, Op.ALL):
-            return not self._bare.random.isdisjoint(self._bare.names_used_by(term))
+            return self._bare.is_random(term)
         return any(self._varies(arg, under) for arg in term.args)
 
     def _split(self, body: Term, under: Term) -> tuple[Term, Term]:

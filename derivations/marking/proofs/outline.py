@@ -275,10 +275,8 @@ class Outline:
 
         def is_linear(term: Term) -> bool:
             products = [part.args for part in term.walk() if part.op == Op.MUL]
+            is_random = self._problem.setting.is_random
             return Op.POW not in term.ops and all(sum(map(is_random, factors)) < 2 for factors in products)
-
-        def is_random(term: Term) -> bool:
-            return not self._problem.setting.random.isdisjoint(self._problem.setting.names_used_by(term))
 
         starts = {step.typed.chain: each.args[0] for step, each in self._true.items() if not step.typed.position}
         return {chain for chain, start in starts.items() if start.op == Op.E and is_linear(start.args[0])}

@@ -59,7 +59,7 @@ def _is_random_in_a_moment(formula: Term, tools: ProblemTools) -> bool:
     if any(fact.given for fact in setting.assumptions) or all(MOMENTS.isdisjoint(goal.ops) for goal in problem.goals):
         return False
     is_plain = MOMENTS.isdisjoint(formula.ops) and formula.names <= problem.names
-    return is_plain and not setting.random.isdisjoint(setting.names_used_by(formula))
+    return is_plain and setting.is_random(formula)
 
 
 def _is_a_part(formula: Term | None, relations: Sequence[Term], tools: ProblemTools) -> bool:

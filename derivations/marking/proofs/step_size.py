@@ -67,28 +67,28 @@ class StepSize:
     algebra, and the equations that are already `known`, cost nothing. Each method may raise TooMuchWorkError.
     """
 
-    def __init__(self, tools: ProblemTools, known: Knowledge, setup: SizeOptions) -> None:
-        self._tools, self._known, self._setup = tools, known, setup
+    def __init__(self, tools: ProblemTools, known: Knowledge, options: SizeOptions) -> None:
+        self._tools, self._known, self._options = tools, known, options
         self._nothing = Knowledge(tools, known.letters)
         # A given such as β₀ = 0 is part of the question, and is in every reader's mind.
         given = [(each, int(each.body.op != Op.NUM)) for each in tools.facts.formulas]
         self._formulas = [*[(each, 0) for each in reversed(known.formulas())], *given]
 
     def is_within_limit(self, equation: Term) -> bool:
-        """True if the equation is found to follow from the known ones in a step of size at most the setup's `limit`.
+        """True if the equation is found to follow from the known ones in a step of size at most the options' `limit`.
 
         The size counts the formulas, lemmas, rules and assumptions that a reader must supply.
         """
-        limit = self._setup.limit
+        limit = self._options.limit
         return any(self._size(version, limit) is not None for version in self._versions(equation))
 
     def of(self, equation: Term) -> int:
         """Return the size of a step: the fewest formulas, lemmas and rules found to give the equation.
 
-        It is 0 if the equation follows from the known ones by routine algebra. Return the setup's `limit` + 1 if no way
-        within that limit is found.
+        It is 0 if the equation follows from the known ones by routine algebra. Return the options' `limit` + 1 if no
+        way within that limit is found.
         """
-        least = self._setup.limit + 1
+        least = self._options.limit + 1
         for version in self._versions(equation):
             if (size := self._size(version, least - 1)) is not None:
                 least = size
@@ -123,7 +123,7 @@ class StepSize:
         for formula, size in self._formulas if len(done) < _MOST_FORMULAS else ():
             wanted = names if size else version.equation.names
             is_of_use = formula.head not in done and not wanted.isdisjoint(formula.head.names)
-            if is_of_use and version.size + size <= self._setup.limit:
+            if is_of_use and version.size + size <= self._options.limit:
                 equation = put_in(formula, version.equation, self._tools.comparison)
                 yield _Version(equation, (*version.formulas, formula), version.size + size, version.as_written)
 
@@ -146,9 +146,11 @@ class StepSize:
     def _brings_in_other_symbols(self, version: _Version) -> bool:
         """True if the formulas bring in data, a weight or an estimate that the student has not written."""
         setting = self._tools.problem.setting
-        written = version.as_written.names.union(self._setup.in_sight, self._known.names)
+        written = version.as_written.names.union(self._options.in_sight, self._known.names)
         data = setting.random | setting.equations.keys()
-        is_data_in_sight = self._setup.cites_results or self._setup.names_assumptions or not data.isdisjoint(written)
+        is_data_in_sight = (
+            self._options.cites_results or self._options.names_assumptions or not data.isdisjoint(written)
+        )
         models = [each.body for each in setting.equations.values()]
         is_data_in_sight |= any(_has_the_line(version.as_written, each, data) for each in models)
         new = version.equation.names - written - (data if is_data_in_sight else set())
@@ -158,14 +160,14 @@ class StepSize:
         """Return the sums, moments and symbols that the equation is about, also once what is known is put in."""
         remainders = [each.remainder(equation, ROUTINE) for each in (self._nothing, self._known)]
         shown = {letter for each in remainders for letter in each.atoms()}
-        if self._setup.cites_results and not self._tools.problem.setting.shapes:
+        if self._options.cites_results and not self._tools.problem.setting.shapes:
             # The cited results may be put into an earned equation that shares a moment with this one.
             earned = [set(self._nothing.remainder(each, ROUTINE).atoms()) for each in self._known.equations[-2:]]
             shown = shown.union(*[each for each in earned if any(letter.op in MOMENTS for letter in each & shown)])
         return shown
 
     def _lemmas_about(self, equation: Term) -> list[Term]:
-        names = equation.names | self._known.names | self._setup.in_sight
+        names = equation.names | self._known.names | self._options.in_sight
         return [each for each in self._tools.facts.lemmas if each.args[0].names <= names | each.args[0].names & {"n"}]
 
     def _is_visible(self, lemma: Term, shown: set[Term]) -> bool:
@@ -180,9 +182,9 @@ class StepSize:
 
     def _levels(self, version: _Version, shown: set[Term], visible: list[Term]) -> Iterator[tuple[Level, int]]:
         """Yield each level that may be used, with its size."""
-        levels, setup = self._tools.levels, self._setup
+        levels, options = self._tools.levels, self._options
         yield ROUTINE, 0
-        if setup.is_closing and version.size and not setup.cites_results and not _shows_a_zero(version.as_written):
+        if options.is_closing and version.size and not options.cites_results and not _shows_a_zero(version.as_written):
             return
         yield levels.rules, 1
         if all(MOMENTS.isdisjoint(each.ops) for each in shown):
@@ -195,8 +197,8 @@ class StepSize:
             each.names.isdisjoint(data) for each in (*whole, *[formula.head for formula in version.formulas])
         )
         for level in levels.with_assumptions:
-            if not (setup.is_closing and whole and (level.has_second_moments or not is_in_errors)):
-                yield level, 1 + level.assumptions - setup.names_assumptions
+            if not (options.is_closing and whole and (level.has_second_moments or not is_in_errors)):
+                yield level, 1 + level.assumptions - options.names_assumptions
 
     def _lemmas_needed(self, version: _Version, level: Level, visible: list[Term], spare: int) -> int | None:
         """Return the size of the lemmas with which the version follows at this level; None if it is over `spare`."""
@@ -212,7 +214,7 @@ class StepSize:
         self, version: _Version, level: Level, visible: list[Term], spare: int
     ) -> Iterator[tuple[Sequence[Term], int]]:
         equation = version.equation
-        if visible and self._setup.counts_each_lemma:
+        if visible and self._options.counts_each_lemma:
             likeliest = sorted(visible, key=lambda each: each not in self._tools.facts.on_the_sheet)
             news = list(islice((each for each in likeliest if self._is_news(each, level)), _MOST_HIDDEN_LEMMAS))
             yield from ((chosen, size) for size in range(1, spare + 1) for chosen in combinations(news, size))
@@ -224,14 +226,14 @@ class StepSize:
         hidden = [each for each in self._lemmas_about(equation) if each not in visible and not each.free]
         hidden = [each for each in hidden if self._is_about(each, level, letters) and self._is_news(each, level)]
         # Neither the term that is dropped nor the formula that gives it is in sight, in Σŷᵢeᵢ = β̂₁Σxᵢeᵢ.
-        is_out_of_sight = version.size > 0 and not self._setup.counts_each_lemma and MOMENTS.isdisjoint(equation.ops)
-        has_reason = self._setup.cites_results or self._setup.names_assumptions or _shows_a_zero(version.as_written)
-        if is_out_of_sight or not has_reason:
+        is_out_of_sight = version.size > 0 and not self._options.counts_each_lemma and MOMENTS.isdisjoint(equation.ops)
+        points_to_results = self._options.cites_results or _shows_a_zero(version.as_written)
+        if is_out_of_sight or not (points_to_results or self._options.names_assumptions):
             hidden = [each for each in hidden if each.args[1] is not ZERO]
         hidden = hidden[:_MOST_HIDDEN_LEMMAS]
         if not hidden or not self._known.gives(equation, level, [*visible, *hidden]):
             return
-        most = spare if self._setup.cites_results or _shows_a_zero(version.as_written) else 1
+        most = spare if points_to_results else 1
         for size in range(1, spare + 1):
             if size <= most:
                 yield from ((chosen, size) for chosen in combinations(hidden, size))
@@ -245,7 +247,7 @@ class StepSize:
         """True if the version's formulas and these lemmas prove a whole claim, and the step is not just their use."""
         if not version.formulas and self._nothing.gives(version.equation, level, lemmas):
             return False
-        for claim in map(self._tools.comparison.written_out, self._setup.claims):
+        for claim in map(self._tools.comparison.written_out, self._options.claims):
             spelled = claim
             for formula in version.formulas:
                 spelled = put_in(formula, spelled, self._tools.comparison)

@@ -61,10 +61,7 @@ class Summands:
         brackets = [
             each
             for each in _brackets(left, into_sums=True)
-            if each is left
-            or all_cancels
-            or _moments(each)
-            or (Op.E in left.ops and not setting.random.isdisjoint(setting.names_used_by(each)))
+            if each is left or all_cancels or _moments(each) or (Op.E in left.ops and setting.is_random(each))
         ]
         self._left = _parted(left, brackets)
         is_parted = right.op == Op.ADD or (len(self._left) > 1 and not setting.shapes)
